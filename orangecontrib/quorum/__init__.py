@@ -1,0 +1,32 @@
+"""Classifiers that may answer "Unknown", and evaluation that does not fool its user."""
+
+from importlib import import_module
+from typing import Any
+
+# Names load on first use, so that the estimator needs no Orange and the canvas starts quickly.
+_MODULE_OF = {
+    "CommitteeClassifier": "core.estimator",
+    "InputError": "core.problems",
+    "BalanceClasses": "learning.balance",
+    "CommitteeLearner": "learning.committee",
+    "PreprocessInCV": "learning.wrapper",
+    "SelectFeatures": "learning.selection",
+    "check_leakage": "evaluation.leakage",
+    "classify": "evaluation.classification",
+    "confusion_matrix": "evaluation.comparison",
+    "cross_validate": "evaluation.validation",
+    "load_dataset": "datasets",
+    "make_noise": "datasets",
+}
+
+__all__ = list(_MODULE_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""Computation on arrays. Nothing here imports Orange or Qt."""

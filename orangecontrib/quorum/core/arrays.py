@@ -1,0 +1,76 @@
+"""Dense and sparse matrices, read in blocks so that no copy is much larger than the cache."""
+
+from collections.abc import Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+import scipy.sparse as sp
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Matrix: TypeAlias = Any  # an Array, or a SciPy sparse matrix
+
+BLOCK_CELLS = 1 << 18
+SMALL_CELLS = 1 << 21
+
+
+def dense(matrix: Matrix) -> Array:
+    return np.asarray(matrix.toarray() if sp.issparse(matrix) else matrix)
+
+
+def dense_if_small(matrix: Matrix) -> Matrix:
+    """A small sparse matrix is faster dense, and then gives exactly the dense result."""
+    if not sp.issparse(matrix):
+        return matrix
+    return dense(matrix) if np.prod(matrix.shape) <= SMALL_CELLS else sp.csr_matrix(matrix)
+
+
+def stored(matrix: Matrix) -> Array:
+    """The values that a matrix holds in memory: all but a sparse matrix's zeros."""
+    return np.asarray(matrix.data if sp.issparse(matrix) else matrix)
+
+
+def has_missing(matrix: Matrix) -> bool:
+    values = stored(matrix)
+    return bool(values.size and np.isnan(values.min()))
+
+
+def spans(length: int, cells_each: int) -> Iterator[slice]:
+    """Cut `length` rows or columns of the given size into blocks."""
+    step = max(1, BLOCK_CELLS // max(1, cells_each))
+    return (slice(start, min(start + step, length)) for start in range(0, length, step))
+
+
+def column_blocks(matrix: Matrix, rows: Array | None = None) -> Iterator[tuple[slice, Array]]:
+    """Dense copies of a few columns at a time, which the caller may overwrite."""
+    if sp.issparse(matrix):
+        matrix, rows = sp.csc_matrix(matrix if rows is None else matrix[rows]), None
+    height = matrix.shape[0] if rows is None else len(rows)
+    # Eight columns fill a cache line; fewer would read tall data over and over.
+    for span in spans(matrix.shape[1], min(height, BLOCK_CELLS // 8)):
+        block = matrix[:, span]
+        yield span, np.array(dense(block), float) if rows is None else block[rows]
+
+
+def one_hot(codes: Array, count: int, dtype: type = float) -> Array:
+    """Indicators, one row for each code."""
+    return (codes == np.arange(count)[:, None]).astype(dtype)
+
+
+def take_columns(matrix: Matrix, columns: Array) -> Matrix:
+    if sp.issparse(matrix):
+        return dense_if_small(sp.csr_matrix(matrix)[:, columns])
+    return np.take(matrix, columns, axis=1)
+
+
+def column_range(matrix: Matrix) -> tuple[Array, Array]:
+    """Each column's lowest and highest value; NaN where it has none."""
+    if sp.issparse(matrix):
+        return dense(matrix.nanmin(axis=0)).ravel(), dense(matrix.nanmax(axis=0)).ravel()
+    return np.fmin.reduce(matrix, initial=np.nan), np.fmax.reduce(matrix, initial=np.nan)
+
+
+def missing_per_row(matrix: Matrix) -> Array:
+    if not has_missing(matrix):
+        return np.zeros(matrix.shape[0], int)
+    return np.asarray((matrix != matrix).sum(axis=1)).ravel()

@@ -1,0 +1,170 @@
+"""A confusion matrix whose last row and column are Unknown, and the figures read from it."""
+
+import math
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .arrays import Array
+
+DASH = "–"
+
+
+@dataclass(frozen=True)
+class Ratio:
+    """A figure that keeps its numerator and denominator. 0 of 0 has no value."""
+
+    part: int
+    whole: int
+
+    @classmethod
+    def of(cls, hits: Array) -> "Ratio":
+        return cls(int(hits.sum()), len(hits))
+
+    @property
+    def value(self) -> float | None:
+        return self.part / self.whole if self.whole else None
+
+    @property
+    def percent(self) -> str:
+        if not self.whole:
+            return DASH
+        share = self.part / self.whole
+        # One error among thousands must not read as none.
+        if 0 < share < 0.001 or 0.999 < share < 1:
+            return "<0.1%" if share < 0.5 else ">99.9%"
+        return f"{share:.1%}".replace(".0%", "%")
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        """Wilson's 95% interval, which stays sensible at 0%, at 100% and for few samples."""
+        if not self.whole:
+            return None
+        z = 1.959964
+        centre = self.part + z * z / 2
+        reach = z * math.sqrt(self.part * (1 - self.part / self.whole) + z * z / 4)
+        total = self.whole + z * z
+        return max(0, (centre - reach) / total), min(1, (centre + reach) / total)
+
+    def __str__(self) -> str:
+        return f"{self.percent} ({self.part:,} of {self.whole:,})" if self.whole else DASH
+
+
+@dataclass(frozen=True)
+class Confusion:
+    """`counts[observed, predicted]`. Figures count the cells whose row and column are ticked.
+
+    `cells` holds each sample's cell, as an index into the flattened counts.
+    `untrained` marks the classes that the model never saw.
+    """
+
+    classes: tuple[str, ...]
+    counts: Array
+    cells: Array
+    untrained: Array
+    ticked_rows: Array
+    ticked_columns: Array
+
+    @classmethod
+    def count(
+        cls,
+        classes: tuple[str, ...],
+        observed: Array,
+        predicted: Array,
+        untrained: Collection[str] = (),
+    ) -> "Confusion":
+        """From class indices, with -1 for Unknown. At first only the Unknown row is unticked."""
+        size = len(classes) + 1
+        cells = observed % size * size + predicted % size
+        counts = np.bincount(cells, minlength=size * size).reshape(size, size)
+        never_seen = np.array([name in untrained for name in classes], bool)
+        known = np.arange(size) < len(classes)
+        return cls(classes, counts, cells, never_seen, known, np.ones(size, bool))
+
+    def ticking(self, rows: Array, columns: Array) -> "Confusion":
+        return replace(self, ticked_rows=rows, ticked_columns=columns)
+
+    @property
+    def ticked(self) -> Array:
+        return np.outer(self.ticked_rows, self.ticked_columns)
+
+    @property
+    def correct_cells(self) -> Array:
+        return np.eye(len(self.counts), dtype=bool) & self.ticked
+
+    @property
+    def refused_cells(self) -> Array:
+        cells = self.ticked & ~self.correct_cells
+        cells[:, :-1] = False
+        return cells
+
+    @property
+    def wrong_cells(self) -> Array:
+        return np.asarray(self.ticked & ~self.correct_cells & ~self.refused_cells)
+
+    def _share(self, cells: Array) -> Ratio:
+        return Ratio(int(self.counts[cells].sum()), int(self.counts[self.ticked].sum()))
+
+    @property
+    def correct(self) -> Ratio:
+        return self._share(self.correct_cells)
+
+    @property
+    def wrong(self) -> Ratio:
+        return self._share(self.wrong_cells)
+
+    @property
+    def refused(self) -> Ratio:
+        return self._share(self.refused_cells)
+
+    @property
+    def errors(self) -> Ratio:
+        return self._share(self.ticked & ~self.correct_cells)
+
+    @property
+    def correct_when_called(self) -> Ratio:
+        called = (self.counts * self.ticked)[:, :-1]
+        return Ratio(int(called.trace()), int(called.sum()))
+
+    @property
+    def called(self) -> Ratio:
+        """Refusals count here even with their column unticked, or coverage would be 100%."""
+        called = self.correct_when_called.whole
+        return Ratio(called, called + int(self.counts[self.ticked_rows, -1].sum()))
+
+    @property
+    def majority(self) -> Ratio:
+        """What always guessing the commonest observed class would score."""
+        sizes = (self.counts * self.ticked).sum(axis=1)
+        return Ratio(int(sizes[:-1].max(initial=0)), int(sizes.sum()))
+
+    @property
+    def outsiders_refused(self) -> Ratio:
+        """Among samples of unknown truth or of a class never trained on, ticked or not."""
+        rows = self.counts[np.append(self.untrained, True)]
+        return Ratio(int(rows[:, -1].sum()), int(rows.sum()))
+
+    @property
+    def recalls(self) -> list[Ratio]:
+        return self._per_class(axis=1)
+
+    @property
+    def precisions(self) -> list[Ratio]:
+        return self._per_class(axis=0)
+
+    def _per_class(self, axis: int) -> list[Ratio]:
+        counts = self.counts * self.ticked
+        return list(map(Ratio, counts.diagonal().tolist(), counts.sum(axis=axis).tolist()))[:-1]
+
+    @property
+    def accuracy(self) -> float | None:
+        return self.correct.value
+
+    @property
+    def coverage(self) -> float | None:
+        return self.called.value
+
+    def rows_in(self, cells: Array) -> Array:
+        """The samples in the marked cells."""
+        return np.flatnonzero(cells.ravel()[self.cells])

@@ -1,0 +1,123 @@
+"""What the first layer of a batch of networks sees: each member's own standardised rows.
+
+Three forms give the same mathematics at different costs. Each multiplies by the first layer's
+weights (`forward`), carries an error back to them (`backward`), and turns trained weights into
+weights on the original columns (`column_weights`). The last input is always 1, for the bias.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import scipy.sparse as sp
+from scipy.linalg import solve_triangular
+
+from .arrays import Array
+from .scaling import Sample, Scaling, impute, sparse_scaling, standardise
+
+FLOAT = np.float32
+# Past this many columns the inputs shrink together, so that both layers learn at a like pace.
+FULL_STRENGTH_COLUMNS = 64
+
+
+def damping(scaling: Scaling) -> float:
+    return float(min(1, FULL_STRENGTH_COLUMNS / max(1, np.count_nonzero(scaling.factor))) ** 0.5)
+
+
+class DenseInputs:
+    """One (members, inputs, rows) tensor. Members with fewer rows or columns are padded with 0."""
+
+    def __init__(self, samples: Sequence[Sample]) -> None:
+        self.size = max(self._size_of(sample) for sample in samples) + 1
+        height = max(len(sample.rows) for sample in samples)
+        self._tensor = np.zeros((len(samples), self.size, height), FLOAT)
+        self._tensor[:, -1] = 1
+        self.scalings = []
+        for sample, inputs in zip(samples, self._tensor, strict=True):
+            own = inputs[: self._size_of(sample), : len(sample.rows)]
+            self.scalings.append(self._fill(sample, own.T))
+            own *= damping(self.scalings[-1])
+
+    def _size_of(self, sample: Sample) -> int:
+        return sample.width
+
+    def _fill(self, sample: Sample, out: Array) -> Scaling:
+        return standardise(sample, out)
+
+    def forward(self, weights: Array, out: Array) -> None:
+        np.matmul(weights, self._tensor, out=out)
+
+    def backward(self, error: Array, out: Array) -> None:
+        np.matmul(error, self._tensor.transpose(0, 2, 1), out=out)
+
+    def column_weights(self, member: int, weights: Array) -> Array:
+        return weights[:, : len(self.scalings[member].mean)].T.copy()
+
+
+class SpanInputs(DenseInputs):
+    """For more columns than rows: coordinates in an orthonormal basis of the rows' span.
+
+    Penalised weights lie in that span, so nothing is lost, and training no longer depends on the
+    number of columns. The Cholesky factor of the rows' Gram matrix holds the coordinates.
+    """
+
+    def __init__(self, samples: Sequence[Sample]) -> None:
+        self._bases: list[tuple[Array, Array]] = []
+        super().__init__(samples)
+
+    def _size_of(self, sample: Sample) -> int:
+        return len(sample.rows)
+
+    def _fill(self, sample: Sample, out: Array) -> Scaling:
+        rows = np.empty((len(sample.rows), sample.width), FLOAT)
+        scaling = standardise(sample, rows)
+        gram = (rows @ rows.T).astype(float)
+        # Centred rows are linearly dependent; this much outweighs single-precision rounding.
+        gram.flat[:: len(gram) + 1] += 2e-6 * gram.trace() + 1e-12
+        out[:] = factor = np.linalg.cholesky(gram)
+        self._bases.append((rows, factor))
+        return scaling
+
+    def column_weights(self, member: int, weights: Array) -> Array:
+        rows, factor = self._bases[member]
+        own = weights[:, : len(factor)].T
+        mix = solve_triangular(factor, own, trans="T", lower=True, check_finite=False)
+        return np.asarray(rows.T @ mix.astype(FLOAT))
+
+
+class SparseInputs:
+    """One member's rows, kept sparse: the mean is subtracted after the product."""
+
+    def __init__(self, samples: Sequence[Sample]) -> None:
+        (sample,) = samples
+        rows = sample.matrix[sample.rows]
+        scaling = sparse_scaling(rows, sample.weights)
+        factor = scaling.factor * damping(scaling)
+        self._used = np.flatnonzero(factor)
+        scaled = impute(rows, scaling.mean) @ sp.diags(factor)
+        self._rows = sp.csr_matrix(scaled[:, self._used], dtype=FLOAT)
+        self._mean = (scaling.mean * factor)[self._used].astype(FLOAT)
+        self.size = len(self._used) + 1
+        self.scalings = [scaling]
+
+    def forward(self, weights: Array, out: Array) -> None:
+        slopes, bias = weights[0, :, :-1], weights[0, :, -1]
+        out[0] = (self._rows @ slopes.T + (bias - slopes @ self._mean)).T
+
+    def backward(self, error: Array, out: Array) -> None:
+        out[0, :, -1] = total = error[0].sum(axis=1)
+        out[0, :, :-1] = error[0] @ self._rows - np.outer(total, self._mean)
+
+    def column_weights(self, member: int, weights: Array) -> Array:
+        full = np.zeros((len(self.scalings[member].mean), len(weights)), FLOAT)
+        full[self._used] = weights[:, :-1].T
+        return full
+
+
+Inputs = DenseInputs | SparseInputs
+
+
+def inputs_for(samples: Sequence[Sample]) -> Inputs:
+    first = samples[0]
+    if sp.issparse(first.matrix):
+        return SparseInputs(samples)
+    return SpanInputs(samples) if first.width > 1.5 * len(first.rows) else DenseInputs(samples)

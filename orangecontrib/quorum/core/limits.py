@@ -1,0 +1,38 @@
+"""Size limits. Each is checked before any work, so that a slip costs a message, not the machine."""
+
+from .problems import InputError
+
+MIN_MEMBERS = 3
+MAX_MEMBERS = 1_000
+MAX_HIDDEN_UNITS = 1_000
+MAX_CLASSES = 200
+MAX_CATEGORIES = 1_000
+MAX_FOLDS = 5_000
+MAX_PERMUTATIONS = 10_000
+MAX_WEIGHTS = 200_000_000
+MAX_OUTPUTS = 50_000_000
+MAX_OUTPUT_COLUMNS = 20_000
+MAX_NOISE_CELLS = 100_000_000
+MAX_MAGNITUDE = 1e100
+
+
+def check_range(what: str, value: float, low: float, high: float) -> None:
+    if not low <= value <= high:
+        raise InputError(f"{what} must be from {low:,} to {high:,}, not {value:,}.")
+
+
+def check_class_count(column: str, classes: int) -> None:
+    if classes > MAX_CLASSES:
+        raise InputError(
+            f"'{column}' has {classes:,} different values; the limit is {MAX_CLASSES} classes. "
+            "If it holds names or ids, choose another column."
+        )
+
+
+def check_output_size(rows: int, members: int, classes: int) -> None:
+    if members * classes > MAX_OUTPUT_COLUMNS or rows * members * classes > MAX_OUTPUTS:
+        raise InputError(
+            f"{rows:,} rows × {members:,} members × {classes:,} classes is past the limit of "
+            f"{MAX_OUTPUTS:,} outputs in {MAX_OUTPUT_COLUMNS:,} columns. "
+            "Use fewer rows at a time, or fewer members."
+        )

@@ -1,0 +1,165 @@
+"""Training a committee's networks together, and running one."""
+
+from collections.abc import Callable, Container, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.sparse as sp
+from scipy.special import softmax
+
+from .arrays import Array, Matrix
+from .inputs import FLOAT, FULL_STRENGTH_COLUMNS, damping, inputs_for
+from .lbfgs import minimise
+from .limits import MAX_HIDDEN_UNITS, MAX_WEIGHTS, check_range
+from .objective import CrossEntropy
+from .problems import InputError
+from .progress import Progress, silent
+from .scaling import Sample, Scaling
+from .threads import thread_map
+
+# Members train as one tensor up to about the size of the processor's cache.
+BATCH_CELLS = 1 << 19
+# With more input cells than this in a batch, wide data would break the memory budget.
+BATCH_INPUT_CELLS = 1 << 22
+# The spread of a hidden unit's input at the start: tanh is still nearly linear there.
+START_SPREAD = 0.5
+
+
+@dataclass(frozen=True)
+class Training:
+    """How each network trains. The defaults come from benchmarks/defaults.py."""
+
+    hidden_units: int = 16
+    max_iter: int = 300
+    tol: float = 3e-3
+    alpha: float = 1.0
+
+    def check(self, members: int, columns: int) -> None:
+        check_range("The number of hidden units", self.hidden_units, 1, MAX_HIDDEN_UNITS)
+        check_range("The number of iterations", self.max_iter, 1, 10**9)
+        check_range("The stopping tolerance", self.tol, 0, 1)
+        check_range("The weight penalty", self.alpha, 0, 10**9)
+        if members * columns * self.hidden_units > MAX_WEIGHTS:
+            raise InputError(
+                f"{members:,} members × {columns:,} columns × {self.hidden_units:,} hidden units "
+                f"is past the limit of {MAX_WEIGHTS:,} weights. Select features, or use fewer "
+                "members or units."
+            )
+
+
+@dataclass(frozen=True)
+class Network:
+    scaling: Scaling
+    hidden_weights: Array
+    hidden_bias: Array
+    output_weights: Array
+    output_bias: Array
+    iterations: int = 0
+    converged: bool = False
+
+    def outputs(self, matrix: Matrix) -> Array:
+        """(rows, classes), each row summing to 1."""
+        hidden = self.scaling.project(matrix, self.hidden_weights)
+        hidden += self.hidden_bias
+        scores = np.tanh(hidden, out=hidden) @ self.output_weights + self.output_bias
+        return np.asarray(softmax(scores, axis=1))
+
+
+@dataclass(frozen=True)
+class Watcher:
+    """`see(member, iteration, network)` is called at the given iterations."""
+
+    iterations: Container[int]
+    see: Callable[[int, int, Network], None]
+
+
+def train_networks(
+    samples: Sequence[Sample],
+    classes: int,
+    training: Training,
+    seeds: Sequence[int],
+    progress: Progress = silent,
+    watcher: Watcher | None = None,
+) -> list[Network]:
+    """One network for each sample."""
+    training.check(len(samples), max(sample.width for sample in samples))
+    batches = _batches(samples, training.hidden_units + classes)
+    done = [0.0] * len(batches)
+
+    def train(index: int) -> list[Network]:
+        def advance(fraction: float) -> None:
+            done[index] = fraction
+            progress(sum(done) / len(done))
+
+        advance(0)
+        members = batches[index]
+        batch = _Batch([samples[member] for member in members], classes, training)
+
+        def watch(iteration: int, points: Array) -> None:
+            advance(iteration / training.max_iter)
+            if watcher and iteration in watcher.iterations:
+                for place, member in enumerate(members):
+                    watcher.see(member, iteration, batch.network(points, place, iteration))
+
+        start = batch.start([seeds[member] for member in members])
+        end = minimise(batch.objective, start, training.max_iter, training.tol, watch)
+        advance(1)
+        return [
+            batch.network(end.points, place, int(end.iterations[place]), end.converged[place])
+            for place in range(len(members))
+        ]
+
+    return [network for batch in thread_map(train, range(len(batches))) for network in batch]
+
+
+def _batches(samples: Sequence[Sample], units: int) -> list[list[int]]:
+    """Split the members by the data's size alone, so results do not depend on the machine."""
+    rows = max(len(sample.rows) for sample in samples)
+    width = max(sample.width for sample in samples)
+    size = min(
+        BATCH_CELLS // (rows * (min(width, rows) + 2 * units)), BATCH_INPUT_CELLS // (rows * width)
+    )
+    if any(sp.issparse(sample.matrix) for sample in samples):
+        size = 1
+    count = -(-len(samples) // max(1, size))
+    if count > 1:
+        count = min(count + count % 2, len(samples))  # an even number keeps two threads busy
+    return [batch.tolist() for batch in np.array_split(np.arange(len(samples)), count)]
+
+
+class _Batch:
+    """Members that train as one tensor."""
+
+    def __init__(self, samples: Sequence[Sample], classes: int, training: Training) -> None:
+        self.inputs = inputs_for(samples)
+        self.objective = CrossEntropy(
+            self.inputs, samples, classes, training.hidden_units, training.alpha
+        )
+
+    def start(self, seeds: Sequence[int]) -> Array:
+        points = np.zeros(self.objective.shape, FLOAT)
+        layers = zip(seeds, self.inputs.scalings, *self.objective.layers(points), strict=True)
+        for seed, scaling, first, second in layers:
+            random = np.random.default_rng(seed)
+            units = len(first)
+            second[:, :-1] = random.standard_normal((len(second), units)) / np.sqrt(units)
+            first[:, -1] = random.standard_normal(units) * START_SPREAD
+            strength = np.clip(np.count_nonzero(scaling.factor), 1, FULL_STRENGTH_COLUMNS)
+            slopes = random.standard_normal((self.inputs.size - 1, units), FLOAT).T
+            first[:, :-1] = slopes * (START_SPREAD / np.sqrt(strength))
+        return points
+
+    def network(
+        self, points: Array, place: int, iterations: int, converged: bool = False
+    ) -> Network:
+        first, second = (layer[place] for layer in self.objective.layers(points))
+        scaling = self.inputs.scalings[place]
+        return Network(
+            scaling,
+            hidden_weights=self.inputs.column_weights(place, first) * FLOAT(damping(scaling)),
+            hidden_bias=first[:, -1].copy(),
+            output_weights=second[:, :-1].T.copy(),
+            output_bias=second[:, -1].copy(),
+            iterations=iterations,
+            converged=bool(converged),
+        )

@@ -1,0 +1,18 @@
+"""Progress callbacks. A callback stops the job by raising `Cancelled`."""
+
+from collections.abc import Callable
+
+Progress = Callable[[float], None]
+
+
+class Cancelled(BaseException):
+    """Not an `Exception`, so that no learner's error handling can swallow it."""
+
+
+def silent(_fraction: float) -> None:
+    """The callback of a job that nobody watches."""
+
+
+def share(progress: Progress, index: int, count: int) -> Progress:
+    """The callback for one of `count` equal steps."""
+    return lambda fraction: progress((index + fraction) / count)
