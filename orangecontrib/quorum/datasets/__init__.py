@@ -1,0 +1,147 @@
+"""The lessons' data: three published sets, and seeded noise."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
+from Orange.data.table import get_sample_datasets_dir
+
+from ..core.limits import MAX_CLASSES, MAX_NOISE_CELLS, check_range
+from ..core.problems import InputError, listed
+
+
+@dataclass(frozen=True)
+class Source:
+    title: str
+    description: str
+    citation: str
+
+
+_KHAN = (
+    "Khan J. et al. (2001). Classification and diagnostic prediction of cancers using gene "
+    "expression profiling and artificial neural networks. Nature Medicine 7, 673–679. "
+    "Taken from the R package sda 1.3.9 (GPL-3.0-or-later)."
+)
+
+SOURCES = {
+    "khan-train": Source(
+        "Khan tumours: training",
+        "63 small round blue cell tumours of childhood, 2,308 genes. The four diagnoses look alike "
+        "under a microscope: Burkitt lymphoma (BL), Ewing's sarcoma (EWS), neuroblastoma (NB) and "
+        "rhabdomyosarcoma (RMS).",
+        _KHAN,
+    ),
+    "khan-test": Source(
+        "Khan tumours: test",
+        "25 further samples, with the same genes. Five belong to none of the four classes, so "
+        "their truth is unknown: TEST-3, TEST-5 and TEST-11 are other cancers, and TEST-9 and "
+        "TEST-13 are normal muscle.",
+        _KHAN,
+    ),
+    "gds360": Source(
+        "GDS360 breast tumours",
+        "24 breast tumours, 9,485 genes: 14 resistant to docetaxel and 10 sensitive to it. With "
+        "so many genes and so few samples, some genes fit any labelling.",
+        "Chang J. C. et al. (2003). Gene expression profiling for the prediction of therapeutic "
+        "response to docetaxel in patients with breast cancer. The Lancet 362, 362–369. "
+        "NCBI GEO data set GDS360, taken from Orange 3.20.1 (GPL-3.0-or-later).",
+    ),
+    "yeast": Source(
+        "Yeast gene functions",
+        "186 genes of baker's yeast, measured in 79 experiments. The class is the gene's function: "
+        "proteasome, respiration or ribosome.",
+        "Brown M. P. S. et al. (2000). Knowledge-based analysis of microarray gene expression data "
+        "by using support vector machines. PNAS 97, 262–267. Orange's own brown-selected.",
+    ),
+}
+
+NOISE = Source(
+    "Seeded noise",
+    "Normally distributed numbers, with classes dealt at random. Unless some columns are "
+    "informative there is nothing to learn, so any score above chance is luck or a leak.",
+    "After Demšar J. and Zupan B. (2021). Hands-on training about overfitting. PLOS Computational "
+    "Biology 17, e1008671.",
+)
+
+
+def load_dataset(name: str) -> Table:
+    """'khan-train', 'khan-test', 'gds360' or 'yeast', as a Table that the caller may change."""
+    if name not in SOURCES:
+        raise InputError(f"There is no data set '{name}'. Choose from {listed(SOURCES)}.")
+    if name == "yeast":
+        table = _yeast()
+    elif name == "gds360":
+        table = _packed("gds360", "disease state")
+    else:
+        khan = _packed("khan", "diagnosis")
+        is_test = np.char.startswith(khan.metas[:, 0].astype(str), "TEST")
+        table = khan[is_test == (name == "khan-test")]
+    table = table.copy()
+    table.name = name
+    return table
+
+
+@cache
+def _yeast() -> Table:
+    return Table(str(Path(get_sample_datasets_dir(), "brown-selected.tab")))
+
+
+@cache
+def _packed(name: str, target: str) -> Table:
+    with np.load(Path(__file__).with_name(f"{name}.npz")) as packed:
+        arrays = dict(packed)
+    genes = [ContinuousVariable(column) for column in arrays["columns"].tolist()]
+    for gene, description in zip(genes, arrays.get("descriptions", ()), strict=False):
+        gene.attributes["description"] = str(description)
+    labels = arrays["labels"].tolist()
+    class_var = DiscreteVariable(target, sorted(set(labels) - {""}))
+    classes = np.array([class_var.to_val(label) for label in labels], float)
+    if "samples" not in arrays:
+        return Table.from_numpy(Domain(genes, class_var), arrays["values"], classes)
+    domain = Domain(genes, class_var, [StringVariable("sample")])
+    names = np.array(arrays["samples"].tolist(), object)[:, None]
+    return Table.from_numpy(domain, arrays["values"], classes, names)
+
+
+def make_noise(
+    rows: int = 100,
+    columns: int = 1000,
+    classes: int = 2,
+    informative: int = 0,
+    seed: int = 0,
+    rows_per_patient: int = 1,
+    imbalance: int = 1,
+) -> Table:
+    """Normal noise, with classes dealt at random.
+
+    In each of the first `informative` columns, one class lies 1.5 deviations higher. The rows of a
+    patient share a class and resemble each other. Class 1 is `imbalance` times as common as another.
+    """
+    check_range("The number of classes", classes, 2, MAX_CLASSES)
+    check_range("Rows per patient", rows_per_patient, 1, MAX_NOISE_CELLS)
+    check_range("The imbalance", imbalance, 1, MAX_NOISE_CELLS)
+    check_range("The number of columns", columns, 1, 1_000_000)
+    check_range("The number of rows", rows, classes * rows_per_patient, MAX_NOISE_CELLS // columns)
+    check_range("The number of informative columns", informative, 0, columns)
+    random = np.random.default_rng(seed)
+    patient_of = np.arange(rows) // rows_per_patient
+    patients = patient_of[-1] + 1
+    deck = np.r_[np.arange(classes), np.zeros(imbalance - 1, int)]
+    labels = random.permutation(np.resize(deck, patients))[patient_of]
+    values = random.standard_normal((patients, columns))
+    metas, meta_values = [], None
+    if rows_per_patient > 1:
+        values = 0.8 * values[patient_of] + 0.6 * random.standard_normal((rows, columns))
+        metas = [DiscreteVariable("patient", [f"P{number + 1}" for number in range(patients)])]
+        meta_values = patient_of[:, None].astype(float)
+    values[:, :informative] += 1.5 * (labels[:, None] == np.arange(informative) % classes)
+    domain = Domain(
+        [ContinuousVariable(f"x{number + 1}") for number in range(columns)],
+        DiscreteVariable("class", [f"C{number + 1}" for number in range(classes)]),
+        metas,
+    )
+    table = Table.from_numpy(domain, values, labels, meta_values)
+    table.name = "noise"
+    return table

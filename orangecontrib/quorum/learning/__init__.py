@@ -1,0 +1,1 @@
+"""Orange learners, models and preprocessors. Nothing here imports Qt."""

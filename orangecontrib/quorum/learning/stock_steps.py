@@ -1,0 +1,62 @@
+"""Stand-ins for three steps of the stock Preprocess widget that do badly inside folds."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from Orange.data import Table
+from Orange.preprocess import ProjectCUR, SelectBestFeatures, SelectRandomFeatures
+from Orange.preprocess.score import ANOVA, InfoGain
+
+from ..core.arrays import dense_if_small
+from ..core.ranking import Ranker, top
+from .tables import fingerprint, keep_features, layout_of
+from .training import training_data
+
+_SCORE_NAMES = {ANOVA: "anova", InfoGain: "info_gain"}
+
+
+def apply_step(step: Any, table: Table) -> Table:
+    stand_in = _STAND_INS.get(type(step))
+    return step(table) if stand_in is None else stand_in(step, table)
+
+
+def _select_best(step: SelectBestFeatures, table: Table) -> Table:
+    """The same columns, scored all at once. Constant columns do not upset the order."""
+    score = _SCORE_NAMES.get(type(step.method))
+    plain = step.k and step.decreasing and not step.threshold
+    if not (score and plain and table.domain.has_discrete_class):
+        return step(table)
+    training = training_data(table, least_classes=1)
+    categories = layout_of(table.domain).categories
+    count = (round(step.k * len(categories)) or 1) if isinstance(step.k, float) else step.k
+    # Orange's ANOVA ignores row weights, and puts categorical columns last.
+    weights = np.ones(len(training.rows)) if score == "anova" else training.weights
+    matrix = dense_if_small(training.table.X)
+    scores = Ranker(score, categories).rank(matrix, training.labels, weights, 1).scores
+    if score == "anova":
+        scores[categories > 0] = -np.inf
+    return keep_features(table, top(scores, count))
+
+
+def _select_random(step: SelectRandomFeatures, table: Table) -> Table:
+    """Seeded by the rows: the same on every run, and different for every fold and member."""
+    columns = len(table.domain.attributes)
+    count = int(columns * step.k) if isinstance(step.k, float) else step.k
+    random = np.random.default_rng(fingerprint(table))
+    return keep_features(table, random.permutation(columns)[:count])
+
+
+def _project_cur(step: ProjectCUR, table: Table) -> Table:
+    """CUR picks columns, but wraps them in a transformation that fails on new rows."""
+    chosen = {variable.name for variable in step(table).domain.attributes}
+    return keep_features(
+        table, np.flatnonzero([variable.name in chosen for variable in table.domain.attributes])
+    )
+
+
+_STAND_INS: dict[type, Callable[[Any, Table], Table]] = {
+    SelectBestFeatures: _select_best,
+    SelectRandomFeatures: _select_random,
+    ProjectCUR: _project_cur,
+}

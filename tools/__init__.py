@@ -1,0 +1,1 @@
+"""Scripts that make the data sets, lessons, pictures and HTML manual."""

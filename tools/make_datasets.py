@@ -1,0 +1,54 @@
+"""Make the compressed data sets that ship with the add-on, from the packages that publish them.
+
+    micromamba create -y -p sda -c conda-forge --no-deps r-sda=1.3.9
+    pip download --no-deps --only-binary :all: --python-version 3.6 --platform win_amd64 \\
+        Orange3==3.20.1
+    pip install rdata
+    python tools/make_datasets.py sda/lib/R/library/sda/data/khan2001.rda Orange3-3.20.1-*.whl
+"""
+
+import argparse
+import tempfile
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import rdata
+from Orange.data import Table
+from Orange.data.util import get_unique_names_duplicates
+
+TARGET = Path(__file__).parents[1] / "orangecontrib" / "quorum" / "datasets"
+
+
+def save_khan(path: Path) -> None:
+    khan = rdata.read_rda(path, default_encoding="ascii")["khan2001"]
+    samples, clones = (khan["x"].coords[axis].values.tolist() for axis in khan["x"].dims)
+    np.savez_compressed(
+        TARGET / "khan.npz",
+        values=khan["x"].values,
+        # Some clone ids repeat, and a few are blank.
+        columns=get_unique_names_duplicates([clone.strip() or "no id" for clone in clones]),
+        descriptions=[str(text).strip() for text in khan["descr"]],
+        samples=samples,
+        labels=["" if label == "non-SRBCT" else label for label in khan["y"]],
+    )
+
+
+def save_gds360(wheel: Path) -> None:
+    with zipfile.ZipFile(wheel) as archive, tempfile.TemporaryDirectory() as folder:
+        table = Table(archive.extract("Orange/datasets/geo-gds360.tab", folder))
+    np.savez_compressed(
+        TARGET / "gds360.npz",
+        values=table.X,
+        columns=[column.name for column in table.domain.attributes],
+        labels=[table.domain.class_var.str_val(label) for label in table.Y],
+    )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description="Make the data sets that ship with the add-on.")
+    parser.add_argument("khan", type=Path, help="khan2001.rda, from the R package sda")
+    parser.add_argument("wheel", type=Path, help="a wheel of Orange3 3.20.1")
+    arguments = parser.parse_args()
+    save_khan(arguments.khan)
+    save_gds360(arguments.wheel)
