@@ -1,0 +1,1 @@
+"""Predictions tables and the ways to measure a learner. Nothing here imports Qt."""
