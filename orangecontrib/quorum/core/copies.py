@@ -6,7 +6,8 @@ import scipy.sparse as sp
 from .arrays import BLOCK_CELLS, Array, Matrix, column_blocks
 
 # Columns are seldom independent, so rows coincide more often than their product predicts.
-CORRELATION_ALLOWANCE = 100
+ALLOWANCE_PER_COLUMN = 5.0
+MOST_ALLOWANCE = 100.0
 
 
 def row_ranks(matrix: Matrix) -> Array:
@@ -46,7 +47,7 @@ def repeats_are_copies(matrix: Matrix, ranks: Array) -> bool:
     if count in (1, len(ranks)):
         return False
     repeated = 1 - count / len(ranks)
-    expected = float(CORRELATION_ALLOWANCE * count)
+    expected = count * min(ALLOWANCE_PER_COLUMN ** min(matrix.shape[1], 3), MOST_ALLOWANCE)
     for _, block in column_blocks(matrix, distinct):
         expected *= float(np.prod(_match_chances(block)))
         if expected < repeated:

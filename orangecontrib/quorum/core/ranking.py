@@ -34,7 +34,9 @@ class Ranker:
     def rank(self, matrix: Matrix, labels: Array, weights: Array, count: int) -> Ranking:
         """All columns' scores, and the best `count` columns in order. Ties go to the earlier."""
         if self.score == "info_gain":
-            scores = information_gain(matrix, labels, weights, self.categories)
+            gains, known = information_gain(matrix, labels, weights, self.categories)
+            # A column that is mostly empty splits its few rows perfectly by luck.
+            scores = gains * np.minimum(1, 2 * known)
             return Ranking(scores, top(scores, count))
         separation = Separation(matrix, labels, weights, self.categories)
         if self.score == "anova":

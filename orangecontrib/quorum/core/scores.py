@@ -72,18 +72,22 @@ class Separation:
         return np.asarray(freedom * explained / np.maximum(1 - explained, 1e-12))
 
 
-def information_gain(matrix: Matrix, labels: Array, weights: Array, categories: Array) -> Array:
-    """In bits, on the rows where the column is known, times the share of such rows."""
+def information_gain(
+    matrix: Matrix, labels: Array, weights: Array, categories: Array
+) -> tuple[Array, Array]:
+    """The gain in bits on the rows where each column is known, and the share of such rows."""
     by_class = _class_weights(labels, weights)
-    gains = np.empty(matrix.shape[1])
+    gains, known = np.empty((2, matrix.shape[1]))
     for span, block in column_blocks(matrix):
         categorical = categories[span] > 0
-        gains[span] = _gain(_bin_counts(block, by_class, weights))
+        counts = _bin_counts(block, by_class, weights)
+        gains[span], known[span] = _gain(counts), counts.sum(axis=(0, 1))
         if categorical.any():
             counts = category_counts(block[:, categorical], by_class, categories[span].max())
             gains[span][categorical] = _gain(counts)
-    # Rounding would otherwise decide between columns that split the rows in the same way.
-    return np.round(np.maximum(gains, 0) / weights.sum() / np.log(2), 12)
+    bits = np.maximum(gains, 0) / np.maximum(known, 1e-300) / np.log(2)
+    # Rounding errors would otherwise decide between columns that split the rows in the same way.
+    return np.round(bits, 12), known / weights.sum()
 
 
 def _gain(counts: Array) -> Array:

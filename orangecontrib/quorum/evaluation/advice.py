@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 from Orange.data import Table
@@ -17,13 +18,19 @@ from ..learning.training import TrainingData
 
 UNBALANCED_RATIO = 5
 FAR_OUT_RANGES = 2
+FAR_OUT_FACTOR = 5
 SAMPLED_ROWS = 1_000
 MOSTLY = 0.7
+MOST_COLUMNS_NAMED = 5
 
 
 def data_notes(data: Table, training: TrainingData) -> list[Note]:
     """What anyone about to learn from this data should know."""
-    notes = [*_lookalike_classes(training), *_spoiled_numbers(data), *leak_notes(training.table)]
+    notes = [
+        *_lookalike_classes(training),
+        *islice(_spoiled_numbers(data), MOST_COLUMNS_NAMED),
+        *leak_notes(training.table),
+    ]
     if left_out := len(data) - len(training.rows):
         text = f"Left out of training: {counted(left_out, 'row')} of unknown class or no weight."
         notes.append(Note("unknown truth", text, warning=False))
@@ -50,24 +57,26 @@ def _spoiled_numbers(data: Table) -> Iterator[Note]:
     categorical = [domain.attributes[c] for c in np.flatnonzero(layout_of(domain).categories)]
     for column in (*categorical, *(meta for meta in domain.metas if meta.is_string)):
         names = read_labels(data, column).names
-        sampled = [parse_number(name) for name in names[:SAMPLED_ROWS]]
-        numbers = [number for number in sampled if number is not None and not np.isnan(number)]
-        commas = [name for name in names[:SAMPLED_ROWS] if parse_number(name.replace(",", "."))]
-        if max(len(numbers), len(commas)) < max(3, MOSTLY * len(sampled)):
+        sampled = names[:SAMPLED_ROWS]
+        numbers = sum(_is_number(name.replace(",", ".")) for name in sampled)
+        if numbers < max(3, MOSTLY * len(sampled)):
             continue
-        strays = [
-            name
+        if strays := [
+            "an empty cell" if name in ("", "?") else f"'{name}'"
             for name in names
-            if name.strip() not in ("", "?")
-            and ((number := parse_number(name)) is None or np.isnan(number))
-        ]
-        if strays:
+            if not _is_number(name)
+        ]:
             fate = "is left out as text" if column.is_string else "counts as categories"
             yield Note(
                 "stray text",
-                f"'{column.name}' looks numeric but {fate}, because of {listed(strays, 3)}. "
-                "Correct or empty those cells, and load the file again.",
+                f"'{column.name}' looks numeric but {fate}, because of {', '.join(strays[:3])}. "
+                "If it is a measurement, make it a numeric feature where the file is loaded.",
             )
+
+
+def _is_number(text: str) -> bool:
+    number = parse_number(text)
+    return number is not None and not np.isnan(number)
 
 
 def class_size_notes(training: TrainingData, members: int) -> Iterator[Note]:
@@ -102,7 +111,9 @@ def scale_notes(model: VotingModel, aligned: Table) -> list[Note]:
         middle[span] = block[(known - 1) // 2, np.arange(block.shape[1])]
     comparable = (layout_of(aligned.domain).categories == 0) & (high > low)
     outside = np.fmax(low - middle, middle - high) / np.where(comparable, high - low, np.nan)
-    suspects = outside > FAR_OUT_RANGES
+    # Positive values in a larger unit shrink towards 0, which may be close to the range's end.
+    shrunk = comparable & (middle > 0) & (middle < low / FAR_OUT_FACTOR)
+    suspects = (outside > FAR_OUT_RANGES) | shrunk
     # A slip in units moves all of a column's rows. One sample can have an extreme gene or two.
     if len(aligned) < 3 and suspects.sum() < 0.1 * comparable.sum():
         suspects[:] = False

@@ -11,14 +11,14 @@ from urllib.parse import quote, unquote
 
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, Variable
-from Orange.data.util import get_unique_names
+from Orange.preprocess.transformation import Lookup
 
 from ..core.arrays import Array, dense, spans
 from ..core.problems import InputError
 from ..core.votes import Refusal, Votes
 from ..learning.labels import read_labels
 from ..learning.names import UNKNOWN_NAME
-from ..learning.tables import add_metas, find_column, rebuilt
+from ..learning.tables import add_metas, find_column, rebuilt, unused_names
 
 FORMAT = 1
 PREDICTION = "Prediction"
@@ -68,8 +68,16 @@ def _mark(variable: Variable, **marks: Any) -> Variable:
     return variable
 
 
+def _marks(variable: Variable) -> dict[str, Any]:
+    """Purging unused values, as Select Rows can, makes a bare copy that points to the original."""
+    step = variable.compute_value
+    if not variable.attributes and isinstance(step, Lookup) and step.variable.name == variable.name:
+        return _marks(step.variable)
+    return variable.attributes  # type: ignore[no-any-return]
+
+
 def mark_of(variable: Variable, key: str) -> Any:
-    return variable.attributes.get(f"quorum_{key}")
+    return _marks(variable).get(f"quorum_{key}")
 
 
 def write_predictions(data: Table, predictions: Predictions) -> Table:
@@ -85,7 +93,7 @@ def write_predictions(data: Table, predictions: Predictions) -> Table:
     pairs = [(member, code) for member in range(votes.members) for code in range(len(classes))]
     names = [name for name, _, _ in columns.values()]
     names += [f"Member {member + 1}: {classes[code]}" for member, code in pairs]
-    names = get_unique_names(data.domain, names)
+    names = unused_names(data.domain, names)
 
     # The stamp tells these columns from those of any earlier predictions in the same table.
     stamp = f"p{zlib.crc32(votes.counts.tobytes() + names[0].encode()):08x}"
@@ -235,7 +243,7 @@ def with_calls(table: Table, predictions: Predictions) -> Table:
     ):
         for place in _columns_of(domain, prediction, role):
             variable = DiscreteVariable(metas[place].name, names)
-            variable.attributes.update(metas[place].attributes)
+            variable.attributes.update(_marks(metas[place]))
             if role == "prediction":
                 _mark(variable, required=votes.required)
             metas[place], values[:, place] = variable, column.astype(float)

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from Orange.base import Learner, Model
 from Orange.data import DiscreteVariable, Table
-from Orange.data.util import get_unique_names
 from Orange.evaluation import Results
 
 from ..core.arrays import Array
@@ -17,7 +16,7 @@ from ..core.progress import Progress, share, silent
 from ..core.votes import UNKNOWN, threshold_calls
 from ..learning.labels import Labels, class_places, over_classes, over_values, read_classes
 from ..learning.names import UNKNOWN_NAME
-from ..learning.tables import add_metas
+from ..learning.tables import add_metas, unused_names
 from ..learning.wrapper import PreprocessInCV
 from .classification import run_classification
 from .comparison import compare
@@ -150,6 +149,6 @@ def _from_predictions(observed: Labels, parts: list[Predictions], rows: list[Any
 def results_table(results: Results, predicted: Labels) -> Table:
     """The tested rows with their calls."""
     data = results.data[results.row_indices]
-    name = get_unique_names(data.domain, PREDICTION)
+    (name,) = unused_names(data.domain, [PREDICTION])
     column = DiscreteVariable(name, (*predicted.names, UNKNOWN_NAME))
     return add_metas(data, [column], (predicted.codes % len(column.values))[:, None] * 1.0)

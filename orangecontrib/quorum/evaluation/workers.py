@@ -21,7 +21,8 @@ Work = Callable[[Table, Job, Progress], Result]
 
 # Workers take seconds to import Orange, so shorter runs are faster without them.
 WORTH_WORKERS_SECONDS = 6.0
-BATCH_SECONDS = 0.5
+# Sending a wide Table takes a tenth of a second, so each batch has to be worth it.
+BATCH_SECONDS = 1.0
 POLL_SECONDS = 0.05
 
 

@@ -50,8 +50,10 @@ def check_categories(domain: Domain) -> None:
 def check_finite(matrix: Matrix, variables: Sequence[Variable]) -> bool:
     """Refuse infinite values. Returns whether any value is known."""
     values = stored(matrix)
-    if not values.size:
-        return True
+    flat = values.ravel(order="K")
+    with np.errstate(over="ignore", invalid="ignore"):
+        if flat @ flat < MAX_MAGNITUDE:  # one quick pass settles the usual case
+            return True
     largest = np.fmax(np.fmax.reduce(values, axis=None), -np.fmin.reduce(values, axis=None))
     if largest > MAX_MAGNITUDE:
         low, high = column_range(matrix)

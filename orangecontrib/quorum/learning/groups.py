@@ -6,7 +6,6 @@ reach a committee's parts and a selector's inner folds without any learner's hel
 
 import numpy as np
 from Orange.data import ContinuousVariable, Table
-from Orange.data.util import get_unique_names
 
 from ..core.arrays import Array, dense_if_small
 from ..core.copies import copy_groups, row_ranks
@@ -14,7 +13,7 @@ from ..core.folds import merge_units
 from ..core.problems import InputError
 from .labels import read_labels
 from .names import name_key
-from .tables import add_metas, column_values, find_column, keep_features
+from .tables import add_metas, column_values, find_column, keep_features, unused_names
 
 _MARK = "quorum_groups"
 
@@ -37,7 +36,7 @@ def grouped_by(data: Table, name: str | None) -> Table:
     others = np.flatnonzero([feature is not column for feature in data.domain.attributes])
     if len(others) < len(data.domain.attributes):
         data = keep_features(data, others)
-    marked = ContinuousVariable(get_unique_names(data.domain, "Group"))
+    marked = ContinuousVariable(*unused_names(data.domain, ["Group"]))
     marked.attributes[_MARK] = True
     return add_metas(data, [marked], codes[:, None].astype(float))
 

@@ -47,8 +47,10 @@ def _coding(target: Any) -> object:
     return None if target is None else (target, getattr(target, "values", None))
 
 
-def selects_features(steps: Iterable[Step]) -> bool:
-    return any(isinstance(step, _SELECTORS) for step in steps)
+def feature_count(steps: Iterable[Step]) -> int | None:
+    """How many columns the last selector keeps, if that is a fixed number."""
+    counts = [step.k for step in steps if isinstance(step, _SELECTORS)]
+    return counts[-1] if counts and isinstance(counts[-1], int) else None
 
 
 def with_feature_count(steps: Iterable[Step], count: int) -> tuple[Step, ...]:

@@ -9,11 +9,10 @@ from Orange.preprocess import ProjectCUR, SelectBestFeatures, SelectRandomFeatur
 from Orange.preprocess.score import ANOVA, InfoGain
 
 from ..core.arrays import dense_if_small
-from ..core.ranking import Ranker, top
+from ..core.ranking import top
+from ..core.scores import Separation, information_gain
 from .tables import fingerprint, keep_features, layout_of
 from .training import training_data
-
-_SCORE_NAMES = {ANOVA: "anova", InfoGain: "info_gain"}
 
 
 def apply_step(step: Any, table: Table) -> Table:
@@ -23,19 +22,19 @@ def apply_step(step: Any, table: Table) -> Table:
 
 def _select_best(step: SelectBestFeatures, table: Table) -> Table:
     """The same columns, scored all at once. Constant columns do not upset the order."""
-    score = _SCORE_NAMES.get(type(step.method))
+    score = type(step.method)
     plain = step.k and step.decreasing and not step.threshold
-    if not (score and plain and table.domain.has_discrete_class):
+    if not (score in (ANOVA, InfoGain) and plain and table.domain.has_discrete_class):
         return step(table)
     training = training_data(table, least_classes=1)
-    categories = layout_of(table.domain).categories
-    count = (round(step.k * len(categories)) or 1) if isinstance(step.k, float) else step.k
-    # Orange's ANOVA ignores row weights, and puts categorical columns last.
-    weights = np.ones(len(training.rows)) if score == "anova" else training.weights
-    matrix = dense_if_small(training.table.X)
-    scores = Ranker(score, categories).rank(matrix, training.labels, weights, 1).scores
-    if score == "anova":
+    matrix, categories = dense_if_small(training.table.X), layout_of(table.domain).categories
+    if score is InfoGain:
+        scores, _ = information_gain(matrix, training.labels, training.weights, categories)
+    else:
+        # Orange's ANOVA ignores row weights, and puts categorical columns last.
+        scores = Separation(matrix, training.labels, np.ones(len(training.rows))).anova()
         scores[categories > 0] = -np.inf
+    count = (round(step.k * len(scores)) or 1) if isinstance(step.k, float) else step.k
     return keep_features(table, top(scores, count))
 
 

@@ -4,6 +4,7 @@ Orange's own conversions cost microseconds for each column, which is most of the
 a wide table. These touch only the columns that are kept.
 """
 
+import itertools
 import weakref
 import zlib
 from collections.abc import Sequence
@@ -56,12 +57,12 @@ def rebuilt(
     Y: Array | None = None,
     metas: Array | None = None,
 ) -> Table:
-    """The same rows with some parts replaced. The other parts are shared, not copied."""
+    """The same rows with some parts replaced. Features and metas are shared, not copied."""
     result = Table()
     with result.unlocked_reference():
         result.domain = table.domain if domain is None else domain
         result.X = table.X if X is None else X
-        result.Y = table.Y if Y is None else Y
+        result.Y = table.Y.copy() if Y is None else Y
         result.metas = table.metas if metas is None else metas
         result.W = table.W
     result.ids, result.name, result.attributes = table.ids, table.name, dict(table.attributes)
@@ -80,6 +81,14 @@ def keep_features(table: Table, columns: Array) -> Table:
     attributes = [source.attributes[column] for column in columns.tolist()]
     domain = Domain(attributes, source.class_vars, source.metas)
     return rebuilt(table, domain, take_columns(table.X, columns))
+
+
+def unused_names(domain: Domain, names: Sequence[str]) -> list[str]:
+    """The names, all numbered alike if any is taken. Orange's own helper is slow on wide data."""
+    taken = {variable.name for variable in domain}
+    suffixes = itertools.chain([""], (f" ({number})" for number in itertools.count(1)))
+    options = ([name + suffix for name in names] for suffix in suffixes)
+    return next(option for option in options if taken.isdisjoint(option))
 
 
 def add_metas(table: Table, variables: Sequence[Variable], values: Array) -> Table:

@@ -12,7 +12,7 @@ from .checks import check_features, check_has_rows
 from .committee import CommitteeLearner
 from .fitted import Fitted
 from .models import VotingModel
-from .recipes import Recipe, fit_recipe, selects_features, steps_of, with_feature_count
+from .recipes import Recipe, feature_count, fit_recipe, steps_of, with_feature_count
 from .single import SingleModel
 from .training import training_data
 
@@ -42,12 +42,25 @@ class PreprocessInCV(Learner):
 
     @property
     def params(self) -> dict[str, Any]:
-        return {"learner": self.learner, "preprocessors": self.preprocessors}
+        params = {"learner": self.learner, "preprocessors": self.preprocessors}
+        if inner := self.learner.fitted_parameters:
+            values = (
+                self.learner.get_params("classification")
+                if isinstance(self.learner, Fitter)
+                else self.learner.params
+            )
+            params |= {parameter.name: values[parameter.name] for parameter in inner}
+        if count := feature_count(self.preprocessors):
+            params[FEATURE_COUNT] = count
+        return params
 
     @property
     def fitted_parameters(self) -> list[Learner.FittedParameter]:
-        own = self.FittedParameter(FEATURE_COUNT, "Selected features", int, 1, None)
-        return [*self.learner.fitted_parameters, *[own] * selects_features(self.preprocessors)]
+        own = [self.FittedParameter(FEATURE_COUNT, "Selected features", int, 1, None)]
+        return [
+            *self.learner.fitted_parameters,
+            *(own if feature_count(self.preprocessors) else []),
+        ]
 
     @property
     def supports_weights(self) -> bool:

@@ -1,0 +1,81 @@
+import numpy as np
+import pytest
+import scipy.sparse as sp
+
+from orangecontrib.quorum.core import inputs, objective
+from orangecontrib.quorum.core.lbfgs import minimise
+from orangecontrib.quorum.core.members import plan_members
+from orangecontrib.quorum.core.networks import Training, train_networks
+from orangecontrib.quorum.core.scaling import Sample
+from tests.tables import blobs
+
+
+def samples_of(X, y, starts=(0, 3)):
+    weights = np.random.default_rng(0).uniform(0.5, 2, len(y))
+    return [Sample(X, np.arange(start, len(y)), y[start:], weights[start:]) for start in starts]
+
+
+@pytest.mark.parametrize("form", ["dense", "span", "sparse"])
+def test_gradient_matches_finite_differences(form, monkeypatch):
+    for module in (inputs, objective):
+        monkeypatch.setattr(module, "FLOAT", np.float64)
+    X, y = blobs(14, 40 if form == "span" else 5)
+    X[2, 1] = np.nan
+    samples = samples_of(sp.csr_matrix(X), y, [0]) if form == "sparse" else samples_of(X, y)
+    batch = inputs.inputs_for(samples)
+    assert type(batch).__name__.lower().startswith(form)
+    loss = objective.CrossEntropy(batch, samples, classes=3, units=4, alpha=0.7)
+    points = np.random.default_rng(1).normal(0, 0.4, loss.shape)
+    steps = 1e-6 * np.eye(points.shape[1])
+    numeric = [(loss(points + step)[0] - loss(points - step)[0]) / 2e-6 for step in steps]
+    np.testing.assert_allclose(loss(points)[1], np.array(numeric).T, atol=1e-7)
+
+
+@pytest.mark.parametrize("columns", [6, 300])
+def test_sparse_and_dense_training_find_the_same_network(columns):
+    X, y = blobs(45, columns, distance=1.5)
+    X[X < 0.5], X[3, 2] = 0, np.nan
+    training = Training(tol=0, max_iter=500, alpha=3)
+    outputs = [
+        train_networks(samples_of(matrix, y, [0]), 3, training, [0])[0].outputs(matrix)
+        for matrix in (X, sp.csr_matrix(X))
+    ]
+    np.testing.assert_allclose(*outputs, atol=0.03)
+
+
+def test_lbfgs_solves_each_problem_on_its_own():
+    def valleys(points):
+        x, y = points.T
+        aim = np.array([1.0, 2.0, -1.5])
+        gradient = np.c_[-2 * (aim - x) - 40 * x * (y - x * x), 20 * (y - x * x)]
+        return (aim - x) ** 2 + 10 * (y - x * x) ** 2, gradient
+
+    end = minimise(valleys, np.zeros((3, 2)), 300, 1e-9, lambda *_: None)
+    np.testing.assert_allclose(end.points, [[1, 1], [2, 4], [-1.5, 2.25]], atol=1e-3)
+    assert end.converged.all()
+    assert len(set(end.iterations)) > 1
+
+
+@pytest.mark.parametrize("columns", [5, 200])
+def test_the_part_left_out_has_no_influence_on_its_member(columns):
+    X, y = blobs(40, columns)
+    members = plan_members(X, y, np.ones(40), 5, seed=0)
+    spoiled = X.copy()
+    spoiled[members.held_out_rows(2)] *= 1e6
+    outputs = [
+        train_networks(
+            [members.sample(m, data, y) for m in range(5)], 3, Training(), members.seeds
+        )[2].outputs(X)
+        for data in (X, spoiled)
+    ]
+    np.testing.assert_array_equal(*outputs)
+
+
+def test_threads_do_not_change_the_result(monkeypatch):
+    X, y = blobs(4000, 30, distance=0.5)
+    samples, outputs = samples_of(X, y, range(4)), []
+    for count in (1, 3):
+        monkeypatch.setattr("orangecontrib.quorum.core.threads.thread_count", lambda n=count: n)
+        networks = train_networks(samples, 3, Training(max_iter=10), range(4))
+        outputs.append([network.outputs(X[:20]) for network in networks])
+    np.testing.assert_array_equal(*outputs)

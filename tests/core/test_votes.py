@@ -1,0 +1,71 @@
+import numpy as np
+import pytest
+
+from orangecontrib.quorum.core.votes import (
+    UNKNOWN,
+    Refusal,
+    Votes,
+    coverage_curve,
+    threshold_calls,
+    votes_required,
+)
+from tests.tables import outputs_for
+
+
+def random_votes(seed):
+    random = np.random.default_rng(seed)
+    members, classes = random.integers(3, 30), random.integers(2, 6)
+    return Votes.count(random.dirichlet(np.arange(classes) + 1, (members, 200)))
+
+
+@pytest.mark.parametrize(
+    ("quorum", "members", "required"), [(2 / 3, 10, 7), (2 / 3, 9, 6), (7 / 25, 25, 7), (1, 10, 10)]
+)
+def test_votes_required(quorum, members, required):
+    assert votes_required(quorum, members) == required
+
+
+def test_seven_is_called_six_and_a_tie_are_not():
+    votes = Votes.count(outputs_for([[7, 3], [6, 4], [5, 5]]), required=7)
+    assert votes.calls.tolist() == [0, UNKNOWN, UNKNOWN]
+    assert votes.requiring(5).refusals.tolist() == [Refusal.NONE, Refusal.NONE, Refusal.TIE]
+
+
+def test_equal_mean_outputs_can_give_different_calls():
+    first = np.c_[np.full(10, 0.6), [1] * 6 + [0] * 4]
+    outputs = np.stack([first, 1 - first], axis=2)
+    np.testing.assert_allclose(*outputs.mean(axis=0))
+    assert Votes.count(outputs, 7).calls.tolist() == [0, UNKNOWN]
+
+
+def test_probabilities_are_vote_shares_and_never_zero():
+    votes = Votes.count(outputs_for([[10, 0, 0], [6, 4, 0]]))
+    np.testing.assert_allclose(votes.probabilities, [[1, 0, 0], [0.6, 0.4, 0]], atol=1e-5)
+    np.testing.assert_allclose(votes.probabilities.sum(axis=1), 1)
+    assert votes.probabilities.min() > 0
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_raising_the_quorum_never_makes_or_changes_a_call(seed):
+    votes = random_votes(seed)
+    for required in range(1, votes.members):
+        lax, strict = votes.requiring(required).calls, votes.requiring(required + 1).calls
+        assert ((strict == lax) | (strict == UNKNOWN)).all()
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_threshold_on_the_probabilities_repeats_the_vote(seed):
+    votes = random_votes(seed)
+    for quorum in (1 / 3, 1 / 2, 2 / 3, 0.7, 1):
+        by_vote = votes.requiring(votes_required(quorum, votes.members)).calls
+        np.testing.assert_array_equal(threshold_calls(votes.probabilities, quorum), by_vote)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_coverage_curve_agrees_with_the_calls(seed):
+    votes, truth = random_votes(seed), np.random.default_rng(seed).integers(-1, 2, 200)
+    called, right = coverage_curve(votes, votes.leaders == truth, truth >= 0)
+    for required in range(1, votes.members + 1):
+        calls = votes.requiring(required).calls[truth >= 0]
+        assert called[required - 1] == (calls >= 0).sum()
+        assert right[required - 1] == (calls == truth[truth >= 0]).sum()
