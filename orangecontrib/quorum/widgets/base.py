@@ -1,0 +1,179 @@
+"""What all our widgets share: one background job at a time, its notes, and safe reports."""
+
+import time
+from collections.abc import Callable, Iterable, Sequence
+from html import escape
+from typing import Any
+
+from AnyQt.QtCore import QSize
+from Orange.widgets import gui
+from Orange.widgets.settings import Setting
+from Orange.widgets.utils.concurrent import ConcurrentWidgetMixin, TaskState
+from Orange.widgets.widget import Msg, OWWidget
+from orangewidget.io import PdfFormat, PngFormat, SvgFormat
+from orangewidget.utils.signals import Output
+
+from ..core.problems import InputError, Note, cause_of
+from ..core.progress import Cancelled, Progress
+from .messages import TextMessage
+from .views.notes import NotesView
+
+REDRAW_SECONDS = 0.15
+
+
+class Job:
+    """What a computation may do from its thread."""
+
+    def __init__(self, state: TaskState) -> None:
+        self._state = state
+        self._shown = 0.0
+
+    @property
+    def progress(self) -> Progress:
+        def report(fraction: float) -> None:
+            if self._state.is_interruption_requested():
+                raise Cancelled
+            self._state.set_progress_value(100 * fraction)
+
+        return report
+
+    def show(self, partial: object) -> None:
+        if time.monotonic() - self._shown > REDRAW_SECONDS:
+            self._shown = time.monotonic()
+            self._state.set_partial_result(partial)
+
+
+class QuorumWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
+    """A subclass clears its views in `clear`, starts its job in `compute` and ends in `on_done`."""
+
+    settings_version = 1
+    graph_writers = (PngFormat, SvgFormat, PdfFormat)
+    preferred_size: tuple[int, int] | None = None
+
+    class Information(OWWidget.Information):
+        cancelled = Msg("Cancelled. Press Run to start again.")
+
+    def __init__(self) -> None:
+        OWWidget.__init__(self)
+        ConcurrentWidgetMixin.__init__(self)
+        self.Error.failed = TextMessage(self.Error)
+        self.Warning.notes = TextMessage(self.Warning)
+        self.Information.notes = TextMessage(self.Information)
+        self.notes: list[Note] = []
+        # The status bar has room for one line; this shows every message whole.
+        self.notes_view = NotesView()
+
+    def sizeHint(self) -> QSize:
+        hint = super().sizeHint()
+        return (
+            hint
+            if self.preferred_size is None
+            else QSize(*self.preferred_size).expandedTo(QSize(0, hint.height()))
+        )
+
+    def handleNewSignals(self) -> None:
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Drop all that came from earlier inputs or settings, and compute anew."""
+        self.cancel()
+        self.clear_messages()
+        self.show_notes([])
+        self.clear()
+        for output in vars(self.Outputs).values():
+            if isinstance(output, Output):
+                output.send(None)
+        try:
+            self.compute()
+        except InputError as error:
+            self.on_exception(error)
+
+    def clear(self) -> None:
+        """Forget the last result."""
+
+    def compute(self) -> None:
+        raise NotImplementedError
+
+    def run(self, work: Callable[[Job], Any]) -> None:
+        """`work` must not touch the widget: its settings may change meanwhile."""
+        self.start(lambda state: work(Job(state)))
+
+    def on_exception(self, ex: BaseException) -> None:
+        text = (
+            "There is not enough memory for this data."
+            if isinstance(ex, MemoryError)
+            else cause_of(ex)
+        )
+        self.clear()
+        self.Error.failed(text)
+        self.notes_view.show_error(text)
+
+    def show_notes(self, notes: Iterable[Note]) -> None:
+        self.notes = sorted(notes, key=lambda note: not note.warning)
+        for group, warning in ((self.Warning, True), (self.Information, False)):
+            texts = [note.text for note in self.notes if note.warning == warning]
+            group.notes(*texts, shown=bool(texts))
+        self.notes_view.show_notes(self.notes)
+
+    def scores(self) -> list[tuple[str, str]]:
+        """The headline figures, for reports and for runs without a window."""
+        return []
+
+    def report_facts(self, title: str, facts: Iterable[tuple[str, object]]) -> None:
+        shown = [(name, value) for name, value in facts if value not in (None, "")]
+        self.report_items(title, [(escape(name), escape(str(value))) for name, value in shown])
+
+    def report_lines(self, lines: Iterable[str]) -> None:
+        for line in lines:
+            self.report_paragraph(escape(line))
+
+    def report_rows(self, title: str, rows: Sequence[Sequence[object]]) -> None:
+        self.report_table(
+            title, [[escape(str(cell)) for cell in row] for row in rows], header_rows=1
+        )
+
+    def report_notes(self) -> None:
+        self.report_lines(note.text for note in self.notes)
+
+    def onDeleteWidget(self) -> None:
+        self.shutdown()
+        super().onDeleteWidget()
+
+
+class ComputingWidget(QuorumWidget, openclass=True):
+    """A widget whose settings start a job, with Apply Automatically and Cancel buttons."""
+
+    auto_apply = Setting(True)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.cancel_button = gui.button(
+            self.buttonsArea, self, "Cancel", callback=self._cancel_or_run, autoDefault=False
+        )
+        gui.auto_apply(self.buttonsArea, self, "auto_apply")
+        self.processingStateChanged.connect(self._update_cancel_button)
+        self._update_cancel_button()
+
+    @gui.deferred
+    def commit(self) -> None:
+        self.refresh()
+        self._update_cancel_button()
+
+    def handleNewSignals(self) -> None:
+        self.commit.now()
+
+    def settings_changed(self) -> None:
+        self.commit.deferred()
+
+    def _cancel_or_run(self) -> None:
+        if self.task is None:
+            self.commit.now()
+            return
+        self.cancel()
+        self.Information.cancelled()
+        self._update_cancel_button()
+
+    def _update_cancel_button(self) -> None:
+        cancelled = self.Information.cancelled.is_shown()
+        self.cancel_button.setText("Run" if cancelled else "Cancel")
+        self.cancel_button.setEnabled(cancelled or self.task is not None)

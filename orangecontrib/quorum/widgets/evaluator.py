@@ -1,0 +1,35 @@
+"""What the widgets that measure a learner on data share."""
+
+from Orange.base import Learner
+from Orange.data import Table
+from Orange.widgets.settings import Setting
+from Orange.widgets.widget import Input
+
+from .base import ComputingWidget
+
+
+class EvaluatorWidget(ComputingWidget, openclass=True):
+    class Inputs:
+        data = Input("Data", Table)
+        learner = Input("Learner", Learner)
+
+    seed = Setting(0)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.data: Table | None = None
+        self.learner: Learner | None = None
+
+    @Inputs.data
+    def set_data(self, data: Table | None) -> None:
+        self.data = data
+
+    @Inputs.learner
+    def set_learner(self, learner: Learner | None) -> None:
+        self.learner = learner
+
+    def report_inputs(self, *facts: tuple[str, object]) -> None:
+        if self.data is not None and self.learner is not None:
+            size = f"{len(self.data):,} rows × {len(self.data.domain.attributes):,} features"
+            inputs = [("Data", f"{self.data.name}, {size}"), ("Learner", self.learner.name)]
+            self.report_facts("Settings", [*inputs, *facts, ("Seed", self.seed)])

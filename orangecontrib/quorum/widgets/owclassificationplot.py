@@ -1,0 +1,234 @@
+"""Classification Plot: every member's vote on every sample."""
+
+from collections.abc import Callable
+
+import numpy as np
+from AnyQt.QtCore import Qt
+from AnyQt.QtWidgets import QLabel, QSlider
+from Orange.data import Table
+from Orange.widgets import gui
+from Orange.widgets.settings import Setting
+from Orange.widgets.utils.annotated_data import ANNOTATED_DATA_SIGNAL_NAME
+from Orange.widgets.widget import Input, Output
+
+from ..core.problems import InputError, Note
+from ..evaluation.ballots import ORDERS, Ballots, Verdict
+from ..evaluation.comparison import comparable_columns
+from ..evaluation.predictions import (
+    Predictions,
+    latest_prediction,
+    mark_of,
+    read_predictions,
+    truth_column,
+    with_calls,
+)
+from ..learning.checks import check_has_rows
+from ..learning.tables import column_values, fingerprint
+from .controls import Form
+from .viewer import ViewerWidget
+from .views.coverage import CoverageChart
+from .views.drawing import Drawing, DrawingView, Paragraph
+from .views.grid import GridView
+from .views.votes import VoteGrid, VoteLegend
+
+# Taller pictures do not open in common viewers, and more boxes take too long to draw.
+MAX_PICTURE_ROWS = 1_000
+MAX_PICTURE_BOXES = 20_000
+
+
+class OWClassificationPlot(ViewerWidget):
+    name = "Classification Plot"
+    description = "Every member's vote on every sample, with the call and the truth."
+    icon = "icons/classification-plot.svg"
+    priority = 40
+    keywords = "votes, committee, agreement, threshold, unknown"
+    preferred_size = (980, 640)
+
+    class Inputs:
+        predictions = Input("Predictions", Table)
+
+    class Outputs:
+        selected_data = Output("Selected Data", Table, default=True)
+        annotated_data = Output(ANNOTATED_DATA_SIGNAL_NAME, Table)
+        predictions = Output("Predictions", Table)
+
+    order = Setting("data")
+    only_wrong = Setting(False, schema_only=True)
+    only_refused = Setting(False, schema_only=True)
+    truth_name = Setting(None, schema_only=True)
+    label_name = Setting(None, schema_only=True)
+    # [members, votes that the input required, votes that the user chose]
+    chosen_votes = Setting(None, schema_only=True)
+    selection = Setting([], schema_only=True)
+    selection_key = Setting(0, schema_only=True)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.data: Table | None = None
+        self.predictions: Predictions | None = None
+        self.ballots: Ballots | None = None
+        self.selected = np.zeros(0, bool)
+
+        samples = Form(self, "Samples", self._compare)
+        self.truth_choice = samples.column("Compare with", "truth_name")
+        self.label_choice = samples.column("Name by", "label_name")
+        shown = Form(self, "Show", self._redraw)
+        self.order_choice = shown.choice("Sort by", "order", ORDERS)
+        shown.check("Only wrong calls", "only_wrong")
+        shown.check("Only refusals", "only_refused")
+        box = gui.vBox(self.controlArea, "Votes required")
+        self.slider = QSlider(Qt.Horizontal, minimum=1, pageStep=1, tickPosition=QSlider.TicksBelow)
+        self.slider.valueChanged.connect(self._votes_changed)
+        self.votes_label = QLabel()
+        self.curve = CoverageChart()
+        self.curve.chosen.connect(self.slider.setValue)
+        row = gui.hBox(box)
+        row.layout().addWidget(self.slider)
+        row.layout().addWidget(self.votes_label)
+        box.layout().addWidget(self.curve)
+        gui.rubber(self.controlArea)
+        gui.auto_send(self.buttonsArea, self, "auto_send")
+
+        self.caption, self.legend = DrawingView(), DrawingView()
+        self.view = GridView(whole_rows=True)
+        self.view.selection_changed.connect(self._selection_changed)
+        self.legend.display(VoteLegend())
+        for part in (self.notes_view, self.caption, self.view, self.legend):
+            self.mainArea.layout().addWidget(part)
+        self.clear()
+
+    @Inputs.predictions
+    def set_predictions(self, data: Table | None) -> None:
+        self.data = data
+
+    def clear(self) -> None:
+        self.predictions = self.ballots = None
+        for choice in (self.truth_choice, self.label_choice):
+            choice.offer([], None)
+        self.slider.setEnabled(False)
+        self.votes_label.clear()
+        self.caption.display()
+        self.curve.display(None)
+        self.view.display(None)
+
+    def compute(self) -> None:
+        if (data := self.data) is not None:
+            check_has_rows(data)
+            self.run(lambda _job: (read_predictions(data), fingerprint(data)))
+
+    def on_done(self, result: tuple[Predictions, int]) -> None:
+        assert self.data is not None
+        self.predictions, key = result
+        domain, votes = self.data.domain, self.predictions.votes
+        prediction = latest_prediction(domain)
+        others = [column for column in comparable_columns(domain) if column is not prediction]
+        self.truth_choice.offer(
+            others, self.truth_name, truth_column(domain, prediction), "(nothing)"
+        )
+        labels = [meta for meta in domain.metas if mark_of(meta, "role") is None]
+        text = next((label for label in labels if label.is_string), None)
+        self.label_choice.offer(labels, self.label_name, text, "(row number)")
+
+        if key != self.selection_key:
+            self.selection, self.selection_key = [], key
+        self.selected = np.zeros(len(self.data), bool)
+        self.selected[self.selection] = True
+        if self.chosen_votes and self.chosen_votes[:2] != [votes.members, votes.required]:
+            self.chosen_votes = None
+        self.slider.blockSignals(True)
+        self.slider.setMaximum(votes.members)
+        self.slider.setValue(self.chosen_votes[2] if self.chosen_votes else votes.required)
+        self.slider.blockSignals(False)
+        self.slider.setEnabled(votes.members > 1)
+        self._compare()
+        self.commit.now()
+
+    def _compare(self) -> None:
+        if self.predictions is None:
+            return
+        predictions, truth = (
+            self.predictions.requiring(self.slider.value()),
+            self.truth_choice.column,
+        )
+        try:
+            self.ballots = Ballots.of(predictions, self.data, truth)
+            self.show_notes([])
+        except InputError as error:
+            self.ballots = Ballots.of(predictions, self.data, None)
+            self.show_notes([Note("truth", str(error))])
+        self._redraw()
+
+    def _votes_changed(self, required: int) -> None:
+        if self.predictions is None or self.ballots is None:
+            return
+        votes = self.predictions.votes
+        self.chosen_votes = [votes.members, votes.required, required]
+        self.ballots = self.ballots.requiring(required)
+        self._redraw()
+        self.commit.deferred()
+
+    def _namer(self) -> Callable[[int], str]:
+        column = self.label_choice.column
+        if column is None:
+            return lambda row: str(row + 1)
+        values = column_values(self.data, column)
+        return lambda row: str(values[row] if column.is_string else column.str_val(values[row]))
+
+    def _grid(self, ballots: Ballots, most: int | None = None) -> VoteGrid:
+        only = [Verdict.WRONG] * self.only_wrong + [Verdict.REFUSED] * self.only_refused
+        return VoteGrid(
+            ballots, ballots.rows(self.order, only)[:most], self._namer(), self.selected
+        )
+
+    def _redraw(self) -> None:
+        if (ballots := self.ballots) is None:
+            return
+        self.votes_label.setText(f"{ballots.votes.required} of {ballots.votes.members}")
+        self.caption.display(Paragraph(f"{ballots.predictions.kind.value}\n{ballots.summary()}"))
+        self.curve.display(ballots)
+        self.view.display(self._grid(ballots))
+
+    def _selection_changed(self) -> None:
+        grid = self.view.grid
+        assert isinstance(grid, VoteGrid)
+        self.selected[:] = False
+        self.selected[grid.order] = grid.selected[:, 0]
+        self.selection = np.flatnonzero(self.selected).tolist()
+        self.commit.deferred()
+
+    @gui.deferred
+    def commit(self) -> None:
+        if (data := self.data) is None or self.ballots is None:
+            return
+        predictions, rows = self.ballots.predictions, np.flatnonzero(self.selected)
+        table = self.send_rows(lambda: with_calls(data, predictions), len(data), rows)
+        self.Outputs.predictions.send(table)
+
+    def drawings(self) -> list[Drawing]:
+        if (ballots := self.ballots) is None:
+            return []
+        most = min(MAX_PICTURE_ROWS, MAX_PICTURE_BOXES // len(ballots.classes))
+        lines = [
+            ballots.predictions.kind.value,
+            f"Votes required: {self.votes_label.text()}. {ballots.summary()}",
+        ]
+        if self.view.grid.rows > most:
+            lines.append(f"The picture holds the first {most:,} of {self.view.grid.rows:,} rows.")
+        return [Paragraph("\n".join(lines)), self._grid(ballots, most), VoteLegend()]
+
+    def scores(self) -> list[tuple[str, str]]:
+        return [("Calls", self.ballots.summary())] if self.ballots else []
+
+    def send_report(self) -> None:
+        if self.ballots is None:
+            return
+        shown = ["wrong calls"] * self.only_wrong + ["refusals"] * self.only_refused
+        self.report_facts(
+            "",
+            [
+                ("Compared with", self.truth_choice.currentText()),
+                ("Sorted by", ORDERS[self.order]),
+                ("Only", " and ".join(shown)),
+            ],
+        )
+        self.report_plot()

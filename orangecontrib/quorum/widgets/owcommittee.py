@@ -1,0 +1,258 @@
+"""Committee: members that each leave out a part of the rows, and vote."""
+
+from Orange.base import Learner, Model
+from Orange.data import Table
+from Orange.preprocess import Preprocess
+from Orange.widgets import gui
+from Orange.widgets.settings import Setting
+from Orange.widgets.widget import Input, Output
+from orangewidget.utils.signals import LazyValue
+
+from ..core.limits import MAX_HIDDEN_UNITS, MAX_MEMBERS, MIN_MEMBERS
+from ..core.networks import Training
+from ..core.votes import DEFAULT_QUORUM, votes_required
+from ..evaluation.appraisal import Appraisal, appraise
+from ..evaluation.predictions import with_calls, write_predictions
+from ..learning.committee import CommitteeLearner
+from ..learning.recipes import describe_recipe
+from .base import ComputingWidget, Job
+from .controls import Form
+from .views.bars import Bar, Bars
+from .views.drawing import DrawingView
+from .views.notes import wrapped_label
+from .views.theme import BLUE, ORANGE
+
+EXPLANATION = (
+    "Training: the committee on rows that it learned from. Held-out: each row, by the one member "
+    "that left it out.\n\n"
+    "These figures count forced calls, and so do the scores of stock widgets such as Test and "
+    "Score: the class with the most votes, never Unknown. To see refusals, use Classify or "
+    "Cross-Validate."
+)
+
+
+class OWCommittee(ComputingWidget):
+    name = "Committee"
+    description = "Neural networks that vote, and answer Unknown when they disagree."
+    icon = "icons/committee.svg"
+    priority = 20
+    keywords = "neural network, ensemble, vote, unknown, reject, novelty"
+    preferred_size = (780, 480)
+
+    class Inputs:
+        data = Input("Data", Table)
+        preprocessor = Input("Preprocessor", Preprocess)
+        base_learner = Input("Learner", Learner)
+
+    class Outputs:
+        learner = Output("Learner", Learner, dynamic=False)
+        model = Output("Model", Model, dynamic=False)
+        predictions = Output("Training Predictions", Table, default=True)
+        suspects = Output("Suspect Samples", Table)
+
+    learner_name = Setting("Committee")
+    n_members = Setting(10)
+    quorum = Setting(DEFAULT_QUORUM)
+    hidden_units = Setting(Training.hidden_units)
+    max_iter = Setting(Training.max_iter)
+    tol = Setting(Training.tol)
+    alpha = Setting(Training.alpha)
+    replicable = Setting(True)
+    refuse_unfamiliar = Setting(False)
+    accepted_loss = Setting(5)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.data: Table | None = None
+        self.preprocessor: Preprocess | None = None
+        self.base_learner: Learner | None = None
+        self.result: tuple[Appraisal, Table] | None = None
+        self.learner: CommitteeLearner | None = None
+        self.required = votes_required(self.quorum, self.n_members)
+
+        Form(self, True, self.settings_changed).text("Name", "learner_name")
+        vote = Form(self, "Vote", self.settings_changed)
+        vote.spin(
+            "Members",
+            "n_members",
+            MIN_MEMBERS,
+            MAX_MEMBERS,
+            "Each leaves out one part of the rows.",
+        )
+        vote.spin(
+            "Votes required",
+            "required",
+            1,
+            self.n_members,
+            "With fewer, the call is Unknown.",
+            callback=self._required_changed,
+        )
+        vote.check(
+            "Refuse unfamiliar samples",
+            "refuse_unfamiliar",
+            "Those unlike the training data are called Unknown.",
+        )
+        vote.spin(
+            "Accepted loss",
+            "accepted_loss",
+            1,
+            50,
+            "The share of ordinary samples that this may refuse.",
+        ).setSuffix(" %")
+        self.network_form = networks = Form(self, "Networks", self.settings_changed)
+        networks.spin("Hidden units", "hidden_units", 1, MAX_HIDDEN_UNITS)
+        networks.spin(
+            "Iterations", "max_iter", 1, 1_000_000, "The most that a member may take.", step=50
+        )
+        networks.spin(
+            "Stopping tolerance",
+            "tol",
+            0,
+            1,
+            "Stop when the loss keeps falling by less than this share.",
+            step=0.001,
+            decimals=5,
+            spinType=float,
+        )
+        networks.spin(
+            "Weight penalty",
+            "alpha",
+            0,
+            10_000,
+            "Higher gives smoother networks that overfit less.",
+            step=0.1,
+            decimals=4,
+            spinType=float,
+        )
+        Form(self, False, self.settings_changed).check("Replicable training", "replicable")
+        gui.rubber(self.controlArea)
+
+        self.figures = DrawingView()
+        box = gui.vBox(self.mainArea, "Accuracy")
+        for part in (self.figures, self.notes_view):
+            box.layout().addWidget(part)
+        gui.rubber(box)
+        box.layout().addWidget(wrapped_label(EXPLANATION))
+        self._update_controls()
+        self.commit.now()
+
+    @Inputs.data
+    def set_data(self, data: Table | None) -> None:
+        self.data = data
+
+    @Inputs.preprocessor
+    def set_preprocessor(self, preprocessor: Preprocess | None) -> None:
+        self.preprocessor = preprocessor
+
+    @Inputs.base_learner
+    def set_base_learner(self, learner: Learner | None) -> None:
+        self.base_learner = learner
+        self._update_controls()
+
+    def settings_changed(self) -> None:
+        self._update_controls()
+        super().settings_changed()
+
+    def _update_controls(self) -> None:
+        spin = self.controls.required
+        spin.blockSignals(True)
+        spin.setMaximum(self.n_members)
+        spin.setSuffix(f" of {self.n_members}")
+        self.required = votes_required(self.quorum, self.n_members)
+        spin.blockSignals(False)
+        self.controls.accepted_loss.setEnabled(self.refuse_unfamiliar)
+        self.network_form.box.setEnabled(self.base_learner is None)
+
+    def _required_changed(self) -> None:
+        """The members stay as they are; only the calls change."""
+        self.quorum = self.required / self.n_members
+        if self.learner is not None:
+            self.learner = self.learner.changed(quorum=self.quorum)
+            self.Outputs.learner.send(self.learner)
+        self._send_calls()
+
+    def clear(self) -> None:
+        self.result = None
+        self.figures.display()
+
+    def compute(self) -> None:
+        self.learner = learner = CommitteeLearner(
+            self.n_members,
+            self.hidden_units,
+            self.quorum,
+            self.max_iter,
+            self.alpha,
+            novelty=self.accepted_loss / 100 if self.refuse_unfamiliar else None,
+            random_state=0 if self.replicable else None,
+            base_learner=self.base_learner,
+            preprocessors=self.preprocessor,
+            tol=self.tol,
+        )
+        learner.name = self.learner_name or self.name
+        self.Outputs.learner.send(learner)
+        if (data := self.data) is None:
+            return
+
+        def train(job: Job) -> tuple[Appraisal, Table]:
+            appraisal = appraise(learner, data, job.progress)
+            return appraisal, write_predictions(data, appraisal.predictions)
+
+        self.run(train)
+
+    def on_done(self, result: tuple[Appraisal, Table]) -> None:
+        self.result = appraisal, table = result
+        self.figures.display(self._bars(appraisal))
+        self.show_notes(appraisal.notes)
+        self.Outputs.suspects.send(table[appraisal.suspects] if len(appraisal.suspects) else None)
+        self._send_calls()
+
+    def _send_calls(self) -> None:
+        if self.result is None:
+            return
+        appraisal, table = self.result
+        required = votes_required(self.quorum, appraisal.predictions.votes.members)
+        predictions = appraisal.predictions.requiring(required)
+        self.Outputs.model.send(appraisal.model.with_quorum(self.quorum))
+        self.Outputs.predictions.send(
+            LazyValue[Table](lambda: with_calls(table, predictions), length=len(table))
+        )
+
+    @staticmethod
+    def _bars(appraisal: Appraisal) -> Bars:
+        return Bars(
+            [
+                Bar.plain("Training", appraisal.fit, BLUE),
+                Bar.plain("Held-out", appraisal.held_out, ORANGE),
+                Bar.plain("Majority baseline", appraisal.majority),
+            ]
+        )
+
+    def scores(self) -> list[tuple[str, str]]:
+        return self._bars(self.result[0]).facts() if self.result else []
+
+    def send_report(self) -> None:
+        facts: list[tuple[str, object]] = [
+            ("Name", self.learner_name),
+            ("Votes required", f"{self.required} of {self.n_members}"),
+            (
+                "Unfamiliar samples",
+                f"refused, at a loss of {self.accepted_loss}%"
+                if self.refuse_unfamiliar
+                else "not checked",
+            ),
+            ("Fitted inside each member", describe_recipe(self.preprocessor)),
+            ("Replicable training", "yes" if self.replicable else "no"),
+        ]
+        if self.base_learner is not None:
+            facts.append(("Members", self.base_learner.name))
+        else:
+            facts += [
+                ("Hidden units", self.hidden_units),
+                ("Iterations", self.max_iter),
+                ("Stopping tolerance", self.tol),
+                ("Weight penalty", self.alpha),
+            ]
+        self.report_facts("Settings", facts)
+        if self.result:
+            self.report_facts("Accuracy of forced calls", self.scores())
+        self.report_notes()

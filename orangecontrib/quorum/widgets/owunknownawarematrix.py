@@ -1,0 +1,277 @@
+"""Unknown-Aware Confusion Matrix: observed against predicted, with a row and column for Unknown."""
+
+import numpy as np
+from AnyQt.QtWidgets import QApplication, QComboBox, QDoubleSpinBox
+from Orange.data import Table
+from Orange.evaluation import Results
+from Orange.widgets import gui
+from Orange.widgets.settings import Setting
+from Orange.widgets.utils.annotated_data import ANNOTATED_DATA_SIGNAL_NAME
+from Orange.widgets.widget import Input, Output
+
+from ..core.confusion import Confusion
+from ..core.problems import Note
+from ..core.votes import DEFAULT_QUORUM
+from ..evaluation.comparison import (
+    comparable_columns,
+    comparison_notes,
+    confusion_matrix,
+    counts_table,
+    default_predicted,
+)
+from ..evaluation.predictions import kind_of, truth_column
+from ..evaluation.results import Outcome, learner_names, read_results, results_table
+from ..learning.checks import check_has_rows
+from ..learning.names import UNKNOWN_NAME
+from .controls import Form
+from .viewer import ViewerWidget
+from .views.drawing import Drawing, DrawingView, Paragraph
+from .views.grid import HEADER, GridView
+from .views.matrix import SHOWN, MatrixGrid, accuracy_bars, as_clipboard_text, further_facts
+
+
+class OWUnknownAwareMatrix(ViewerWidget):
+    name = "Unknown-Aware Confusion Matrix"
+    description = (
+        "A confusion matrix that tells a refusal from a wrong call, and unknown truth from both."
+    )
+    icon = "icons/matrix.svg"
+    priority = 50
+    keywords = "confusion, accuracy, coverage, reject, unknown"
+    preferred_size = (920, 480)
+
+    class Inputs:
+        data = Input("Data", Table)
+        results = Input("Evaluation Results", Results)
+
+    class Outputs:
+        selected_data = Output("Selected Data", Table, default=True)
+        annotated_data = Output(ANNOTATED_DATA_SIGNAL_NAME, Table)
+        counts = Output("Counts", Table)
+
+    shown = Setting("counts")
+    observed_name = Setting(None, schema_only=True)
+    predicted_name = Setting(None, schema_only=True)
+    learner_index = Setting(0, schema_only=True)
+    # None follows the committee's own rule, or 2/3 where that is not known.
+    chosen_threshold = Setting(None, schema_only=True)
+    # Ticks and selection go by class name, so that they hold when the data changes.
+    switched_rows = Setting([], schema_only=True)
+    switched_columns = Setting([], schema_only=True)
+    selection = Setting([], schema_only=True)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.data: Table | None = None
+        self.results: Results | None = None
+        self.outcome: Outcome | None = None
+        self.counted: Confusion | None = None
+        self.grid: MatrixGrid | None = None
+
+        self.columns_form = Form(self, "Compare", self.refresh)
+        self.observed_choice = self.columns_form.column("Observed", "observed_name")
+        self.predicted_choice = self.columns_form.column("Predicted", "predicted_name")
+        self.results_form = Form(self, "Evaluation results", self.refresh)
+        self.learner_choice = self.results_form.choice("Learner", "learner_index", {})
+        self.learner_choice.setSizeAdjustPolicy(QComboBox.AdjustToMinimumContentsLengthWithIcon)
+        self.threshold_spin = self.results_form.add(
+            "Unknown under",
+            QDoubleSpinBox(
+                decimals=1, maximum=100, singleStep=5, suffix=" %", keyboardTracking=False
+            ),
+            "The call is Unknown where the top probability, or share of the votes, is under this.",
+        )
+        self.threshold_spin.valueChanged.connect(self._threshold_changed)
+        self.shown_choice = Form(self, "Show", self._redraw).choice("", "shown", SHOWN)
+        box = gui.vBox(self.controlArea, "Select")
+        for pair in (("Correct", "Wrong"), ("Refused", "None")):
+            row = gui.hBox(box)
+            for text in pair:
+                gui.button(
+                    row,
+                    self,
+                    text,
+                    autoDefault=False,
+                    callback=lambda *_, kind=text.lower(): self.select(kind),
+                )
+        gui.button(
+            self.controlArea, self, "Copy as Text", callback=self.copy_text, autoDefault=False
+        )
+        gui.rubber(self.controlArea)
+        gui.auto_send(self.buttonsArea, self, "auto_send")
+
+        self.figures, self.view = DrawingView(), GridView()
+        self.view.header_clicked.connect(self.switch)
+        self.view.selection_changed.connect(self._selection_changed)
+        for part in (self.figures, self.notes_view, self.view):
+            self.mainArea.layout().addWidget(part)
+        self.refresh()
+
+    @Inputs.data
+    def set_data(self, data: Table | None) -> None:
+        self.data = data
+
+    @Inputs.results
+    def set_results(self, results: Results | None) -> None:
+        self.results = results
+
+    def clear(self) -> None:
+        self.outcome = self.counted = self.grid = None
+        self.figures.display()
+        self.view.display(None)
+
+    def compute(self) -> None:
+        data, results = self.data, self.results
+        from_results = data is None and results is not None
+        self.columns_form.box.setVisible(not from_results)
+        self.results_form.box.setVisible(from_results)
+        self._offer_columns()
+        if data is not None:
+            check_has_rows(data)
+            observed, predicted = self.observed_choice.column, self.predicted_choice.column
+            self.run(lambda _job: confusion_matrix(data, observed, predicted))
+        elif results is not None:
+            names = learner_names(results)
+            index = self.learner_index if self.learner_index < len(names) else 0
+            self.learner_choice.clear()
+            for place, name in enumerate(names):
+                self.learner_choice.addItem(name, place)
+            self.learner_choice.setCurrentIndex(index)
+            self.run(lambda job: read_results(results, index, job.progress))
+
+    def _offer_columns(self) -> None:
+        if self.data is None:
+            self.predicted_choice.offer([], None)
+            self.observed_choice.offer([], None)
+            return
+        domain = self.data.domain
+        columns = comparable_columns(domain)
+        self.predicted_choice.offer(columns, self.predicted_name, default_predicted(domain))
+        predicted = self.predicted_choice.column
+        truth = None if predicted is None else truth_column(domain, predicted)
+        self.observed_choice.offer(columns, self.observed_name, truth)
+
+    @property
+    def threshold(self) -> float:
+        own = self.outcome.quorum if self.outcome else None
+        return float(
+            own or DEFAULT_QUORUM if self.chosen_threshold is None else self.chosen_threshold
+        )
+
+    def on_done(self, result: Confusion | Outcome) -> None:
+        if isinstance(result, Outcome):
+            self.outcome = result
+            self.counted = self.outcome.confusion(self.threshold)
+            by_vote = self.outcome.calls is not None
+            self.threshold_spin.blockSignals(True)
+            self.threshold_spin.setValue(
+                100 * ((self.outcome.quorum or 0) if by_vote else self.threshold)
+            )
+            self.threshold_spin.blockSignals(False)
+            self.threshold_spin.setEnabled(not by_vote)
+        else:
+            self.counted = result
+        self._redraw()
+        self.commit.now()
+
+    def _threshold_changed(self, percent: float) -> None:
+        two_thirds = percent == round(100 * DEFAULT_QUORUM, 1)  # 6 of 9 votes is under 66.7%
+        self.chosen_threshold = DEFAULT_QUORUM if two_thirds else percent / 100
+        if self.outcome is not None:
+            self.counted = self.outcome.confusion(self.threshold)
+            self._redraw()
+            self.commit.deferred()
+
+    def _caption(self) -> Paragraph:
+        if self.outcome is None:
+            kind = kind_of(self.predicted_choice.column)
+            subject = f"Observed: {self.observed_choice.currentText()}. Predicted: {self.predicted_choice.currentText()}."
+        else:
+            kind, rule = self.outcome.kind, f"Unknown under a probability of {self.threshold:.1%}"
+            rule = rule if self.outcome.calls is None else "the committee's own calls"
+            subject = f"{self.learner_choice.currentText()}: {rule}."
+        return Paragraph(f"{subject}\n{kind.value}" if kind else subject)
+
+    def _redraw(self) -> None:
+        if (counted := self.counted) is None:
+            return
+        names = (*counted.classes, UNKNOWN_NAME)
+        confusion = counted.ticking(
+            counted.ticked_rows ^ np.isin(names, self.switched_rows),
+            counted.ticked_columns ^ np.isin(names, self.switched_columns),
+        )
+        places = {name: place for place, name in enumerate(names)}
+        selected = np.zeros(counted.counts.shape, bool)
+        for row, column in self.selection:
+            if row in places and column in places:
+                selected[places[row], places[column]] = True
+        self.grid = MatrixGrid(confusion, self.shown, selected)
+        self.figures.display(*self.drawings()[:-1])
+        self.view.display(self.grid)
+        notes = comparison_notes(confusion)
+        if self.data is not None and self.results is not None:
+            notes.append(Note("inputs", "Both inputs are connected. The matrix shows Data."))
+        self.show_notes(notes)
+
+    def switch(self, row: int, column: int) -> None:
+        """Tick or untick the row or column whose header was clicked."""
+        if self.grid is None or max(row, column) >= len(self.grid.names):
+            return
+        setting = "switched_rows" if column == HEADER else "switched_columns"
+        setattr(
+            self, setting, sorted({*getattr(self, setting)} ^ {self.grid.names[max(row, column)]})
+        )
+        self._redraw()
+
+    def select(self, kind: str) -> None:
+        if self.grid is not None:
+            self.grid.selected[:] = (
+                False if kind == "none" else getattr(self.grid.confusion, f"{kind}_cells")
+            )
+            self._selection_changed()
+            self._redraw()
+
+    def _selection_changed(self) -> None:
+        assert self.grid is not None
+        names = self.grid.names
+        self.selection = [
+            [names[row], names[column]] for row, column in np.argwhere(self.grid.selected)
+        ]
+        self.commit.deferred()
+
+    @gui.deferred
+    def commit(self) -> None:
+        if self.grid is None:
+            return
+        confusion, data, results = self.grid.confusion, self.data, self.results
+        self.Outputs.counts.send(counts_table(confusion))
+        rows = confusion.rows_in(self.grid.selected)
+        if self.outcome is None:
+            self.send_rows(lambda: data, len(confusion.cells), rows)
+        elif results is not None and results.data is not None:
+            predicted = self.outcome.predicted(self.threshold)
+            self.send_rows(lambda: results_table(results, predicted), len(confusion.cells), rows)
+
+    def copy_text(self) -> None:
+        if self.grid is not None:
+            QApplication.clipboard().setText(as_clipboard_text(self.grid.as_rows()))
+
+    def drawings(self) -> list[Drawing]:
+        if self.grid is None:
+            return []
+        confusion = self.grid.confusion
+        return [self._caption(), accuracy_bars(confusion), further_facts(confusion), self.grid]
+
+    def scores(self) -> list[tuple[str, str]]:
+        if self.grid is None:
+            return []
+        return [
+            *accuracy_bars(self.grid.confusion).facts(),
+            *further_facts(self.grid.confusion).facts,
+        ]
+
+    def send_report(self) -> None:
+        if self.grid is not None:
+            self.report_plot()
+            self.report_facts("", self.scores())
+            self.report_notes()

@@ -1,0 +1,1 @@
+"""Painting. A view knows nothing of ports or settings."""

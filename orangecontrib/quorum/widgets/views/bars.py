@@ -1,0 +1,95 @@
+"""Figures as labelled bars, and as a table of text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from AnyQt.QtCore import QRect
+from AnyQt.QtGui import QColor, QPainter
+
+from ...core.confusion import Ratio
+from .drawing import GAP, line_height, text_width, write
+from .theme import Theme
+
+
+@dataclass(frozen=True)
+class Bar:
+    label: str
+    figure: Ratio
+    segments: Sequence[tuple[Ratio, QColor | None]]
+    remark: str = ""
+
+    @classmethod
+    def plain(cls, label: str, figure: Ratio, colour: QColor | None = None) -> "Bar":
+        return cls(label, figure, [(figure, colour)])
+
+    @property
+    def text(self) -> str:
+        return f"{self.figure}{self.remark}"
+
+
+class Bars:
+    def __init__(self, bars: Sequence[Bar]) -> None:
+        self.bars = bars
+        self._labels = max(text_width(bar.label) for bar in bars) + GAP
+        self._texts = max(text_width(bar.text, bold=False) for bar in bars) + 2 * GAP
+
+    def facts(self) -> list[tuple[str, str]]:
+        return [(bar.label, bar.text) for bar in self.bars]
+
+    def width(self) -> int:
+        return self._labels + 10 * line_height() + self._texts
+
+    def height(self, _width: int) -> int:
+        return len(self.bars) * (line_height() + GAP)
+
+    def paint(self, painter: QPainter, rect: QRect, theme: Theme) -> None:
+        length = max(40, rect.width() - self._labels - self._texts)
+        for place, bar in enumerate(self.bars):
+            top, height = rect.top() + place * (line_height() + GAP), line_height() + 2
+            write(
+                painter,
+                QRect(rect.left(), top, self._labels, height),
+                bar.label,
+                theme.ink,
+                bold=True,
+            )
+            left = rect.left() + self._labels
+            painter.fillRect(left, top, length, height, theme.shade(0.12))
+            write(
+                painter, QRect(left + length + GAP, top, self._texts, height), bar.text, theme.ink
+            )
+            filled = 0.0
+            for share, colour in bar.segments:
+                start, filled = round(filled), filled + length * (share.value or 0)
+                painter.fillRect(
+                    left + start, top, round(filled) - start, height, colour or theme.shade(0.5)
+                )
+
+
+class Facts:
+    """Names and values, in two columns where there is room."""
+
+    def __init__(self, facts: Sequence[tuple[str, str]]) -> None:
+        self.facts = facts
+        self._widths = [
+            max(text_width(f"{name}: {value}", bold=False) for name, value in facts[side::2])
+            for side in range(2)
+        ]
+
+    def _columns(self, width: int) -> int:
+        return 2 if width >= self.width() else 1
+
+    def width(self) -> int:
+        return sum(self._widths) + 4 * GAP
+
+    def height(self, width: int) -> int:
+        return -(-len(self.facts) // self._columns(width)) * (line_height() + 2)
+
+    def paint(self, painter: QPainter, rect: QRect, theme: Theme) -> None:
+        for place, (name, value) in enumerate(self.facts):
+            row, side = divmod(place, self._columns(rect.width()))
+            left = rect.left() + side * (self._widths[0] + 4 * GAP)
+            cell = QRect(
+                left, rect.top() + row * (line_height() + 2), rect.right() - left, line_height()
+            )
+            write(painter, cell, f"{name}: {value}", theme.ink)

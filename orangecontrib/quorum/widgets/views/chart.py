@@ -1,0 +1,64 @@
+"""The common look of our charts."""
+
+from typing import Any
+
+import pyqtgraph as pg
+from AnyQt.QtCore import QEvent, Qt
+from AnyQt.QtGui import QColor
+from Orange.widgets.visualize.utils.plotutils import PlotWidget
+
+from .theme import Theme
+
+
+def percent_ticks(values: list[float], *_spacing: float) -> list[str]:
+    return [f"{100 * value:.4g}%" for value in values]
+
+
+class Chart(PlotWidget):
+    """A fixed view with its legend underneath, where it hides nothing. Subclasses `draw`."""
+
+    def __init__(self, legend_columns: int = 0) -> None:
+        self.content: Any = None
+        super().__init__(enableMenu=False)
+        self.setAntialiasing(True)
+        plot = self.getPlotItem()
+        plot.setMouseEnabled(False, False)
+        plot.hideButtons()
+        plot.layout.setContentsMargins(4, 10, 18, 4)
+        for side in ("left", "bottom"):
+            plot.getAxis(side).enableAutoSIPrefix(False)
+        self.key = pg.LegendItem(colCount=legend_columns or 1, frame=False, horSpacing=12)
+        if legend_columns:
+            plot.layout.addItem(self.key, 4, 1, Qt.AlignHCenter)
+
+    @property
+    def theme(self) -> Theme:
+        return Theme.of(self.palette())
+
+    def display(self, content: Any) -> None:
+        self.content = content
+        self.getPlotItem().clear()
+        self.key.clear()
+        self.key.setLabelTextColor(self.theme.ink)
+        if content is not None:
+            self.draw(content)
+
+    def draw(self, content: Any) -> None:
+        raise NotImplementedError
+
+    def add(self, item: Any, name: str = "") -> Any:
+        self.getPlotItem().addItem(item)
+        if name:
+            self.key.addItem(item, name)
+        return item
+
+    def line(
+        self, x: Any, y: Any, colour: QColor, width: float, name: str = "", **style: Any
+    ) -> Any:
+        pen = pg.mkPen(colour, width=width, style=style.pop("style", Qt.SolidLine))
+        return self.add(pg.PlotDataItem(x, y, pen=pen, antialias=True, **style), name)
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.PaletteChange and self.content is not None:
+            self.display(self.content)

@@ -1,0 +1,53 @@
+"""Training and held-out error as two curves, with their spread."""
+
+import numpy as np
+import pyqtgraph as pg
+from AnyQt.QtCore import Qt
+
+from ...core.arrays import Array
+from ...evaluation.curves import AXES, MEASURES, Curves
+from .chart import Chart
+from .theme import BLUE, ORANGE, translucent
+
+MOST_TICKS = 9
+MOST_MEMBER_CURVES = 30
+
+
+class CurvesChart(Chart):
+    def __init__(self) -> None:
+        super().__init__(legend_columns=4)
+        self.getAxis("left").setStyle(maxTickLevel=1)
+
+    def draw(self, content: Curves) -> None:
+        self.setLabel("bottom", f"{AXES[content.axis]} (log scale)")
+        self.setLabel("left", MEASURES[content.measure])
+        if not len(content.values):
+            return
+        x = np.log10(content.values)
+        self._set_ticks(x, content.values)
+        top = content.baseline
+        for name, scores, colour, style in (
+            ("Training", content.training, BLUE, Qt.DashLine),
+            ("Held-out", content.held_out, ORANGE, Qt.SolidLine),
+        ):
+            mean, spread = scores.mean(axis=1), scores.std(axis=1)
+            edges = (pg.PlotDataItem(x, np.maximum(mean + side * spread, 0)) for side in (-1, 1))
+            self.add(pg.FillBetweenItem(*edges, brush=translucent(colour, 0.16)))
+            if content.axis == "iterations":
+                for member in scores.T[:MOST_MEMBER_CURVES]:
+                    self.line(x, member, translucent(colour, 0.3), 1)
+            self.line(x, mean, colour, 3, name, style=style)
+            top = max(top, (mean + spread).max())
+        grey = self.theme.shade(0.7)
+        self.line(
+            x[[0, -1]], [content.baseline] * 2, grey, 1.5, "Majority baseline", style=Qt.DotLine
+        )
+        best = [x[content.best]], [content.held_out[content.best].mean()]
+        star = pg.ScatterPlotItem(*best, symbol="star", size=18, pen=None, brush=self.theme.ink)
+        self.add(star, "Best point")
+        self.setRange(xRange=(x[0], max(x[-1], x[0] + 0.1)), yRange=(0, 1.05 * top), padding=0.03)
+
+    def _set_ticks(self, x: Array, values: Array) -> None:
+        wanted = np.linspace(x[0], x[-1], MOST_TICKS)
+        places = np.unique(np.abs(x[:, None] - wanted).argmin(axis=0))
+        self.getAxis("bottom").setTicks([[(x[place], f"{values[place]:,g}") for place in places]])

@@ -1,0 +1,40 @@
+"""A short, read-only list of a Table's first rows."""
+
+from AnyQt.QtCore import Qt
+from AnyQt.QtWidgets import QTreeWidget, QTreeWidgetItem
+from Orange.data import Table
+
+from .drawing import tooltip
+
+MOST_ROWS = 100
+
+
+class FeatureList(QTreeWidget):
+    """Features by name, with one figure and any description."""
+
+    def __init__(self) -> None:
+        super().__init__(rootIsDecorated=False, alternatingRowColors=True, uniformRowHeights=True)
+        self.setSelectionMode(QTreeWidget.NoSelection)
+        self.rows: list[list[str]] = []
+        self.display(None, "")
+
+    def display(self, table: Table | None, figure: str, style: str = "{:.3g}") -> None:
+        self.clear()
+        self.setHeaderHidden(table is None)
+        self.rows = []
+        if table is None:
+            return
+        name, *rest = (meta.name for meta in table.domain.metas)
+        values = table.get_column(figure)[:MOST_ROWS]
+        self.rows = [[name, figure, *rest]]
+        for (feature, *description), value in zip(table.metas, values, strict=False):
+            self.rows.append([feature, style.format(value), *description])
+        self.setColumnCount(len(self.rows[0]))
+        self.setHeaderLabels(self.rows[0])
+        for row in self.rows[1:]:
+            item = QTreeWidgetItem(self, row)
+            item.setTextAlignment(1, Qt.AlignCenter)
+            for column, text in enumerate(row):
+                item.setToolTip(column, tooltip([text]))
+        for column in (0, 1):
+            self.resizeColumnToContents(column)

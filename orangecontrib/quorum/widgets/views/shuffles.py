@@ -1,0 +1,50 @@
+"""Scores on shuffled labels as histograms, with the real scores as lines."""
+
+import numpy as np
+import pyqtgraph as pg
+from AnyQt.QtCore import Qt
+
+from ...evaluation.leakage import Leakage
+from .chart import Chart, percent_ticks
+from .theme import BLUE, ORANGE, translucent
+
+BINS = 25
+
+
+class ShuffleChart(Chart):
+    def __init__(self) -> None:
+        super().__init__(legend_columns=2)
+        self.setLabel("bottom", "Cross-validated accuracy")
+        self.setLabel("left", "Permutations")
+        self.getAxis("bottom").tickStrings = percent_ticks
+        self.getAxis("left").setStyle(maxTickLevel=0)
+        self.setXRange(0, 1, padding=0.03)
+
+    def draw(self, content: Leakage) -> None:
+        arms = [("inside the split", content.safe, content.safe_shuffled, BLUE, Qt.SolidLine)]
+        if content.has_recipe:
+            arms.append(
+                ("before the split", content.leaky, content.leaky_shuffled, ORANGE, Qt.DashLine)
+            )
+        # An accuracy is a whole number of rows; bins that split those steps would show a comb.
+        width = np.ceil(content.rows / BINS) / content.rows
+        edges = np.arange(0, 1 + 2 * width, width) - 0.5 / content.rows
+        heights = [np.histogram(shuffled, edges)[0] for _, _, shuffled, _, _ in arms]
+        top = 1.15 * max(4, *(counts.max() for counts in heights))
+        for (where, true, _, colour, style), counts in zip(arms, heights, strict=True):
+            ending = f", {where}" if content.has_recipe else ""
+            some = counts > 0
+            bars = pg.BarGraphItem(
+                x0=edges[:-1][some] if some.any() else [0],
+                height=counts[some] if some.any() else [0],
+                width=width,
+                brush=translucent(colour, 0.45),
+                pen=pg.mkPen(colour, style=style),
+            )
+            self.add(bars, f"Shuffled labels{ending}")
+            self.line([true, true], [0, top], colour, 3, f"True labels{ending}", style=style)
+        guess = [content.majority] * 2
+        self.line(
+            guess, [0, top], self.theme.shade(0.7), 1.5, "Majority baseline", style=Qt.DotLine
+        )
+        self.setYRange(0, top, padding=0)

@@ -1,0 +1,182 @@
+"""The vote plot: a row for each sample, and a histogram of the members' outputs for each class."""
+
+from collections.abc import Callable
+
+import numpy as np
+from AnyQt.QtCore import QRect, QRectF, QSize, Qt
+from AnyQt.QtGui import QColor, QPainter, QPen
+
+from ...core.arrays import Array
+from ...core.votes import Refusal
+from ...evaluation.ballots import Ballots, Verdict
+from .drawing import CENTRE, GAP, RIGHT, line_height, text_width, tooltip, write
+from .grid import HEADER, Grid
+from .theme import AMBER, BLUE, GREEN, RED, WHITE, Theme, translucent
+
+BINS = 10
+CALLED, MISSED, OTHER = "called", "missed", "other"
+UNFAMILIAR_SIGN = "◆"
+# Signs say what colours say, for readers and printers without colour.
+SIGNS = {
+    Verdict.RIGHT: ("✓", GREEN, "right"),
+    Verdict.WRONG: ("✗", RED, "wrong"),
+    Verdict.REFUSED: ("?", AMBER, "refused"),
+    Verdict.UNCHECKED: ("", GREEN, ""),
+}
+
+
+def paint_box(painter: QPainter, box: QRect, role: str, theme: Theme) -> QColor:
+    """A solid box for the call, a dashed frame for a missed truth. Returns the ink to use in it."""
+    painter.fillRect(box, {CALLED: GREEN, MISSED: RED}.get(role) or theme.shade(0.1))
+    if role == MISSED:
+        painter.setPen(QPen(theme.ink, 2, Qt.DashLine))
+        painter.setBrush(Qt.NoBrush)
+        painter.drawRect(box)
+    return theme.shade(0.55) if role == OTHER else WHITE
+
+
+class VoteGrid(Grid):
+    def __init__(
+        self, ballots: Ballots, order: Array, name_of: Callable[[int], str], selected: Array
+    ) -> None:
+        self.ballots, self.order, self._name_of = ballots, order, name_of
+        self.rows, self.columns = len(order), len(ballots.classes)
+        self.selected = selected[order, None]
+        line = line_height()
+        names = ["Sample", *(name_of(row) for row in range(min(len(selected), 200)))]
+        names.append(name_of(len(selected) - 1))
+        self._name_width = min(max(text_width(name, bold=False) for name in names), 12 * line) + GAP
+        widest = max(map(text_width, ballots.classes), default=0)
+        call_width = min(max(widest, text_width("Unknown")), 10 * line)
+        self.cell = QSize(min(max(widest + 2 * GAP, 8 * line), 10 * line), line + 10)
+        self.corner = QSize(self._name_width + line + call_width + 3 * GAP, 2 * line + 4)
+
+    def paint_cell(
+        self, painter: QPainter, rect: QRect, row: int, column: int, theme: Theme
+    ) -> None:
+        if row == HEADER:
+            self._paint_header(painter, rect, column, theme)
+            return
+        if self.selected[row, 0]:
+            painter.fillRect(rect, translucent(BLUE, 0.4))
+        if column == HEADER:
+            self._paint_call(painter, rect, self.order[row], theme)
+        else:
+            self._paint_votes(painter, rect.adjusted(3, 2, -3, -2), self.order[row], column, theme)
+
+    def _call_parts(self, rect: QRect) -> tuple[QRect, QRect, QRect]:
+        name = QRect(rect.left() + GAP, rect.top(), self._name_width, rect.height())
+        sign = QRect(name.right(), rect.top(), line_height() + GAP, rect.height())
+        return (
+            name,
+            sign,
+            QRect(sign.right(), rect.top(), rect.right() - sign.right(), rect.height()),
+        )
+
+    def _histogram_of(self, box: QRect) -> QRect:
+        """The box without the place for its number of votes."""
+        return box.adjusted(4, 2, -text_width(str(self.ballots.votes.members)) - GAP - 2, -2)
+
+    def _paint_header(self, painter: QPainter, rect: QRect, column: int, theme: Theme) -> None:
+        painter.fillRect(rect.left(), rect.bottom(), rect.width(), 1, theme.shade(0.25))
+        title = QRect(rect.left(), rect.top() + 2, rect.width(), line_height())
+        if column == HEADER:
+            name, _, call = self._call_parts(title)
+            write(painter, name.adjusted(0, 0, 2 * GAP, 0), "Sample", theme.ink, bold=True)
+            write(painter, call, "Call", theme.ink, bold=True)
+            return
+        write(
+            painter,
+            title.adjusted(3, 0, -3, 0),
+            self.ballots.classes[column],
+            theme.ink,
+            CENTRE,
+            True,
+        )
+        axis = self._histogram_of(title.adjusted(3, -2, -3, 2)).translated(0, line_height())
+        write(painter, axis, "0", theme.shade(0.6))
+        write(painter, axis, "1", theme.shade(0.6), RIGHT)
+
+    def _paint_call(self, painter: QPainter, rect: QRect, sample: int, theme: Theme) -> None:
+        ballots = self.ballots
+        verdict = Verdict(ballots.verdicts[sample])
+        sign, colour, _ = SIGNS[verdict]
+        if ballots.votes.vetoes[sample] == Refusal.UNFAMILIAR:
+            sign = UNFAMILIAR_SIGN
+        name, mark, call = self._call_parts(rect)
+        write(painter, name, self._name_of(sample), theme.ink)
+        write(painter, mark, sign, theme.as_text(colour), CENTRE, bold=True)
+        trouble = verdict in (Verdict.WRONG, Verdict.REFUSED)
+        ink = theme.as_text(colour) if trouble else theme.ink
+        write(painter, call, ballots.name_of(ballots.calls[sample]), ink, bold=trouble)
+
+    def role_of(self, sample: int, code: int) -> str:
+        if self.ballots.calls[sample] == code:
+            return CALLED
+        return MISSED if self.ballots.truth[sample] == code else OTHER
+
+    def _paint_votes(
+        self, painter: QPainter, box: QRect, sample: int, code: int, theme: Theme
+    ) -> None:
+        role, votes = self.role_of(sample, code), self.ballots.votes
+        ink = paint_box(painter, box, role, theme)
+        if code >= votes.outputs.shape[2]:
+            return  # a true class that the model does not know
+        bins = np.clip((votes.outputs[:, sample, code] * BINS).astype(int), 0, BINS - 1)
+        area = QRectF(self._histogram_of(box))
+        step = area.width() / BINS
+        painter.fillRect(
+            QRectF(area.left(), area.bottom() - 1, area.width(), 1), translucent(ink, 0.4)
+        )
+        for place, count in enumerate(np.bincount(bins).tolist()):
+            if count:
+                height = 2 + (area.height() - 2) * count / votes.members
+                bar = QRectF(area.left() + place * step, area.bottom() - height, step - 1, height)
+                painter.fillRect(bar, ink)
+        if count := votes.counts[sample, code]:
+            colour = theme.ink if role == OTHER else ink
+            write(painter, box.adjusted(0, 0, -4, 0), str(count), colour, RIGHT, role == CALLED)
+
+    def describe(self, row: int, column: int) -> str:
+        if row == HEADER:
+            return tooltip([self.ballots.classes[column], "Members' outputs, from 0 to 1"])
+        return tooltip([self._name_of(self.order[row]), *self.ballots.explain(self.order[row])])
+
+
+class VoteLegend:
+    _BOXES = ((CALLED, "called class"), (MISSED, "true class, not called"), (OTHER, "other"))
+    _NOTE = "Bars: the members' outputs, from 0 to 1. Numbers: votes."
+
+    def _items(self) -> list[tuple[str, QColor | None, str]]:
+        signs = [entry for entry in SIGNS.values() if entry[0]]
+        signs.append((UNFAMILIAR_SIGN, AMBER, "unfamiliar"))
+        return [*((role, None, text) for role, text in self._BOXES), *signs, ("", None, self._NOTE)]
+
+    def _places(self, width: int) -> list[tuple[int, int]]:
+        places, left, top = [], 0, 2
+        for key, _, text in self._items():
+            needed = bool(key) * (line_height() + GAP) + text_width(text, bold=False)
+            if left and left + needed > width:
+                left, top = 0, top + line_height() + 4
+            places.append((left, top))
+            left += needed + 2 * GAP
+        return places
+
+    def width(self) -> int:
+        return text_width(self._NOTE)
+
+    def height(self, width: int) -> int:
+        return self._places(width)[-1][1] + line_height() + 2
+
+    def paint(self, painter: QPainter, rect: QRect, theme: Theme) -> None:
+        line = line_height()
+        for (key, colour, text), place in zip(
+            self._items(), self._places(rect.width()), strict=True
+        ):
+            swatch = QRect(rect.left() + place[0] + 1, rect.top() + place[1], line, line)
+            if colour is not None:
+                write(painter, swatch, key, theme.as_text(colour), CENTRE, bold=True)
+            elif key:
+                paint_box(painter, swatch.adjusted(0, 1, 0, -1), key, theme)
+            left = swatch.left() + bool(key) * (line + GAP - 2)
+            write(painter, QRect(left, swatch.top(), text_width(text), line), text, theme.ink)
