@@ -1,0 +1,62 @@
+"""`python -m orangecontrib.quorum [LESSON] [--save DIR]`"""
+
+import argparse
+import subprocess
+import sys
+import warnings
+from pathlib import Path
+
+from .core.problems import InputError
+from .runner.lessons import find_lesson
+
+DEFAULT_FOLDER = Path("quorum-pictures")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        prog="python -m orangecontrib.quorum", description="Open a lesson in Orange."
+    )
+    parser.add_argument(
+        "lesson", nargs="?", default="1", help="a number, a part of a name, or an .ows file"
+    )
+    parser.add_argument(
+        "--save",
+        metavar="DIR",
+        type=Path,
+        help=f"run without a window, print the scores and save pictures in DIR "
+        f"(with no display: in {DEFAULT_FOLDER})",
+    )
+    arguments = parser.parse_args()
+    try:
+        lesson = find_lesson(arguments.lesson)
+        # Imported late, so that --help and a mistyped name answer at once.
+        from .runner.application import has_display
+    except InputError as error:
+        parser.error(str(error))
+    except ImportError as error:
+        parser.error(f"Qt could not be loaded ({error}). See 'Install' in the README.")
+    if arguments.save is None and has_display():
+        return subprocess.call([sys.executable, "-m", "Orange.canvas", str(lesson)])
+    try:
+        return _run_without_window(lesson, arguments.save or DEFAULT_FOLDER)
+    except OSError as error:
+        parser.error(str(error))
+
+
+def _run_without_window(lesson: Path, folder: Path) -> int:
+    from .runner.results import save_pictures, score_lines
+    from .runner.workflow import Workflow
+
+    warnings.simplefilter("ignore")  # Orange's deprecation notices are not the user's to mend
+    with Workflow(lesson) as workflow:
+        workflow.settle()
+        print(workflow.scheme.title, *score_lines(workflow), sep="\n")
+        for group in ("Warning", "Error"):
+            for message in workflow.messages(group):
+                print(f"{group} in {message}")
+        print(f"Saved {len(save_pictures(workflow, folder))} pictures in {folder}")
+        return 1 if workflow.messages("Error") else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,104 @@
+"""Describing a workflow in a few lines, and writing it as an .ows file."""
+
+from copy import deepcopy
+from dataclasses import dataclass, field
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from orangecanvas.registry import WidgetDescription
+from orangecanvas.scheme import Scheme, SchemeLink, SchemeNode, SchemeTextAnnotation
+from orangecanvas.scheme.readwrite import PickleFallback, scheme_to_ows_stream
+from orangewidget.settings import Context, ContextSetting, SettingProvider
+
+from orangecontrib.quorum.runner.application import widget_registry
+
+COLUMN, ROW = 190, 115
+NOTE_WIDTH, NOTE_HEIGHT, NOTE_GAP = 235, 140, 10
+HEADINGS = ("1. Predict", "2. Open", "3. What happened", "4. Change")
+
+
+@dataclass(frozen=True)
+class Node:
+    """`widget` is a name as the toolbox shows it. `place` is a column and a row."""
+
+    title: str
+    widget: str
+    place: tuple[float, float]
+    settings: dict[str, Any] = field(default_factory=dict)
+    context: Context | None = None
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """A link reads "Source > Sink", with ": Port" after either title where types do not decide."""
+
+    name: str
+    title: str
+    summary: str
+    nodes: list[Node]
+    links: list[str]
+    notes: tuple[str, str, str, str]
+
+
+def _defaults(provider: SettingProvider) -> dict[str, Any]:
+    """Every setting spelled out: one that is left out would take the user's last value."""
+    own = {
+        name: setting.default
+        for name, setting in provider.settings.items()
+        if not isinstance(setting, ContextSetting)
+    }
+    return own | {name: _defaults(part) for name, part in provider.providers.items()}
+
+
+@cache
+def widget_named(name: str) -> tuple[WidgetDescription, Any, dict[str, Any]]:
+    """A widget's description, its class, and its settings before any use has changed them."""
+    description = next(each for each in widget_registry().widgets() if each.name == name)
+    module, _, class_name = description.qualified_name.rpartition(".")
+    widget = getattr(import_module(module), class_name)
+    settings = _defaults(widget.settingsHandler.provider) | {"__version__": widget.settings_version}
+    return description, widget, deepcopy(settings)
+
+
+def _scheme_node(node: Node) -> SchemeNode:
+    description, widget, defaults = widget_named(node.widget)
+    properties = deepcopy(defaults)
+    if unknown := node.settings.keys() - properties.keys():
+        raise ValueError(f"{node.widget} has no settings {unknown}")
+    properties |= node.settings
+    if node.context is not None:
+        node.context.values["__version__"] = widget.settings_version
+        properties["context_settings"] = [node.context]
+    position = (70 + node.place[0] * COLUMN, 120 + node.place[1] * ROW)
+    return SchemeNode(description, node.title, position, properties)
+
+
+def _link(scheme: Scheme, text: str) -> SchemeLink:
+    nodes = {node.title: node for node in scheme.nodes}
+    (source, _, output), (sink, _, port) = (end.partition(": ") for end in text.split(" > "))
+    for offered, wanted, _ in scheme.propose_links(nodes[source], nodes[sink]):
+        if output in ("", offered.name) and port in ("", wanted.name):
+            return SchemeLink(nodes[source], offered, nodes[sink], wanted)
+    raise ValueError(f"No ports fit '{text}'")
+
+
+def write_lesson(lesson: Lesson, path: Path) -> None:
+    scheme = Scheme(title=lesson.title, description=lesson.summary)
+    for node in lesson.nodes:
+        scheme.add_node(_scheme_node(node))
+    for link in lesson.links:
+        scheme.add_link(_link(scheme, link))
+
+    def annotate(rect: tuple[float, ...], html: str) -> None:
+        scheme.add_annotation(SchemeTextAnnotation(rect, html, "text/html", font={"size": 13}))
+
+    width = len(HEADINGS) * (NOTE_WIDTH + NOTE_GAP)
+    annotate((10, 0, width, 60), f"<big><b>{lesson.title}</b></big><br>{lesson.summary}")
+    top = 195 + max(node.place[1] for node in lesson.nodes) * ROW
+    for place, (heading, note) in enumerate(zip(HEADINGS, lesson.notes, strict=True)):
+        rect = (10 + place * (NOTE_WIDTH + NOTE_GAP), top, NOTE_WIDTH, NOTE_HEIGHT)
+        annotate(rect, f'<b style="color:#2e8b57">{heading}</b><br>{note}')
+    with path.open("wb") as stream:
+        scheme_to_ows_stream(scheme, stream, pretty=True, pickle_fallback=PickleFallback.RESTRICTED)

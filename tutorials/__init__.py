@@ -1,0 +1,1 @@
+"""The lessons, which Orange lists under Help → Example Workflows. tools/ writes them."""
