@@ -27,7 +27,7 @@ def iris():
 
 @pytest.fixture
 def canvas():
-    from tests.canvas import Canvas
+    from tools.canvas import Canvas
 
     with Canvas() as empty:
         yield empty

@@ -11,7 +11,7 @@ from Orange.data import Domain
 from orangecontrib.quorum import CommitteeLearner, InputError, classify, confusion_matrix
 from orangecontrib.quorum.evaluation.appraisal import appraise
 from orangecontrib.quorum.evaluation.predictions import read_predictions
-from tests.canvas import said
+from tests.reading import said
 from tests.tables import blobs, calls
 
 HEADER = ["Größe", "基因", "g3", "site", "Diagnosis"]
@@ -133,7 +133,7 @@ def test_unknown_truth_however_it_is_typed(read):
 
 def test_numeric_class_codes(read):
     train, test = (edited(sheet(seed), 4, lambda name: 10 + CLASSES.index(name)) for seed in (0, 1))
-    with pytest.raises(InputError, match="'Diagnosis' is numeric.*make it categorical"):
+    with pytest.raises(InputError, match=r"'Diagnosis' is numeric.*make it categorical"):
         CommitteeLearner()(read(train, training=True))
     typed = read(edited(train, 4, lambda code: f"x{code}"), training=True)
     target = typed.domain.class_var.copy(values=("10", "11", "12"))

@@ -46,7 +46,7 @@ def by_prediction(title: str, place: Place) -> Node:
 
 
 def best_pair(title: str, place: Place) -> Node:
-    axes = {"attr_x": ("diau f", NUMERIC), "attr_y": ("spo-mid", NUMERIC)}
+    axes = {"attr_x": ("diau f", NUMERIC), "attr_y": ("spo- mid", NUMERIC)}
     return showing(title, "Scatter Plot", place, attr_color=("function", CATEGORICAL), **axes)
 
 
@@ -111,8 +111,8 @@ LESSONS = [
             "wrong, and where will they lie in a plot of the three classes?",
             "<b>Test and Score</b> for the accuracy (CA). Then <b>Confusion Matrix</b> and "
             "<b>Scatter Plot</b> side by side. The errors are selected, and show as filled points.",
-            "Only a gene or two is wrong. The score is honest, because no gene helped to train "
-            "the model that predicted it.",
+            "Two genes are wrong; one has a gap, and is not plotted. The score is honest, because "
+            "no gene helped to train the model that predicted it.",
             "Select other cells of the matrix, and follow them in the plot. Try 2 folds, then 20: "
             "does the score move much?",
         ),
@@ -120,18 +120,18 @@ LESSONS = [
     Lesson(
         "testing-on-training-data",
         "Testing on the training data",
-        "A tree is asked about the very rows it was grown on, first with true labels, then shuffled.",
+        "A tree is asked about the very rows it was grown on, with true and with shuffled labels.",
         [
             data("Yeast", (0, 0.5), "yeast"),
             full_tree("True tree", (1.9, 0)),
             node("True predictions", (3, 0.5), "Predictions"),
             by_prediction("True distributions", (4.3, 0.5)),
-            node("True tree viewer", (4.3, -0.3), "Tree Viewer"),
+            node("True tree viewer", (4.3, -0.3), "Tree Viewer", zoom=1),
             shuffle((0.8, 1.9)),
             full_tree("Shuffled tree", (1.9, 1.4)),
             node("Shuffled predictions", (3, 2.1), "Predictions"),
             by_prediction("Shuffled distributions", (4.3, 2.1)),
-            node("Shuffled tree viewer", (4.3, 1.3), "Tree Viewer"),
+            node("Shuffled tree viewer", (4.3, 1.3), "Tree Viewer", zoom=1),
         ],
         [
             "Yeast > True tree",
@@ -151,8 +151,8 @@ LESSONS = [
             "lower tree score?",
             "Both <b>predictions</b> (CA is at the bottom), both <b>distributions</b>, and both "
             "<b>tree viewers</b>.",
-            "Both trees look almost perfect. The lower one is many times larger: it has memorised the "
-            "rows. A score on training data measures memory.",
+            "Both trees look almost perfect. The lower one is many times larger: it has memorised "
+            "the rows. A score on training data measures memory.",
             "Limit the lower tree's depth to 2. Why does its score fall, when the upper one's "
             "would not?",
         ),
@@ -283,7 +283,7 @@ LESSONS = [
             "labels score now?",
             "<b>Test and Score</b>, which has a Preprocessor input, and <b>Cross-Validate</b>, "
             "whose learner carries the recipe inside. Both ways are right.",
-            "Both score near chance. Cross-Validate lists the genes: each fold picked others, as "
+            "Both score near chance. Cross-Validate lists the genes: the folds disagree, as "
             "befits genes that mean nothing.",
             "Untick Classes in Randomize. What do the true labels honestly score, and how steady "
             "is the gene list?",
@@ -441,16 +441,16 @@ LESSONS = [
         "Samples of a class never trained on",
         "Two committees on 32 genes. The lower one also refuses samples unlike its training data.",
         [
-            data("Training samples", (0, 0), "khan-train"),
-            node("Select Features", (0, 2), k=32),
-            node("Vote alone", (1.3, 0), "Committee"),
-            node("With the check", (1.3, 2), "Committee", refuse_unfamiliar=True),
-            data("Test samples", (1.7, 1), "khan-test"),
-            node("Classify by vote", (2.8, 0), "Classify"),
-            node("Classify with check", (2.8, 2), "Classify"),
-            node("Matrix, vote alone", (4.2, 0), MATRIX),
-            node("Plot, with check", (4.2, 1), PLOT),
-            node("Matrix, with check", (4.2, 2), MATRIX),
+            data("Training samples", (0, 1), "khan-train"),
+            node("Select Features", (1.15, 0.85), k=32),
+            node("Vote alone", (1.9, 0), "Committee"),
+            node("With the check", (1.9, 2), "Committee", refuse_unfamiliar=True),
+            data("Test samples", (2.3, 1), "khan-test"),
+            node("Classify by vote", (3.2, 0), "Classify"),
+            node("Classify with check", (3.2, 2), "Classify"),
+            node("Matrix, vote alone", (4.5, 0), MATRIX),
+            node("Plot, with check", (4.5, 1), PLOT),
+            node("Matrix, with check", (4.5, 2), MATRIX),
         ],
         [
             "Training samples > Vote alone",
@@ -481,10 +481,10 @@ LESSONS = [
         "A leak through repeated patients",
         "Fifty patients with random labels are each measured four times.",
         [
-            data("Patients", (0, 0), rows=200, columns=50, rows_per_patient=4),
-            node("kNN", (0, 1), n_neighbors=1),
-            node("Folds by row", (2.5, 0), "Cross-Validate"),
-            node("Folds by patient", (2.5, 1), "Cross-Validate", group_name="patient"),
+            data("Patients", (0, 1), rows=200, columns=50, rows_per_patient=4),
+            node("kNN", (2, 1), n_neighbors=1),
+            node("Folds by row", (3.2, 0), "Cross-Validate"),
+            node("Folds by patient", (3.2, 2), "Cross-Validate", group_name="patient"),
         ],
         [
             "Patients > Folds by row",
@@ -507,12 +507,12 @@ LESSONS = [
         "A leak through oversampling",
         "One class is three times as common, so the other's rows are repeated. The data is noise.",
         [
-            data("Unbalanced noise", (1.4, 1), rows=200, columns=20, imbalance=3),
-            node("kNN", (0, 1), n_neighbors=1),
-            node("Preprocess in CV", (1.4, 0), balancing="oversample"),
-            node("Cross-Validate", (3, 0)),
-            node("Confusion Matrix", (4.3, 0), MATRIX),
-            node("Leakage Check", (3, 1.7), permutations=19),
+            data("Unbalanced noise", (2.6, 0.8), rows=200, columns=20, imbalance=3),
+            node("kNN", (0, 2), n_neighbors=1),
+            node("Preprocess in CV", (0.9, 0.9), balancing="oversample"),
+            node("Cross-Validate", (3.3, 0)),
+            node("Confusion Matrix", (4.5, 0), MATRIX),
+            node("Leakage Check", (3.3, 2), permutations=19),
         ],
         [
             "kNN: Learner > Preprocess in CV",

@@ -1,7 +1,7 @@
 """Describing a workflow in a few lines, and writing it as an .ows file."""
 
 from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -13,6 +13,7 @@ from orangecanvas.scheme.readwrite import PickleFallback, scheme_to_ows_stream
 from orangewidget.settings import Context, ContextSetting, SettingProvider
 
 from orangecontrib.quorum.runner.application import widget_registry
+from orangecontrib.quorum.runner.workflow import Workflow
 
 COLUMN, ROW = 190, 115
 NOTE_WIDTH, NOTE_HEIGHT, NOTE_GAP = 235, 140, 10
@@ -85,6 +86,24 @@ def _link(scheme: Scheme, text: str) -> SchemeLink:
 
 
 def write_lesson(lesson: Lesson, path: Path) -> None:
+    _write(lesson, path)
+    if not any(node.context for node in lesson.nodes):
+        return
+    # A context must describe the whole domain, or one from the user's earlier work would win.
+    with Workflow(path) as workflow:
+        workflow.settle()
+        nodes = [
+            replace(node, context=_context_of(workflow[node.title])) if node.context else node
+            for node in lesson.nodes
+        ]
+    _write(replace(lesson, nodes=nodes), path)
+
+
+def _context_of(widget: Any) -> Context:
+    return deepcopy(widget.settingsHandler.pack_data(widget)["context_settings"][0])
+
+
+def _write(lesson: Lesson, path: Path) -> None:
     scheme = Scheme(title=lesson.title, description=lesson.summary)
     for node in lesson.nodes:
         scheme.add_node(_scheme_node(node))

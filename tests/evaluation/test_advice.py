@@ -36,7 +36,9 @@ def test_unbalanced(iris):
 
 def test_a_class_of_two_trains_with_a_note(iris):
     notes = {note.topic: note.text for note in appraise(CommitteeLearner(), iris[:102]).notes}
-    assert "10 members to be measured on it: class 'Iris-virginica' (2)" in notes["small class"]
+    assert (
+        "too small for every member to be measured on it: 'Iris-virginica'" in notes["small class"]
+    )
 
 
 def test_not_converged(iris):

@@ -43,7 +43,7 @@ def test_columns_match_by_name(learner):
 
 @each_learner
 def test_a_missing_column_is_named(learner):
-    with pytest.raises(InputError, match="lacks 1 column .* 'g8'"):
+    with pytest.raises(InputError, match=r"lacks 1 column .* 'g8'"):
         classify(learner(table_of(X, Y)), table_of(X[:, :7], Y))
 
 
@@ -60,7 +60,7 @@ def test_ambiguous_names_are_not_guessed():
             table_of(np.c_[X[:, 1], X], Y, ["G1", " g1", *NAMES[1:]]),
         )
     model = CommitteeLearner()(table_of(X[:, :2], Y, ["a", "A"]))
-    with pytest.raises(InputError, match="lacks 1 column .* 'a'"):
+    with pytest.raises(InputError, match=r"lacks 1 column .* 'a'"):
         classify(model, table_of(X[:, :1], Y, ["A"]))
 
 

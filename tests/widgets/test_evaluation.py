@@ -11,7 +11,7 @@ from orangecontrib.quorum import (
     load_dataset,
     make_noise,
 )
-from tests.canvas import choose, report_of, said, settings_of
+from tests.reading import choose, report_of, said, settings_of
 
 
 def steps(canvas, widget):

@@ -23,7 +23,7 @@ from Orange.data import (
 from orangecontrib.quorum import CommitteeLearner, SelectFeatures, classify
 from orangecontrib.quorum.core.progress import Cancelled
 from orangecontrib.quorum.runner.results import window_picture
-from tests.canvas import report_of, said, settings_of
+from tests.reading import report_of, said, settings_of
 from tests.tables import blobs, changed, table_of
 
 X, Y = blobs(36, 4)
@@ -194,6 +194,8 @@ def test_icon_page_picture_and_plain_settings(canvas, name):
 
 def labels_of(widget):
     area = widget.controlArea
+    if area is None:
+        return set()
     labels = [label.text() for label in area.findChildren(QLabel) if label.text().endswith(":")]
     buttons = [button.text() for button in area.findChildren(QAbstractButton)]
     return {text.rstrip(":") for text in labels + buttons} - {""}

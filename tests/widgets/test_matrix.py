@@ -9,7 +9,7 @@ from Orange.regression import MeanLearner
 
 from orangecontrib.quorum import CommitteeLearner, classify, confusion_matrix, make_noise
 from orangecontrib.quorum.widgets.views.grid import HEADER
-from tests.canvas import choose, report_of, said, settings_of
+from tests.reading import choose, report_of, said, settings_of
 from tests.tables import six_one_three, table_of, voted
 from tests.widgets.test_plot import click
 

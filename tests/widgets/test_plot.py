@@ -6,7 +6,7 @@ from AnyQt.QtTest import QTest
 
 from orangecontrib.quorum import CommitteeLearner, classify, cross_validate
 from orangecontrib.quorum.widgets.views.theme import GREEN, RED
-from tests.canvas import choose, report_of, settings_of
+from tests.reading import choose, report_of, settings_of
 from tests.tables import blobs, calls, six_one_three, table_of, voted
 
 PLOT = "Classification Plot"

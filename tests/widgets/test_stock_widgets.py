@@ -6,7 +6,7 @@ from Orange.classification import LogisticRegressionLearner
 from Orange.evaluation import AUC, CA
 
 from orangecontrib.quorum import CommitteeLearner, PreprocessInCV, SelectFeatures, classify
-from tests.canvas import said
+from tests.reading import said
 from tests.tables import blobs, calls, table_of
 
 X, Y = blobs(42)

@@ -54,7 +54,7 @@ def column_blocks(matrix: Matrix, rows: Array | None = None) -> Iterator[tuple[s
 
 def one_hot(codes: Array, count: int, dtype: type = float) -> Array:
     """Indicators, one row for each code."""
-    return (codes == np.arange(count)[:, None]).astype(dtype)
+    return np.asarray(codes == np.arange(count)[:, None], dtype)
 
 
 def take_columns(matrix: Matrix, columns: Array) -> Matrix:

@@ -91,7 +91,7 @@ class Confusion:
 
     @property
     def correct_cells(self) -> Array:
-        return np.eye(len(self.counts), dtype=bool) & self.ticked
+        return np.diag(self.ticked_rows & self.ticked_columns)
 
     @property
     def refused_cells(self) -> Array:

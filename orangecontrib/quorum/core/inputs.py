@@ -5,6 +5,7 @@ weights (`forward`), carries an error back to them (`backward`), and turns train
 weights on the original columns (`column_weights`). The last input is always 1, for the bias.
 """
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -20,7 +21,8 @@ FULL_STRENGTH_COLUMNS = 64
 
 
 def damping(scaling: Scaling) -> float:
-    return float(min(1, FULL_STRENGTH_COLUMNS / max(1, np.count_nonzero(scaling.factor))) ** 0.5)
+    columns = max(FULL_STRENGTH_COLUMNS, int(np.count_nonzero(scaling.factor)))
+    return math.sqrt(FULL_STRENGTH_COLUMNS / columns)
 
 
 class DenseInputs:
@@ -93,8 +95,9 @@ class SparseInputs:
         scaling = sparse_scaling(rows, sample.weights)
         factor = scaling.factor * damping(scaling)
         self._used = np.flatnonzero(factor)
-        scaled = impute(rows, scaling.mean) @ sp.diags(factor)
-        self._rows = sp.csr_matrix(scaled[:, self._used], dtype=FLOAT)
+        rows = impute(rows, scaling.mean)
+        rows.data *= factor[rows.indices]
+        self._rows = rows.astype(FLOAT)[:, self._used]
         self._mean = (scaling.mean * factor)[self._used].astype(FLOAT)
         self.size = len(self._used) + 1
         self.scalings = [scaling]

@@ -78,7 +78,7 @@ class Reference:
         confidence = outputs.max(axis=1)
         doubt = np.maximum(1 - confidence, 1e-9) / confidence
         # Rounded, so that equal rows tie whichever batch they were computed in.
-        return np.round(np.log(distance + 1e-6) + DOUBT_WEIGHT * np.log(doubt), 9)
+        return np.asarray(np.log(distance + 1e-6) + DOUBT_WEIGHT * np.log(doubt)).round(9)
 
 
 @dataclass(frozen=True)

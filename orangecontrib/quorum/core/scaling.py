@@ -32,12 +32,10 @@ class Scaling:
     def project(self, matrix: Matrix, weights: Array) -> Array:
         """`scaled matrix @ weights`, without making the scaled matrix."""
         folded = weights * self.factor[:, None]
-        result = np.empty((matrix.shape[0], weights.shape[1]))
-        if sp.issparse(matrix):
-            result[:] = impute(matrix, self.mean) @ folded
-        else:
-            for span in spans(*matrix.shape):
-                result[span] = impute(matrix[span], self.mean) @ folded
+        result = np.asarray(matrix @ folded)
+        gappy = np.flatnonzero(np.isnan(result[:, 0]))
+        for span in spans(len(gappy), 1 if sp.issparse(matrix) else matrix.shape[1]):
+            result[gappy[span]] = impute(matrix[gappy[span]], self.mean) @ folded
         result -= self.mean @ folded
         return result
 
@@ -78,7 +76,7 @@ def _without_rounding(variance: Array, mean: Array, precision: float = 1e-13) ->
 
 
 def _factor(variance: Array) -> Array:
-    return np.divide(1, np.sqrt(variance), out=np.zeros_like(variance), where=variance > 0)
+    return np.asarray(1 / np.sqrt(np.where(variance > 0, variance, np.inf)))
 
 
 def standardise(sample: Sample, out: Array) -> Scaling:
@@ -94,9 +92,8 @@ def standardise(sample: Sample, out: Array) -> Scaling:
 def sparse_scaling(rows: Matrix, weights: Array) -> Scaling:
     """The same scaling for sparse rows, which centring would make dense."""
     shares = weights / weights.sum()
-    missing = rows.copy()
-    missing.data = np.isnan(rows.data).astype(float)
-    known_share = np.maximum(1 - shares @ missing, 1e-12)
-    mean = (shares @ impute(rows, np.zeros(rows.shape[1]))) / known_share
+    mean = shares @ impute(rows, np.zeros(rows.shape[1]))
+    if has_missing(rows):
+        mean /= np.maximum(1 - shares @ (rows != rows), 1e-12)
     variance = shares @ impute(rows, mean).power(2) - np.square(mean)
     return Scaling(mean, _factor(_without_rounding(variance, mean, precision=1e-6)))

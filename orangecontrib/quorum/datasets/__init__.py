@@ -117,7 +117,7 @@ def make_noise(
     """Normal noise, with classes dealt at random.
 
     In each of the first `informative` columns, one class lies 1.5 deviations higher. The rows of a
-    patient share a class and resemble each other. Class 1 is `imbalance` times as common as another.
+    patient share a class and resemble each other. C1 is `imbalance` times as common as another.
     """
     check_range("The number of classes", classes, 2, MAX_CLASSES)
     check_range("Rows per patient", rows_per_patient, 1, MAX_NOISE_CELLS)

@@ -82,10 +82,11 @@ def _is_number(text: str) -> bool:
 def class_size_notes(training: TrainingData, members: int) -> Iterator[Note]:
     names, sizes = training.classes.names, training.classes.sizes()
     present = np.flatnonzero(sizes)
-    small = [f"{names[code]}' ({sizes[code]})" for code in present if sizes[code] < members]
-    if small:
-        shown = ", ".join(f"'{entry}" for entry in small[:5]) + (" …" if len(small) > 5 else "")
-        text = f"Too small for each of {members} members to be measured on it: class {shown}."
+    if small := [names[code] for code in present if sizes[code] < members]:
+        text = (
+            f"With fewer than {members} rows, a class is too small for every member to be "
+            f"measured on it: {listed(small)}."
+        )
         yield Note("small class", text, warning=False)
     weights = np.bincount(training.classes.codes, training.weights)[present]
     if weights.max() >= UNBALANCED_RATIO * weights.min():

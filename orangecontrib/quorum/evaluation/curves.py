@@ -113,8 +113,8 @@ def overfitting_curves(
     baseline = _score(measure, Votes.count(prior), truth)
 
     def blank(values: Array, runs: int) -> Curves:
-        scores = np.full((2, len(values), runs), np.nan)
-        return Curves(axis, measure, values, *scores, baseline, data_notes(data, training))
+        fit, held_out = np.full((2, len(values), runs), np.nan)
+        return Curves(axis, measure, values, fit, held_out, baseline, data_notes(data, training))
 
     if committee and axis == "iterations":
         curves = blank(_steps(1, committee.max_iter, ITERATION_POINTS), committee.n_members)
@@ -172,7 +172,9 @@ def _run_point(
     if axis == "rows":
         train = train[_stratified_order(truth[train], [seed, fold])[: int(value)]]
     else:
-        learner = PreprocessInCV(learner, **{FEATURE_COUNT if axis == "features" else axis: value})
+        learner = PreprocessInCV(
+            learner, None, **{FEATURE_COUNT if axis == "features" else axis: value}
+        )
     with blaming(f"{AXES[axis]} {value:g}, fold {fold + 1},"):
         model = learner(data[train], progress)
         fit, held_out = (

@@ -55,7 +55,7 @@ class Predictions:
 
 
 def _as_mark(text: str) -> str:
-    """Orange evaluates a saved attribute unless it starts with a letter, and splits it at spaces."""
+    """Orange splits a saved attribute at spaces, and evaluates it unless a letter comes first."""
     return "is:" + quote(text, safe="")
 
 

@@ -127,7 +127,7 @@ def _folds(table: Table, training: TrainingData, folds: int | None, seed: int) -
     fold_of_unit[all_units[training.rows]] = known
     fold_of = fold_of_unit[all_units]
     fold_of[training.rows] = known
-    return fold_of
+    return np.asarray(fold_of)
 
 
 def _run_fold(

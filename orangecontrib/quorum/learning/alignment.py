@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 import scipy.sparse as sp
@@ -121,11 +122,11 @@ def _refuse_other_fit(column: Variable, variable: Variable) -> None:
 def _gather(data: Table, pairs: list[tuple[Variable, Variable]], notes: list[Note]) -> Matrix:
     places = layout_of(data.domain).places
     as_is = np.array([_same_coding(*pair) and id(pair[1]) in places for pair in pairs], bool)
-    columns = [places[id(column)] for (_, column), same in zip(pairs, as_is, strict=True) if same]
+    columns = [places[id(column)] for _, column in compress(pairs, as_is)]
     copied = take_columns(data.X, np.array(columns, int))
     if as_is.all():
         return copied
-    converted = [_convert(data, *pairs[place], notes) for place in np.flatnonzero(~as_is)]
+    converted = [_convert(data, wanted, found, notes) for wanted, found in compress(pairs, ~as_is)]
     stack = sp.hstack if sp.issparse(copied) else np.hstack
     joined = stack([copied, np.column_stack(converted)])
     return take_columns(joined, np.argsort(np.argsort(~as_is, kind="stable")))

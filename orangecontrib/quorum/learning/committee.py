@@ -1,6 +1,6 @@
 """The committee as an Orange learner."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from inspect import signature
 from typing import Any
 
@@ -115,7 +115,7 @@ class CommitteeLearner(Learner):
                 advance(1)
                 yield Member(own.view, voter, self._familiarity(own, voter))
 
-    def _voters(self, shares: list[MemberData], progress: Progress) -> list[Network] | list[Fitted]:
+    def _voters(self, shares: list[MemberData], progress: Progress) -> Sequence[Network | Fitted]:
         if self.base_learner is not None:
             return [self._fit_base(own) for own in shares]
         samples = []

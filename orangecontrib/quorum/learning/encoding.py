@@ -18,7 +18,7 @@ def _by_name(names: Sequence[str]) -> Array:
 
 
 class Encoder:
-    """Puts columns and categories in the order of their names, so a file's order changes nothing."""
+    """Orders columns and categories by name, so that a file's order changes nothing."""
 
     def __init__(self, domain: Domain) -> None:
         self._order = _by_name([variable.name for variable in domain.attributes])

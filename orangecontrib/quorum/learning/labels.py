@@ -22,7 +22,7 @@ class Labels:
 
     def recoded(self, new_codes: Sequence[int]) -> Array:
         """Each row's code, given a new code for each name. Negative ones become UNKNOWN."""
-        return np.maximum(np.array([*new_codes, UNKNOWN], int), UNKNOWN)[self.codes]
+        return np.take([*(max(code, UNKNOWN) for code in new_codes), UNKNOWN], self.codes)
 
     def codes_in(self, names: Sequence[str]) -> Array:
         """Each row's place among other names, or UNKNOWN."""

@@ -110,7 +110,7 @@ class VotingModel(Model):
         """A class that the data lacks becomes missing. Orange would put the runner-up there."""
         if backmappers is None:
             return value
-        return np.where(backmappers[0] < 0, np.nan, backmappers[0])[value.astype(int)]
+        return np.take(np.where(backmappers[0] < 0, np.nan, backmappers[0]), value.astype(int))
 
 
 class _Mismatch(InputError, DomainTransformationError):

@@ -23,7 +23,7 @@ def steps_of(recipe: Recipe) -> tuple[Step, ...]:
     """One flat tuple from a preprocessor, a list of them, or None."""
     if recipe is None:
         return ()
-    if type(recipe) is PreprocessorList:
+    if isinstance(recipe, PreprocessorList):
         return steps_of(recipe.preprocessors)
     if isinstance(recipe, Iterable):
         return tuple(step for part in recipe for step in steps_of(part))

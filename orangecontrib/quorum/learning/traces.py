@@ -60,5 +60,5 @@ def _preprocessing_notes(table: Table) -> Iterable[Note]:
         yield Note(
             "leak",
             f"The data has been through {' and '.join(kinds)}. If that was fitted on these rows, "
-            "scores may be too good. Connect the raw data, and give the recipe to Preprocess in CV.",
+            "scores may be too good. Connect the raw data, and put the recipe in Preprocess in CV.",
         )

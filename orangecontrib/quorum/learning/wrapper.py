@@ -27,6 +27,7 @@ class PreprocessInCV(Learner):
     """
 
     __returns__ = VotingModel
+    learner: Learner
 
     def __init__(self, learner: Learner, preprocessors: Recipe = None, **changes: Any) -> None:
         steps = steps_of(preprocessors)

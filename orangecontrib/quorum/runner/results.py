@@ -42,17 +42,17 @@ def save_pictures(workflow: Workflow, folder: Path) -> list[Path]:
     """The canvas, and the window of every widget that draws a plot."""
     folder.mkdir(parents=True, exist_ok=True)
     paths = [folder / "canvas.png"]
-    _save(canvas_picture(workflow), paths[0])
+    save_picture(canvas_picture(workflow), paths[0])
     for number, (title, widget) in enumerate(workflow.widgets, start=1):
         if widget.graph_name:
             name = re.sub(r"\W+", "-", title.lower()).strip("-")
             path = folder / f"{name}.png"
             paths.append(path.with_stem(f"{name}-{number}") if path in paths else path)
-            _save(window_picture(widget), paths[-1])
+            save_picture(window_picture(widget), paths[-1])
     return paths
 
 
-def _save(picture: QImage, path: Path) -> None:
+def save_picture(picture: QImage, path: Path) -> None:
     if not picture.save(str(path)):
         raise OSError(f"Could not write {path}")
 

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, Self
 
 from AnyQt.QtCore import QEvent
 from AnyQt.QtTest import QTest
@@ -38,7 +38,7 @@ class Workflow:
         ]
         self.scheme.signal_manager.resume()
 
-    def __enter__(self) -> "Workflow":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_error: object) -> None:
@@ -48,7 +48,7 @@ class Workflow:
     def __getitem__(self, title: str) -> OWWidget:
         return dict(self.widgets)[title]
 
-    def settle(self, seconds: float = 600) -> "Workflow":
+    def settle(self, seconds: float = 600) -> Self:
         """Wait until no widget has anything left to do."""
         manager = self.scheme.signal_manager
         checks: list[Callable[[], Any]] = [
@@ -69,7 +69,7 @@ class Workflow:
         node = self.scheme.widget_manager.node_for_widget(self[title])
         link = SimpleNamespace(source_node=node, source_channel=node.output_channel(port))
         values = self.scheme.signal_manager.link_contents(link).values()
-        value = next(iter(values), None)
+        value: Any = next(iter(values), None)
         return value.get_value() if LazyValue.is_lazy(value) else value
 
     def messages(self, group: str) -> list[str]:

@@ -43,12 +43,12 @@ class Job:
             self._state.set_partial_result(partial)
 
 
-class QuorumWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
+class QuorumWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):  # type: ignore[call-arg]
     """A subclass clears its views in `clear`, starts its job in `compute` and ends in `on_done`."""
 
     settings_version = 1
     graph_writers = (PngFormat, SvgFormat, PdfFormat)
-    preferred_size: tuple[int, int] | None = None
+    preferred_size: tuple[int, int]
 
     class Information(OWWidget.Information):
         cancelled = Msg("Cancelled. Press Run to start again.")
@@ -64,12 +64,7 @@ class QuorumWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
         self.notes_view = NotesView()
 
     def sizeHint(self) -> QSize:
-        hint = super().sizeHint()
-        return (
-            hint
-            if self.preferred_size is None
-            else QSize(*self.preferred_size).expandedTo(QSize(0, hint.height()))
-        )
+        return QSize(*self.preferred_size).expandedTo(self.minimumSizeHint())
 
     def handleNewSignals(self) -> None:
         self.refresh()
@@ -140,7 +135,7 @@ class QuorumWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):
         super().onDeleteWidget()
 
 
-class ComputingWidget(QuorumWidget, openclass=True):
+class ComputingWidget(QuorumWidget, openclass=True):  # type: ignore[call-arg]
     """A widget whose settings start a job, with Apply Automatically and Cancel buttons."""
 
     auto_apply = Setting(True)

@@ -1,4 +1,4 @@
-"""Controls that several widgets use. Settings stay plain text and numbers, so workflows need no pickle."""
+"""Controls that several widgets use. Their settings are plain values, which need no pickle."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -115,7 +115,7 @@ class ColumnChoice(ComboBoxSearch):
             columns = [meta for meta in data.domain.metas if mark_of(meta, "role") is None]
             columns += [feature for feature in features if few or feature.is_discrete]
         self.offer(columns, chosen, nothing="(no groups)")
-        # Dropping the groups unasked would be a leak, so a lost column stays chosen and is reported.
+        # Dropping the groups unasked would leak, so a lost column stays chosen and is reported.
         if self.findData(chosen) < 0:
             self.addItem(chosen, chosen)
             self.setCurrentIndex(self.count() - 1)

@@ -8,7 +8,7 @@ from Orange.widgets.widget import Input
 from .base import ComputingWidget
 
 
-class EvaluatorWidget(ComputingWidget, openclass=True):
+class EvaluatorWidget(ComputingWidget, openclass=True):  # type: ignore[call-arg]
     class Inputs:
         data = Input("Data", Table)
         learner = Input("Learner", Learner)

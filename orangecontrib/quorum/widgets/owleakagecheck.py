@@ -1,5 +1,7 @@
 """Leakage Check: what a recipe adds by seeing the test rows, and whether the rest beats chance."""
 
+from functools import partial
+
 from Orange.data import Table
 from Orange.preprocess import Preprocess
 from Orange.widgets import gui
@@ -71,9 +73,17 @@ class OWLeakageCheck(EvaluatorWidget):
         self.group_choice.offer_groups(self.data, self.group_name)
         if self.data is None or self.learner is None:
             return
-        inputs = self.learner, self.preprocessor, self.data
-        options = self.permutations, self.folds, self.group_name or None, self.seed
-        self.run(lambda job: run_leakage(*inputs, *options, progress=job.progress, show=job.show))
+        check = partial(
+            run_leakage,
+            self.learner,
+            self.preprocessor,
+            self.data,
+            self.permutations,
+            self.folds,
+            self.group_name or None,
+            self.seed,
+        )
+        self.run(lambda job: check(progress=job.progress, show=job.show))
 
     def on_partial_result(self, result: Leakage) -> None:
         self.chart.display(result)

@@ -1,5 +1,7 @@
 """Unknown-Aware Confusion Matrix: observed against predicted, with a row and column for Unknown."""
 
+from functools import partial
+
 import numpy as np
 from AnyQt.QtWidgets import QApplication, QComboBox, QDoubleSpinBox
 from Orange.data import Table
@@ -87,13 +89,8 @@ class OWUnknownAwareMatrix(ViewerWidget):
         for pair in (("Correct", "Wrong"), ("Refused", "None")):
             row = gui.hBox(box)
             for text in pair:
-                gui.button(
-                    row,
-                    self,
-                    text,
-                    autoDefault=False,
-                    callback=lambda *_, kind=text.lower(): self.select(kind),
-                )
+                select = partial(self.select, text.lower())
+                gui.button(row, self, text, callback=select, autoDefault=False)
         gui.button(
             self.controlArea, self, "Copy as Text", callback=self.copy_text, autoDefault=False
         )
@@ -154,9 +151,8 @@ class OWUnknownAwareMatrix(ViewerWidget):
     @property
     def threshold(self) -> float:
         own = self.outcome.quorum if self.outcome else None
-        return float(
-            own or DEFAULT_QUORUM if self.chosen_threshold is None else self.chosen_threshold
-        )
+        usual = DEFAULT_QUORUM if own is None else own
+        return usual if self.chosen_threshold is None else float(self.chosen_threshold)
 
     def on_done(self, result: Confusion | Outcome) -> None:
         if isinstance(result, Outcome):
@@ -185,7 +181,8 @@ class OWUnknownAwareMatrix(ViewerWidget):
     def _caption(self) -> Paragraph:
         if self.outcome is None:
             kind = kind_of(self.predicted_choice.column)
-            subject = f"Observed: {self.observed_choice.currentText()}. Predicted: {self.predicted_choice.currentText()}."
+            names = self.observed_choice.currentText(), self.predicted_choice.currentText()
+            subject = "Observed: {}. Predicted: {}.".format(*names)
         else:
             kind, rule = self.outcome.kind, f"Unknown under a probability of {self.threshold:.1%}"
             rule = rule if self.outcome.calls is None else "the committee's own calls"
@@ -223,7 +220,7 @@ class OWUnknownAwareMatrix(ViewerWidget):
         )
         self._redraw()
 
-    def select(self, kind: str) -> None:
+    def select(self, kind: str, *_checked: bool) -> None:
         if self.grid is not None:
             self.grid.selected[:] = (
                 False if kind == "none" else getattr(self.grid.confusion, f"{kind}_cells")

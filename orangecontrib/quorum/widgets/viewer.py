@@ -14,7 +14,7 @@ from .base import QuorumWidget
 from .views.drawing import Drawing, scene_of
 
 
-class ViewerWidget(QuorumWidget, openclass=True):
+class ViewerWidget(QuorumWidget, openclass=True):  # type: ignore[call-arg]
     graph_name = "picture"
 
     auto_send = Setting(True)

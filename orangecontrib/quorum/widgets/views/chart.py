@@ -27,6 +27,7 @@ class Chart(PlotWidget):
         plot.layout.setContentsMargins(4, 10, 18, 4)
         for side in ("left", "bottom"):
             plot.getAxis(side).enableAutoSIPrefix(False)
+            plot.getAxis(side).setStyle(hideOverlappingLabels=False)
         self.key = pg.LegendItem(colCount=legend_columns or 1, frame=False, horSpacing=12)
         if legend_columns:
             plot.layout.addItem(self.key, 4, 1, Qt.AlignHCenter)

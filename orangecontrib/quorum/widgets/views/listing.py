@@ -1,6 +1,5 @@
 """A short, read-only list of a Table's first rows."""
 
-from AnyQt.QtCore import Qt
 from AnyQt.QtWidgets import QTreeWidget, QTreeWidgetItem
 from Orange.data import Table
 
@@ -33,7 +32,6 @@ class FeatureList(QTreeWidget):
         self.setHeaderLabels(self.rows[0])
         for row in self.rows[1:]:
             item = QTreeWidgetItem(self, row)
-            item.setTextAlignment(1, Qt.AlignCenter)
             for column, text in enumerate(row):
                 item.setToolTip(column, tooltip([text]))
         for column in (0, 1):

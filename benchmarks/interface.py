@@ -1,0 +1,185 @@
+"""The widgets, on a real canvas: from input to output, under the mouse, and at start-up."""
+
+import gc
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import wait
+from functools import partial
+from itertools import count, pairwise
+from typing import Any
+
+from AnyQt.QtCore import QTimer
+from AnyQt.QtTest import QTest
+from Orange.classification import LogisticRegressionLearner
+from Orange.data import Domain, StringVariable, Table
+
+from orangecontrib import quorum
+from orangecontrib.quorum.runner.application import application
+from orangecontrib.quorum.runner.lessons import all_lessons
+from orangecontrib.quorum.runner.workflow import Workflow
+from orangecontrib.quorum.widgets.views.grid import HEADER
+from tools.canvas import Canvas
+
+from .peers import synthetic
+from .sets import as_table, print_header, print_row
+from .timing import duration, timed
+
+PLOT, MATRIX = "Classification Plot", "Unknown-Aware Confusion Matrix"
+START_UP = """
+import time
+import Orange.widgets
+from Orange.canvas.config import Config
+from orangecanvas.registry import WidgetRegistry
+points = list(Config.widgets_entry_points())
+for ours in (False, True):
+    start = time.perf_counter()
+    chosen = [point for point in points if (point.name == "Quorum") == ours]
+    Config.widget_discovery(WidgetRegistry()).run(chosen)
+print(time.perf_counter() - start)
+"""
+
+
+def named(table: Table) -> Table:
+    domain = Domain(table.domain.attributes, table.domain.class_var, [StringVariable("name")])
+    return Table.from_numpy(domain, table.X, table.Y, [[f"S{row}"] for row in range(len(table))])
+
+
+def jobs(data: Table) -> Iterator[tuple[str, dict[str, Any]]]:
+    committee, select = quorum.CommitteeLearner(), quorum.SelectFeatures(10)
+    model, logistic = committee(data), LogisticRegressionLearner()
+    predictions = quorum.classify(model, data)
+    yield "Committee", {"Data": data}
+    yield "Classify", {"Model": model, "Data": data}
+    yield PLOT, {"Predictions": predictions}
+    yield MATRIX, {"Data": predictions}
+    yield "Select Features", {"Data": data}
+    yield "Preprocess in CV", {"Learner": logistic, "Preprocessor": select, "Data": data}
+    yield "Cross-Validate", {"Learner": quorum.PreprocessInCV(logistic, [select]), "Data": data}
+    yield "Leakage Check", {"Learner": logistic, "Preprocessor": select, "Data": data}
+    yield "Overfitting Curves", {"Learner": committee, "Data": data}
+
+
+def follow(canvas: Any, widget: Any, act: Callable[[], object]) -> tuple[float, float]:
+    """Seconds from input to output, and the longest that the GUI thread did not answer."""
+    gc.collect()  # of earlier jobs' garbage
+    beats = [time.perf_counter()]
+    timer = QTimer(interval=1, timeout=lambda: beats.append(time.perf_counter()))
+    timer.start()
+    act()
+    while canvas.scheme.signal_manager.has_pending() or widget.task is not None:
+        application().processEvents()
+        time.sleep(0.001)
+    beats.append(time.perf_counter())
+    timer.stop()
+    return beats[-1] - beats[0], max(after - before for before, after in pairwise(beats))
+
+
+def connected(canvas: Any, name: str, inputs: dict[str, Any]) -> Any:
+    widget = canvas.add(name, **({"permutations": 19} if name == "Leakage Check" else {}))
+    widget.show()
+    widget.resize(widget.sizeHint())
+    return canvas.feed(widget, dict.fromkeys(inputs))
+
+
+def print_widgets(sets: dict[str, Table]) -> None:
+    cells: dict[str, list[str]] = {}
+    for data in sets.values():
+        for name, inputs in jobs(data):
+            with Canvas() as canvas:
+                widget = connected(canvas, name, inputs)
+                total, pause = follow(canvas, widget, partial(canvas.feed, widget, inputs, False))
+            cells.setdefault(name, []).append(f"{duration(total)} ({duration(pause)})")
+    print_header("Input to output (longest pause)", *sets)
+    for name, row in cells.items():
+        print_row(name, *row)
+
+
+def print_cancel(data: Table) -> None:
+    print_header("Cancel, 100,000 × 50", "Until the work stops")
+    slow = quorum.CommitteeLearner(tol=0)
+    for name in ("Committee", "Cross-Validate", "Leakage Check", "Overfitting Curves"):
+        with Canvas() as canvas:
+            widget = canvas.add(name, **({"tol": 0} if name == "Committee" else {}))
+            canvas.feed(
+                widget,
+                {"Data": data} | ({} if name == "Committee" else {"Learner": slow}),
+                wait=False,
+            )
+            QTest.qWait(2000)
+            future, start = widget.task.future, time.perf_counter()
+            widget.cancel_button.click()
+            wait([future])
+            print_row(name, duration(time.perf_counter() - start))
+
+
+def print_clicks(data: Table) -> None:
+    predictions = quorum.classify(quorum.CommitteeLearner()(data[:500]), data)
+    turn = count()
+    with Canvas() as canvas:
+        plot = canvas.feed(connected(canvas, PLOT, {}), {"Predictions": predictions})
+        matrix = canvas.feed(connected(canvas, MATRIX, {}), {"Data": predictions})
+        bar = plot.view.verticalScrollBar()
+        actions: dict[str, tuple[Any, Callable[[], object]]] = {
+            "Move the votes slider": (plot, lambda: plot.slider.setValue(8 + next(turn) % 3)),
+            "Sort": (plot, lambda: plot.order_choice.activated[int].emit(1 + next(turn) % 3)),
+            "Scroll": (plot, lambda: bar.setValue(next(turn) * 7919 % bar.maximum())),
+            "Select all": (plot, plot.view.selectAll),
+            "Filter": (plot, plot.controls.only_wrong.click),
+            "Tick a matrix box": (matrix, lambda: matrix.switch(0, HEADER)),
+            "Select the matrix's errors": (matrix, lambda: matrix.select("wrong")),
+        }
+        print_header("100,000 rows", "Until repainted")
+        for name, (widget, action) in actions.items():
+            print_row(name, duration(timed(lambda act=action, w=widget: (act(), w.grab())).seconds))
+
+
+def print_linked(data: Table) -> None:
+    predictions = quorum.classify(quorum.CommitteeLearner()(data[:500]), data)
+    with Canvas() as canvas:
+        plot = canvas.feed(connected(canvas, PLOT, {}), {"Predictions": predictions})
+        matrix = connected(canvas, MATRIX, {})
+        canvas.link(plot, "Predictions", matrix, "Data")
+        canvas.settle()
+        pauses = [
+            follow(canvas, matrix, partial(plot.slider.setValue, votes))[1] for votes in (8, 9, 10)
+        ]
+        print_row("Move the slider, with a matrix linked (longest pause)", duration(max(pauses)))
+
+
+def print_start_up() -> None:
+    runs = (
+        subprocess.check_output([sys.executable, "-c", START_UP], stderr=subprocess.DEVNULL)
+        for _ in range(3)
+    )
+    print_header("Start-up", "Time")
+    print_row(
+        "Importing and registering our widgets", duration(statistics.median(map(float, runs)))
+    )
+
+
+def print_lessons() -> None:
+    print_header("Lesson", "Until it settles")
+    for lesson in all_lessons():
+        start = time.perf_counter()
+        with Workflow(lesson) as workflow:
+            workflow.settle()
+            print_row(lesson.stem, duration(time.perf_counter() - start))
+
+
+def run() -> None:
+    tall = named(as_table(*synthetic(100_000, 50)))
+    print_widgets(
+        {
+            "Khan, 63 × 2,308": quorum.load_dataset("khan-train"),
+            "100 × 20,000": quorum.make_noise(100, 20_000, informative=20),
+            "100,000 × 50": tall,
+        }
+    )
+    print_clicks(tall)
+    print_linked(tall)
+    print_cancel(tall)
+    print_start_up()
+    print_lessons()

@@ -1,0 +1,249 @@
+"""Each job beside its peer: same data, same cores, same run."""
+
+import pickle
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+from joblib import Parallel, delayed
+from Orange.classification import LogisticRegressionLearner, NNClassificationLearner
+from Orange.data import Table
+from Orange.evaluation import CA, CrossValidation
+from Orange.preprocess import SelectBestFeatures
+from Orange.preprocess.score import ANOVA, InfoGain
+from sklearn.datasets import load_digits, load_wine, make_classification
+from sklearn.feature_selection import SelectKBest, f_classif
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import (
+    StratifiedKFold,
+    cross_val_score,
+    permutation_test_score,
+    train_test_split,
+)
+from sklearn.neural_network import MLPClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from threadpoolctl import threadpool_limits
+
+from orangecontrib import quorum
+from orangecontrib.quorum.core.arrays import Array
+from orangecontrib.quorum.core.networks import Training
+from orangecontrib.quorum.core.problems import counted
+from orangecontrib.quorum.core.votes import Votes
+
+from .sets import Arrays, as_arrays, print_header, print_row
+from .timing import Timing, duration, peak_megabytes, timed
+
+# Tracing memory slows Orange's per-column work tenfold, so the slowest peers go without.
+LONGEST_TRACED_SECONDS = 9
+
+
+@dataclass(frozen=True)
+class Side:
+    run: Callable[..., Any]
+    accuracy: Callable[[Any], float]
+
+
+@dataclass(frozen=True)
+class Race:
+    name: str
+    target: float
+    ours: Side
+    peer: Side
+    prepare: Callable[[], tuple[Any, ...]] = tuple
+
+
+def fresh(table: Table) -> Callable[[], tuple[Table]]:
+    saved = pickle.dumps(table)
+    return lambda: (pickle.loads(saved),)
+
+
+def synthetic(rows: int, columns: int, informative: int = 20) -> Arrays:
+    clusters = 2 if rows > columns else 1
+    redundant = columns // 20
+    X, y = make_classification(
+        rows,
+        columns,
+        n_informative=informative,
+        n_redundant=redundant,
+        n_classes=3,
+        n_clusters_per_class=clusters,
+        random_state=1,
+    )
+    return X, y
+
+
+def fit_race(name: str, target: float, data: Arrays) -> Race:
+    X, X_test, y, y_test = train_test_split(*data, test_size=0.2, stratify=data[1], random_state=0)
+    parts = quorum.CommitteeClassifier().fit(X, y).parts_
+
+    def ten_networks() -> list[Any]:
+        # scikit-learn's own stopping rule and limit; our size, activation and penalty.
+        network = partial(
+            MLPClassifier, (Training.hidden_units,), "tanh", solver="lbfgs", alpha=Training.alpha
+        )
+        return [
+            make_pipeline(StandardScaler(), network(random_state=part)).fit(
+                X[parts != part], y[parts != part]
+            )
+            for part in range(10)
+        ]
+
+    def vote(networks: list[Any]) -> float:
+        votes = Votes.count(np.stack([network.predict_proba(X_test) for network in networks]))
+        return float((votes.forced_calls == y_test).mean())
+
+    ours = Side(
+        lambda: quorum.CommitteeClassifier().fit(X, y), lambda model: model.score(X_test, y_test)
+    )
+    return Race(
+        f"Committee fit, {name} {len(y):,} × {X.shape[1]:,}", target, ours, Side(ten_networks, vote)
+    )
+
+
+def accuracy_of(predictions: Table) -> float:
+    return float(quorum.confusion_matrix(predictions).accuracy)
+
+
+def stock_accuracy(results: Any) -> float:
+    return float(CA(results)[0])
+
+
+def logistic() -> LogisticRegressionLearner:
+    return LogisticRegressionLearner(max_iter=10_000)  # as the widget makes it
+
+
+def selection_races() -> Iterator[Race]:
+    tumours = fresh(quorum.load_dataset("gds360"))
+    for name, score, stock_score in (
+        ("ANOVA", "anova", ANOVA),
+        ("information gain", "info_gain", InfoGain),
+    ):
+        recipe = SelectBestFeatures(stock_score(), k=10)
+        stock = Side(partial(_test_and_score, logistic(), recipe), stock_accuracy)
+        own = quorum.PreprocessInCV(logistic(), [quorum.SelectFeatures(10, score)])
+        ours = Side(partial(quorum.cross_validate, own), accuracy_of)
+        yield Race(
+            f"10-fold selection and logistic regression, GDS360, {name}", 100, ours, stock, tumours
+        )
+        wrapped = Side(
+            partial(_test_and_score, quorum.PreprocessInCV(logistic(), [recipe]), None),
+            stock_accuracy,
+        )
+        yield Race(
+            f"The stock recipe in Preprocess in CV, in Test and Score, {name}",
+            20,
+            wrapped,
+            stock,
+            tumours,
+        )
+
+
+def _test_and_score(learner: Any, recipe: Any, data: Table) -> Any:
+    return CrossValidation(k=10)(data, [learner], preprocessor=recipe)
+
+
+def leakage_race(name: str, data: Table, workers: int) -> Race:
+    X, y = as_arrays(data)
+    folds = StratifiedKFold(10, shuffle=True, random_state=0)
+
+    def both_arms() -> Array:
+        test = partial(permutation_test_score, cv=folds, n_permutations=100, n_jobs=workers)
+        safe = test(make_pipeline(SelectKBest(f_classif, k=10), LogisticRegression()), X, y)[1]
+        # scikit-learn cannot refit a selection before each split, so this arm is a plain loop.
+        shuffles = [y, *(np.random.default_rng(seed).permutation(y) for seed in range(100))]
+        Parallel(workers)(delayed(_leaky_score)(X, labels, folds) for labels in shuffles)
+        return np.asarray(safe)
+
+    # Both sides share joblib's workers, so neither is charged for starting them.
+    quorum.check_leakage(
+        LogisticRegressionLearner(), None, quorum.make_noise(20, 2), 9, n_jobs=workers
+    )
+    ours = partial(
+        quorum.check_leakage,
+        LogisticRegressionLearner(),
+        quorum.SelectFeatures(10),
+        data,
+        n_jobs=workers,
+    )
+    return Race(
+        f"Leakage Check, {name}, {counted(workers, 'worker')}",
+        2,
+        Side(ours, lambda result: result.safe_shuffled.mean()),
+        Side(both_arms, lambda scores: scores.mean()),
+    )
+
+
+def _leaky_score(X: Array, y: Array, folds: Any) -> float:
+    reduced = SelectKBest(f_classif, k=10).fit_transform(X, y)
+    return float(cross_val_score(LogisticRegression(), reduced, y, cv=folds).mean())
+
+
+def races() -> Iterator[Race]:
+    yield fit_race("wide,", 30, synthetic(125, 2_000))
+    yield fit_race("wide,", 30, synthetic(125, 20_000))
+    yield fit_race("wine,", 5, load_wine(return_X_y=True))
+    yield fit_race("digits,", 5, load_digits(return_X_y=True))
+    yield fit_race("tall,", 5, synthetic(25_000, 50))
+
+    khan, test = quorum.load_dataset("khan-train"), quorum.load_dataset("khan-test")
+    known = test[~np.isnan(test.Y)]
+
+    def forced(model: Any) -> float:
+        return float((model(known) == known.Y).mean())
+
+    network = NNClassificationLearner(hidden_layer_sizes=(10,), random_state=1)
+    committee = Side(quorum.CommitteeLearner(), forced)
+    yield Race("CommitteeLearner on Khan", 20, committee, Side(network, forced), fresh(khan))
+    yield from selection_races()
+    for workers in (1, 2):
+        yield leakage_race("GDS360", quorum.load_dataset("gds360"), workers)
+    yield leakage_race("noise 100 × 10,000", quorum.make_noise(100, 10_000), 1)
+    selecting = quorum.CommitteeLearner(preprocessors=quorum.SelectFeatures(32))
+    yield Race(
+        "10-fold CV of a committee that selects 32 genes, Khan",
+        10,
+        Side(partial(quorum.cross_validate, selecting), accuracy_of),
+        Side(
+            partial(_test_and_score, NNClassificationLearner(random_state=1), None), stock_accuracy
+        ),
+        fresh(khan),
+    )
+
+
+def _timed(side: Side, race: Race, threads: int | None) -> Timing:
+    with threadpool_limits(threads):
+        return timed(side.run, race.prepare)
+
+
+def run() -> None:
+    print_header(
+        "Job", "Ours", "Peer", "Ratio", "Target", "Peak MB, ours / peer", "Accuracy, ours / peer"
+    )
+    measured: dict[Side, tuple[float, str, str]] = {}
+    for race in races():
+        for side in (race.ours, race.peer):
+            if side not in measured:
+                # BLAS threads often slow small fits down, so the peer gets its better setting.
+                limits = (None,) if side is race.ours else (None, 1)
+                timing = min(
+                    (_timed(side, race, limit) for limit in limits), key=lambda t: t.seconds
+                )
+                quick = timing.seconds < LONGEST_TRACED_SECONDS
+                peak = f"{peak_megabytes(side.run, *race.prepare()):.1f}" if quick else "–"
+                measured[side] = timing.seconds, peak, f"{side.accuracy(timing.result):.2f}"
+        ours, peer = measured[race.ours], measured[race.peer]
+        times, peaks, accuracies = (ours[0], peer[0]), (ours[1], peer[1]), (ours[2], peer[2])
+        ratio = times[1] / times[0]
+        target = f"{race.target}×" + (" **missed**" if ratio < race.target else "")
+        shown = f"{ratio:.1f}×" if ratio < 10 else f"{ratio:.0f}×"
+        print_row(
+            race.name,
+            *map(duration, times),
+            shown,
+            target,
+            " / ".join(peaks),
+            " / ".join(accuracies),
+        )

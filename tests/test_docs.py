@@ -1,0 +1,41 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from orangecontrib.quorum.core import limits
+from orangecontrib.quorum.runner.lessons import all_lessons
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "doc").rglob("*.md"))]
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+
+
+def test_the_scripting_examples_run():
+    text = (ROOT / "doc" / "scripting.md").read_text("utf-8")
+    examples, names = re.findall(r"```python\n(.*?)```", text, re.DOTALL), {}
+    assert len(examples) >= 5
+    for example in examples:
+        exec(example, names)
+
+
+@each_page
+def test_links_and_pictures_exist(page):
+    targets = re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_every_picture_is_used_and_every_lesson_is_in_the_guide():
+    text = "".join(page.read_text("utf-8") for page in PAGES)
+    for picture in (ROOT / "doc" / "images").iterdir():
+        assert picture.name in text
+    guide = (ROOT / "doc" / "teaching.md").read_text("utf-8")
+    for lesson in all_lessons():
+        assert lesson.stem in guide
+
+
+def test_the_stated_limits_are_the_real_ones():
+    text = (ROOT / "doc" / "limits.md").read_text("utf-8")
+    for name, value in vars(limits).items():
+        if name.startswith("MAX_") and isinstance(value, int):
+            assert f"{value:,}" in text, name

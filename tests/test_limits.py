@@ -1,0 +1,67 @@
+"""Past a limit, a job is refused before it takes memory or time."""
+
+import subprocess
+import sys
+
+import pytest
+
+from orangecontrib.quorum import CommitteeLearner, classify, make_noise
+
+pytest.importorskip("resource", reason="caps need a POSIX system")
+
+SCRIPT = """
+import resource
+import sys
+import numpy as np
+from Orange.classification import KNNLearner
+from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
+from orangecontrib.quorum import *
+
+rows = 100_000
+ids, codes = DiscreteVariable("id", list(map(str, range(rows)))), np.arange(rows) * 1.0
+by_id = Table.from_numpy(Domain([ContinuousVariable("x")], ids), codes[:, None], codes)
+two_classes = DiscreteVariable("y", ["a", "b"])
+with_id = Table.from_numpy(Domain([ids], two_classes), codes[:, None], codes % 2)
+tall, wide = make_noise(rows, 2, classes=100), make_noise(1000, 1000)
+model = CommitteeLearner(max_iter=1)(tall[:2000])
+
+if sys.platform == "linux":
+    used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+    resource.setrlimit(resource.RLIMIT_AS, (used + 2**30, resource.RLIM_INFINITY))
+spent = int(resource.getrusage(resource.RUSAGE_SELF).ru_utime)
+resource.setrlimit(resource.RLIMIT_CPU, (spent + 30, resource.RLIM_INFINITY))
+for job in (
+    lambda: CommitteeLearner()(by_id),
+    lambda: SelectFeatures()(by_id),
+    lambda: PreprocessInCV(KNNLearner())(by_id),
+    lambda: cross_validate(KNNLearner(), by_id),
+    lambda: check_leakage(KNNLearner(), None, by_id),
+    lambda: confusion_matrix(by_id, "id", "id"),
+    lambda: CommitteeLearner()(with_id),
+    lambda: CommitteeLearner(5000)(tall),
+    lambda: CommitteeLearner(1000, 1000)(wide),
+    lambda: classify(model, tall),
+    lambda: cross_validate(CommitteeLearner(), tall),
+    lambda: cross_validate(KNNLearner(), tall, folds=None),
+    lambda: check_leakage(KNNLearner(), None, wide, 10**6),
+    lambda: make_noise(10**6, 10**6),
+):
+    try:
+        job()
+        print("accepted")
+    except InputError as error:
+        print(error)
+"""
+
+
+def test_every_limit_refuses_under_a_cap_on_memory_and_time():
+    output = subprocess.check_output([sys.executable, "-X", "utf8", "-c", SCRIPT], encoding="utf-8")
+    messages = output.splitlines()
+    assert len(messages) == 14
+    assert all("limit" in message or "must be from" in message for message in messages), messages
+    assert all("'id'" in message for message in messages[:7])
+
+
+def test_the_most_classes_allowed_still_work():
+    data = make_noise(600, 4, classes=200)
+    assert len(classify(CommitteeLearner(3, max_iter=3)(data), data).domain.metas) == 3 + 3 * 200
