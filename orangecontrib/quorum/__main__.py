@@ -1,7 +1,6 @@
 """`python -m orangecontrib.quorum [LESSON] [--save DIR]`"""
 
 import argparse
-import subprocess
 import sys
 import warnings
 from pathlib import Path
@@ -36,7 +35,9 @@ def main() -> int:
     except ImportError as error:
         parser.error(f"Qt could not be loaded ({error}). See 'Install' in the README.")
     if arguments.save is None and has_display():
-        return subprocess.call([sys.executable, "-m", "Orange.canvas", str(lesson)])
+        from .runner.window import open_in_orange
+
+        return open_in_orange(lesson)
     try:
         return _run_without_window(lesson, arguments.save or DEFAULT_FOLDER)
     except OSError as error:

@@ -1,1 +1,1 @@
-"""Running a workflow without a window, as the command line, the tests and the manual do."""
+"""Running a workflow, with or without a window, for the command line, tests and pictures."""

@@ -40,6 +40,7 @@ class Chart(PlotWidget):
         self.content = content
         self.getPlotItem().clear()
         self.key.clear()
+        self.setBackground(self.theme.paper)  # saved images would otherwise have none
         self.key.setLabelTextColor(self.theme.ink)
         if content is not None:
             self.draw(content)
