@@ -102,3 +102,10 @@ def test_the_matrix_as_data_sums_to_the_rows():
     table = counts_table(confusion_matrix(six_one_three()))
     assert [column.name for column in table.domain] == ["Observed", "Predicted", "Count"]
     assert table.get_column("Count").sum() == 12
+
+
+def test_a_stock_model_that_learned_unknown_as_a_class_may_answer_it():
+    data = table_of(*blobs(distance=9), classes=["a", "unknown", "b"])
+    table = classify(LogisticRegressionLearner()(data), data[:3])
+    assert calls(table) == ["a", "Unknown", "b"]
+    assert read_predictions(table).votes.calls.tolist() == [0, -1, 1]

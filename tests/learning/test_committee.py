@@ -2,6 +2,7 @@ import pickle
 
 import numpy as np
 import pytest
+import scipy.sparse as sp
 from Orange.classification import SVMLearner, TreeLearner
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 from Orange.preprocess import Normalize
@@ -177,3 +178,17 @@ def test_categories_are_not_read_as_numbers():
     )
     data = Table.from_numpy(domain, np.c_[codes, np.zeros(90)], 1.0 * (codes == 1))
     assert (CommitteeLearner(hidden_units=1)(data)(data) == data.Y).all()
+
+
+def test_categories_mean_the_same_in_large_sparse_and_small_dense_tables():
+    codes = np.arange(1200) % 3
+    X = sp.hstack([sp.csr_matrix((1200, 2000)), sp.csr_matrix(codes[:, None])], format="csr")
+    features = [
+        *(ContinuousVariable(f"w{n}") for n in range(2000)),
+        DiscreteVariable("kind", list("cab")),
+    ]
+    data = Table.from_numpy(Domain(features, DiscreteVariable("y", list("xyz"))), X, codes)
+    for train, test in ((data, data[:9]), (data[:30], data)):
+        model = CommitteeLearner(3)(train)
+        np.testing.assert_array_equal(model(test), test.Y)
+        np.testing.assert_array_equal(model(test.X), test.Y)

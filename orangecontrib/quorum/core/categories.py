@@ -1,4 +1,6 @@
-"""Categorical columns. `categories` gives each column's number of values, or 0 if it is numeric."""
+"""Categorical columns, which hold the codes 0, 1, 2 and so on."""
+
+from collections.abc import Mapping
 
 import numpy as np
 import scipy.sparse as sp
@@ -6,14 +8,17 @@ import scipy.sparse as sp
 from .arrays import Array, Matrix, dense
 
 
-def with_indicators(matrix: Matrix, categories: Array) -> Matrix:
-    """The numeric columns, then an indicator for each category. A missing value stays missing."""
-    if not categories.any():
+def with_indicators(matrix: Matrix, values: Mapping[int, Array]) -> Matrix:
+    """The numeric columns, then an indicator for each of the categorical columns' `values`.
+
+    A missing value stays missing.
+    """
+    if not values:
         return matrix
-    blocks = [matrix[:, np.flatnonzero(categories == 0)]]
-    for column in np.flatnonzero(categories):
+    blocks = [matrix[:, np.delete(np.arange(matrix.shape[1]), list(values))]]
+    for column, wanted in values.items():
         codes = dense(matrix[:, [column]])
-        blocks.append(np.where(np.isnan(codes), np.nan, codes == np.arange(categories[column])))
+        blocks.append(np.where(np.isnan(codes), np.nan, codes == wanted))
     if sp.issparse(matrix):
         return sp.hstack([sp.csr_matrix(block) for block in blocks], format="csr")
     return np.hstack(blocks)

@@ -1,7 +1,8 @@
 """What the user is told: errors that stop a job, and notes that go with its result."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 
@@ -21,6 +22,15 @@ class Note:
 def cause_of(error: BaseException) -> str:
     """The text of any error, even one that a third-party learner raised with no message."""
     return str(error) or type(error).__name__
+
+
+@contextmanager
+def blaming(what: str) -> Iterator[None]:
+    """A failure stops the run and says where it happened. It is never averaged away."""
+    try:
+        yield
+    except Exception as error:
+        raise InputError(f"{what} failed: {cause_of(error)}") from error
 
 
 def warn_about(notes: Iterable[Note]) -> None:

@@ -28,6 +28,8 @@ class Ranking:
 
 @dataclass(frozen=True)
 class Ranker:
+    """`categories` gives each column's number of values, or 0 if it is numeric."""
+
     score: str
     categories: Array
 
@@ -70,7 +72,10 @@ class Ranker:
             best = self.rank(matrix[train], labels[train], weights[train], counts[-1]).best
             for place, count in enumerate(counts):
                 kept = best[:count]
-                values = dense(with_indicators(take_columns(matrix, kept), self.categories[kept]))
+                codes = {
+                    at: np.arange(size) for at, size in enumerate(self.categories[kept]) if size
+                }
+                values = dense(with_indicators(take_columns(matrix, kept), codes))
                 guesses = _nearest_mean(
                     values[train], labels[train], weights[train], values[~train]
                 )

@@ -21,6 +21,7 @@ class Refusal(IntEnum):
     TIE = 2
     UNFAMILIAR = 3
     NO_VALUES = 4
+    OWN_ANSWER = 5
 
 
 def votes_required(quorum: float, members: int) -> int:

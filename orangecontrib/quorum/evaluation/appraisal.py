@@ -10,7 +10,6 @@ from ..core.arrays import Array
 from ..core.confusion import Ratio
 from ..core.limits import check_output_size
 from ..core.networks import Network
-from ..core.novelty import too_few_rows
 from ..core.problems import Note, counted
 from ..core.progress import Progress, share, silent
 from ..learning.alignment import align
@@ -67,6 +66,7 @@ def appraise(learner: CommitteeLearner, data: Table, progress: Progress = silent
         *class_size_notes(training, learner.n_members),
         *_convergence_notes(model, learner),
         *_fit_notes(fit, held_out),
+        *model.notes(),
     ]
     if len(suspects):
         text = (
@@ -74,8 +74,6 @@ def appraise(learner: CommitteeLearner, data: Table, progress: Progress = silent
             "firmly in another class. Check them on the Suspect Samples output."
         )
         notes.append(Note("mislabelled", text))
-    if learner.novelty is not None:
-        notes += too_few_rows(learner.novelty, len(rows))
     target = data.domain.class_var.name
     predictions = Predictions(model.classes, model.trained, votes, Kind.training, target)
     return Appraisal(model, predictions, fit, held_out, majority, suspects, notes)

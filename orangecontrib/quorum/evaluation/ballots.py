@@ -110,6 +110,7 @@ class Ballots:
             Refusal.TIE: "the leading classes are tied",
             Refusal.UNFAMILIAR: "the sample is unlike the training data",
             Refusal.NO_VALUES: "the row has no values",
+            Refusal.OWN_ANSWER: "the model learned Unknown as a class, and predicts it",
         }.get(votes.refusals[row])
         lines = [f"Call: {self.name_of(self.calls[row])}" + (f", as {reason}" if reason else "")]
         lines.append(f"Truth: {self.name_of(self.truth[row])}")

@@ -43,7 +43,7 @@ def run_classification(model: Model, data: Table, progress: Progress = silent) -
     notes = [
         replace(note, text=f"{note.text} For now they count as missing.") for note in aligned.notes
     ]
-    notes += voter.empty_column_notes(table) + scale_notes(voter, table)
+    notes += voter.notes() + voter.empty_column_notes(table) + scale_notes(voter, table)
     missing = missing_per_row(table.X)
     if gaps := int(((missing > 0) & (missing < table.X.shape[1])).sum()):
         text = f"Missing values in {counted(gaps, 'row')} were filled in from the training data."

@@ -10,7 +10,7 @@ from Orange.data import ContinuousVariable, Domain, Table
 
 from ..core.arrays import Array
 from ..core.networks import Network, Watcher, train_networks
-from ..core.problems import InputError, Note
+from ..core.problems import InputError, Note, blaming
 from ..core.progress import Progress, share, silent
 from ..core.votes import Votes
 from ..learning.committee import CommitteeLearner
@@ -19,7 +19,7 @@ from ..learning.preparation import MemberData
 from ..learning.training import TrainingData, training_data
 from ..learning.wrapper import FEATURE_COUNT, PreprocessInCV
 from .advice import data_notes
-from .splitting import blaming, sampled, split, votes_for
+from .splitting import sampled, split, votes_for
 from .workers import spread
 
 AXES = {

@@ -12,7 +12,7 @@ from ..core.arrays import Array, dense_if_small
 from ..core.folds import count_units, shuffle_labels
 from ..core.giveaways import giveaway_columns
 from ..core.limits import MAX_PERMUTATIONS, check_range
-from ..core.problems import Note, counted, listed, warn_about
+from ..core.problems import Note, blaming, counted, listed, warn_about
 from ..core.progress import Progress, share, silent
 from ..learning.groups import copies_of, grouped_by, marked_groups, units_of
 from ..learning.labels import read_classes
@@ -21,7 +21,7 @@ from ..learning.tables import layout_of, rebuilt
 from ..learning.training import TrainingData, training_data
 from ..learning.wrapper import PreprocessInCV
 from .advice import data_notes
-from .splitting import blaming, split, votes_for
+from .splitting import split, votes_for
 from .workers import spread
 
 SIGNIFICANCE = 0.05

@@ -27,6 +27,7 @@ REASONS = {
     Refusal.TIE: "tied vote",
     Refusal.UNFAMILIAR: "unfamiliar sample",
     Refusal.NO_VALUES: "no values",
+    Refusal.OWN_ANSWER: "predicted as unknown",
 }
 # Files keep six digits. A member's choice must lead by more than that to survive saving.
 SAVED_PRECISION = 2e-6

@@ -1,7 +1,4 @@
-"""The folds of a Table, and fitting one of them."""
-
-from collections.abc import Iterator
-from contextlib import contextmanager
+"""The folds of a Table, and the votes on some of its rows."""
 
 import numpy as np
 from Orange.data import Table
@@ -9,7 +6,7 @@ from Orange.data import Table
 from ..core.arrays import Array
 from ..core.folds import assign_folds, count_units
 from ..core.limits import MAX_FOLDS, check_range
-from ..core.problems import InputError, cause_of
+from ..core.problems import InputError
 from ..core.progress import Progress
 from ..core.votes import Votes
 from ..learning.alignment import align
@@ -37,15 +34,6 @@ def sampled(rows: Array) -> Array:
     if len(rows) <= TRAINING_SAMPLE:
         return rows
     return np.random.default_rng(0).choice(rows, TRAINING_SAMPLE, replace=False)
-
-
-@contextmanager
-def blaming(what: str) -> Iterator[None]:
-    """A failure stops the run and says where it happened. It is never averaged away."""
-    try:
-        yield
-    except Exception as error:
-        raise InputError(f"{what} failed: {cause_of(error)}") from error
 
 
 def votes_for(model: VotingModel, data: Table, rows: Array, progress: Progress) -> Votes:

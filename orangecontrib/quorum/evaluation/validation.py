@@ -12,7 +12,7 @@ from ..core.confusion import Confusion, Ratio
 from ..core.folds import count_units
 from ..core.limits import check_output_size
 from ..core.novelty import too_few_rows
-from ..core.problems import Note, counted, warn_about
+from ..core.problems import Note, blaming, counted, warn_about
 from ..core.progress import Progress, share, silent
 from ..core.votes import UNKNOWN, Votes
 from ..learning.groups import copies_of, grouped_by, marked_groups, units_of
@@ -24,7 +24,7 @@ from ..learning.training import TrainingData, training_data
 from ..learning.wrapper import PreprocessInCV
 from .advice import data_notes
 from .predictions import Kind, Predictions, write_predictions
-from .splitting import blaming, sampled, split, votes_for
+from .splitting import sampled, split, votes_for
 from .workers import spread
 
 

@@ -10,7 +10,7 @@ from Orange.data import Domain, Table
 from ..core.limits import MAX_HIDDEN_UNITS, MAX_MEMBERS, MIN_MEMBERS, check_output_size
 from ..core.networks import Network, Training, train_networks
 from ..core.novelty import Familiarity, check_share
-from ..core.problems import InputError, cause_of
+from ..core.problems import blaming
 from ..core.progress import Progress, share, silent
 from ..core.votes import DEFAULT_QUORUM, votes_required
 from .checks import class_problem
@@ -129,10 +129,9 @@ class CommitteeLearner(Learner):
         return train_networks(samples, classes, self.training, seeds, progress)
 
     def _fit_base(self, own: MemberData) -> Fitted:
-        try:
-            return Fitted.of(self.base_learner, own.table)
-        except Exception as error:
-            raise InputError(f"Member {own.member + 1} failed: {cause_of(error)}") from error
+        table = own.table
+        with blaming(f"Member {own.member + 1}"):
+            return Fitted.of(self.base_learner, table)
 
     def _familiarity(self, own: MemberData, voter: Network | Fitted) -> Familiarity | None:
         if self.novelty is None:

@@ -9,7 +9,8 @@ from Orange.data import Table, Variable
 
 from ..core.arrays import Array, Matrix
 from ..core.networks import Network
-from ..core.novelty import Familiarity, p_values, unfamiliar
+from ..core.novelty import Familiarity, p_values, too_few_rows, unfamiliar
+from ..core.problems import Note
 from ..core.progress import Progress, silent
 from ..core.votes import Votes, votes_required
 from .encoding import Encoder
@@ -68,6 +69,10 @@ class CommitteeModel(VotingModel):
 
     def views(self) -> list[Sequence[Variable]]:
         return [member.view.attributes for member in self.members]
+
+    def notes(self) -> list[Note]:
+        rows = int((self.parts >= 0).sum())
+        return [] if self.novelty is None else too_few_rows(self.novelty, rows)
 
     def _matrices(self, table: Table) -> Iterator[Matrix]:
         view, matrix = None, None

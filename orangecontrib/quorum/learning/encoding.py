@@ -22,22 +22,27 @@ class Encoder:
 
     def __init__(self, domain: Domain) -> None:
         self._order = _by_name([variable.name for variable in domain.attributes])
-        self._categories = layout_of(domain).categories[self._order]
-        self._ranks = {
-            column: np.argsort(_by_name(domain.attributes[self._order[column]].values))
-            for column in np.flatnonzero(self._categories).tolist()
+        categorical = np.flatnonzero(layout_of(domain).categories[self._order]).tolist()
+        self._values = {
+            column: _by_name(domain.attributes[self._order[column]].values)
+            for column in categorical
         }
 
     def ordered(self, matrix: Matrix) -> Matrix:
-        matrix = take_columns(matrix, self._order)
-        if not sp.issparse(matrix):  # in a large sparse matrix, code 0 has to stay 0
-            for column, ranks in self._ranks.items():
-                known = ~np.isnan(matrix[:, column])
-                matrix[known, column] = ranks[matrix[known, column].astype(int)]
-        return matrix
+        return take_columns(matrix, self._order)
+
+    def sort_keys(self, ordered: Matrix) -> Matrix:
+        """With each category's code replaced by its place among the names."""
+        if not self._values or sp.issparse(ordered):
+            return ordered
+        keys = ordered.copy()
+        for column, values in self._values.items():
+            known = ~np.isnan(keys[:, column])
+            keys[known, column] = np.argsort(values)[keys[known, column].astype(int)]
+        return keys
 
     def expanded(self, ordered: Matrix) -> Matrix:
-        return with_indicators(ordered, self._categories)
+        return with_indicators(ordered, self._values)
 
     def __call__(self, matrix: Matrix) -> Matrix:
         return self.expanded(self.ordered(matrix))

@@ -1,5 +1,6 @@
 """Any Orange learner, fitted on a table that a recipe has prepared."""
 
+import warnings
 from copy import copy
 from dataclasses import dataclass
 from typing import Any
@@ -13,6 +14,11 @@ from ..core.arrays import Array, dense, has_missing
 from ..core.scaling import impute
 from .labels import over_classes
 from .tables import computed_columns, features_only, layout_of
+
+# Orange's Logistic Regression sets off these two on every fit: thousands in one leakage check.
+warnings.filterwarnings(
+    "ignore", "'(penalty|n_jobs)' ", FutureWarning, r"sklearn\.linear_model\._logistic"
+)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from Orange.base import Model
 from Orange.data import Domain, Table, Variable
 from Orange.data.table import DomainTransformationError
 
-from ..core.arrays import Array, column_range
+from ..core.arrays import Array, Matrix, column_range
 from ..core.problems import InputError, Note, listed
 from ..core.progress import Progress, silent
 from ..core.votes import Votes
@@ -61,6 +61,13 @@ class VotingModel(Model):
     def vote(self, table: Table, progress: Progress = silent) -> Votes:
         """The votes on a table that is aligned with `domain`."""
         raise NotImplementedError
+
+    def notes(self) -> list[Note]:
+        """What anyone who applies this model should know."""
+        return []
+
+    def predict(self, X: Matrix) -> Any:
+        return self.predict_storage(Table.from_numpy(Domain(self.domain.attributes), X.copy()))
 
     def views(self) -> list[Sequence[Variable]]:
         """The features that each member reads, after its recipe."""

@@ -16,7 +16,7 @@ def name_key(name: str) -> str:
     """Equal for names that differ in letter case, outer spaces, accent coding or a final '.0'."""
     key = name.strip().casefold()
     if not key.isascii():
-        return unicodedata.normalize("NFC", key)
+        return unicodedata.normalize("NFKC", key)
     return key.partition(".")[0] if key.endswith("0") and _WHOLE_NUMBER.fullmatch(key) else key
 
 

@@ -9,6 +9,7 @@ from Orange.data import Table
 
 from ..core.arrays import Matrix, dense_if_small
 from ..core.members import check_member_count, plan_members
+from ..core.problems import blaming
 from ..core.scaling import Sample
 from .checks import check_categories, check_finite
 from .committee_model import View
@@ -29,8 +30,9 @@ class Preparation:
         self.labels = training.labels
         self.view = View(data.domain.attributes, Encoder(data.domain))
         self._ordered = self.view.encoder.ordered(training.table.X)
+        keys = self.view.encoder.sort_keys(self._ordered)
         self.members = plan_members(
-            self._ordered, self.labels, training.weights, count, seed, known_groups(training.table)
+            keys, self.labels, training.weights, count, seed, known_groups(training.table)
         )
 
     @cached_property
@@ -50,7 +52,8 @@ class MemberData:
     @cached_property
     def table(self) -> Table:
         rows = self.preparation.members.training_rows(self.member)
-        return fit_recipe(self.preparation.steps, self.preparation.training.table[rows])
+        with blaming(f"Member {self.member + 1}"):
+            return fit_recipe(self.preparation.steps, self.preparation.training.table[rows])
 
     @cached_property
     def view(self) -> View:

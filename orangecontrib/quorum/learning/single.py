@@ -7,7 +7,7 @@ from Orange.base import Model
 from Orange.data import Domain, Table, Variable
 
 from ..core.progress import Progress, silent
-from ..core.votes import Votes
+from ..core.votes import Refusal, Votes
 from .fitted import Fitted
 from .models import VotingModel
 
@@ -23,7 +23,10 @@ class SingleModel(VotingModel):
         return self.fitted.predict(data, Model.ValueProbs if both else Model.Value)
 
     def vote(self, table: Table, progress: Progress = silent) -> Votes:
-        return Votes.count(self.fitted.outputs(table)[None])
+        outputs = self.fitted.outputs(table)
+        # A stock model takes a class spelled Unknown for a real one. Its share is what is left.
+        own_answer = 1 - outputs.sum(axis=1) > outputs.max(axis=1)
+        return Votes.count(outputs[None], vetoes=own_answer * Refusal.OWN_ANSWER)
 
     def views(self) -> list[Sequence[Variable]]:
         return [self.fitted.attributes]
