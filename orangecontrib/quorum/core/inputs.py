@@ -83,7 +83,7 @@ class SpanInputs(DenseInputs):
         rows, factor = self._bases[member]
         own = weights[:, : len(factor)].T
         mix = solve_triangular(factor, own, trans="T", lower=True, check_finite=False)
-        return np.asarray(rows.T @ mix.astype(FLOAT))
+        return np.asarray(mix.T.astype(FLOAT) @ rows).T
 
 
 class SparseInputs:

@@ -12,7 +12,8 @@ from ..core.problems import InputError, Note, listed
 from ..learning.labels import Labels, read_classes
 from ..learning.names import UNKNOWN_NAME, match_names, name_key
 from ..learning.tables import find_column
-from .predictions import PREDICTION, mark_of, prediction_columns, truth_column, untrained_classes
+from .marks import mark_of, prediction_columns, truth_column, untrained_classes
+from .predictions import PREDICTION
 
 
 def confusion_matrix(

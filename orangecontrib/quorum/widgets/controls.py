@@ -10,7 +10,7 @@ from Orange.widgets import gui
 from Orange.widgets.widget import OWWidget
 from orangewidget.utils.combobox import ComboBoxSearch
 
-from ..evaluation.predictions import mark_of
+from ..evaluation.marks import mark_of
 
 Callback = Callable[[], None]
 # Among thousands of genes, a numeric feature is no group column.

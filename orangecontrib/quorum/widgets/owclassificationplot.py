@@ -14,14 +14,8 @@ from Orange.widgets.widget import Input, Output
 from ..core.problems import InputError, Note
 from ..evaluation.ballots import ORDERS, Ballots, Verdict
 from ..evaluation.comparison import comparable_columns
-from ..evaluation.predictions import (
-    Predictions,
-    latest_prediction,
-    mark_of,
-    read_predictions,
-    truth_column,
-    with_calls,
-)
+from ..evaluation.marks import latest_prediction, mark_of, truth_column
+from ..evaluation.predictions import Predictions, read_predictions, with_calls
 from ..learning.checks import check_has_rows
 from ..learning.tables import column_values, fingerprint
 from .controls import Form

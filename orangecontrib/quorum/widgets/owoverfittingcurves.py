@@ -33,7 +33,7 @@ class OWOverfittingCurves(EvaluatorWidget):
         super().__init__()
         self.result: Curves | None = None
         form = Form(self, "Plot", self.settings_changed)
-        self.measure_choice = form.choice("Show", "measure", MEASURES)
+        form.choice("Show", "measure", MEASURES)
         self.axis_choice = form.choice(
             "Against", "axis", AXES, "The first three need a Committee of networks."
         )

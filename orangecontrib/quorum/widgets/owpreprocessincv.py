@@ -53,7 +53,7 @@ class OWPreprocessInCV(ComputingWidget):
         self.preprocessors: list[Preprocess | None] = []
         form = Form(self, True, self.settings_changed)
         form.text("Name", "learner_name")
-        self.balancing_choice = form.choice("Balance classes", "balancing", {"": "No", **METHODS})
+        form.choice("Balance classes", "balancing", {"": "No", **METHODS})
         box = gui.vBox(self.controlArea, "Steps, in order")
         self.step_list = QListWidget(wordWrap=True, minimumHeight=90)
         box.layout().addWidget(self.step_list)

@@ -21,7 +21,8 @@ from ..evaluation.comparison import (
     counts_table,
     default_predicted,
 )
-from ..evaluation.predictions import kind_of, truth_column
+from ..evaluation.marks import truth_column
+from ..evaluation.predictions import kind_of
 from ..evaluation.results import Outcome, learner_names, read_results, results_table
 from ..learning.checks import check_has_rows
 from ..learning.names import UNKNOWN_NAME
