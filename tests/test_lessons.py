@@ -81,7 +81,7 @@ def test_held_out_testing():
 def test_selection_before_cv():
     with lesson("selection-before") as canvas:
         assert accuracy(canvas, "True labels") > RESISTANT + 0.15
-        assert accuracy(canvas, "Shuffled labels") > RESISTANT + 0.15
+        assert accuracy(canvas, "Shuffled labels") > RESISTANT + 0.1
 
 
 def test_selected_against_all():

@@ -218,7 +218,7 @@ LESSONS = [
             "Both scores are cross-validated, and 58% of the tumours are resistant. What should "
             "shuffled labels score?",
             "<b>True labels</b>, then <b>Shuffled labels</b>. Write down each accuracy (CA).",
-            "Labels with no meaning score well above 58%. So cross-validation was fooled, and the "
+            "Labels with no meaning score about 70%. So cross-validation was fooled, and the "
             "upper score cannot be trusted either.",
             "Untick Replicable in Randomize, and shuffle several times: with 24 rows one shuffle "
             "says little. Which widget do you suspect?",
