@@ -63,8 +63,8 @@ class MatrixGrid(Grid):
         self._totals = confusion.counts.sum(axis=0), confusion.counts.sum(axis=1)
         line, widest = line_height(), max(map(text_width, self.names))
         numbers = text_width("{0:,}/{0:,}".format(max(map(np.max, self._totals))), bold=False)
-        self.cell = QSize(max(min(widest, 8 * line), numbers) + 2 * GAP, 2 * line + GAP)
-        header = min(max(widest + line + GAP, text_width("Observed ↓")), 14 * line)
+        self.cell = QSize(max(min(widest, 6 * line), numbers) + 2 * GAP, 2 * line + GAP)
+        header = min(max(widest + line + GAP, text_width("Observed ↓")), 11 * line)
         self.corner = QSize(header + 2 * GAP, 2 * line + 2 * GAP)
 
     def text(self, row: int, column: int) -> str:
