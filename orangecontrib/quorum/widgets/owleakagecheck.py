@@ -11,22 +11,22 @@ from Orange.widgets.widget import Input, Output
 from ..core.limits import MAX_FOLDS, MAX_PERMUTATIONS
 from ..evaluation.leakage import Leakage, run_leakage
 from ..learning.recipes import describe_recipe
+from .charting import ChartingWidget
 from .controls import Form
-from .evaluator import EvaluatorWidget
-from .views.drawing import DrawingView, Paragraph
+from .views.drawing import Paragraph
 from .views.shuffles import ShuffleChart
 
 
-class OWLeakageCheck(EvaluatorWidget):
+class OWLeakageCheck(ChartingWidget):
     name = "Leakage Check"
     description = "Run a recipe before the split and inside it, on true and on shuffled labels."
     icon = "icons/leakage-check.svg"
     priority = 90
     keywords = "permutation test, p-value, leak, chance, shuffle"
-    graph_name = "chart"
+    prompt = "Connect data, a learner and a preprocessor."
     preferred_size = (940, 580)
 
-    class Inputs(EvaluatorWidget.Inputs):
+    class Inputs(ChartingWidget.Inputs):
         preprocessor = Input("Preprocessor", Preprocess)
 
     class Outputs:
@@ -37,9 +37,8 @@ class OWLeakageCheck(EvaluatorWidget):
     group_name = Setting("", schema_only=True)
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(ShuffleChart())
         self.preprocessor: Preprocess | None = None
-        self.result: Leakage | None = None
         form = Form(self, "Test", self.settings_changed)
         form.spin(
             "Permutations",
@@ -53,21 +52,11 @@ class OWLeakageCheck(EvaluatorWidget):
         self.group_choice = form.groups()
         form.spin("Seed", "seed", 0, 1_000_000)
         gui.rubber(self.controlArea)
-        self.chart, self.verdict = ShuffleChart(), DrawingView()
-        self.mainArea.layout().addWidget(self.chart, 1)
-        self.mainArea.layout().addWidget(self.verdict)
-        self.mainArea.layout().addWidget(self.notes_view)
         self.commit.now()
 
     @Inputs.preprocessor
     def set_preprocessor(self, preprocessor: Preprocess | None) -> None:
         self.preprocessor = preprocessor
-
-    def clear(self) -> None:
-        self.result = None
-        self.chart.display(None)
-        waiting = self.learner is None or self.data is None
-        self.verdict.display(*[Paragraph("Connect data, a learner and a preprocessor.")] * waiting)
 
     def compute(self) -> None:
         self.group_choice.offer_groups(self.data, self.group_name)
@@ -86,29 +75,21 @@ class OWLeakageCheck(EvaluatorWidget):
         self.run(lambda job: check(progress=job.progress, show=job.show))
 
     def on_partial_result(self, result: Leakage) -> None:
-        self.chart.display(result)
+        super().on_partial_result(result)
         done = f"{len(result.safe_shuffled):,} of {self.permutations:,} permutations done."
         self.verdict.display(Paragraph(done))
 
     def on_done(self, result: Leakage) -> None:
-        self.result = result
-        self.chart.display(result)
-        self.verdict.display(*map(Paragraph, result.verdict()))
-        self.show_notes(result.notes)
+        self.show_result(result)
         self.Outputs.scores.send(result.table())
 
     def scores(self) -> list[tuple[str, str]]:
         return [("Verdict", " ".join(self.result.verdict()))] if self.result else []
 
     def send_report(self) -> None:
-        if self.result is None:
-            return
-        self.report_inputs(
+        self.report_result(
             ("Recipe", describe_recipe(self.preprocessor)),
             ("Permutations", self.permutations),
             ("Folds", self.folds),
             ("Grouped by", self.group_name),
         )
-        self.report_plot()
-        self.report_lines(self.result.verdict())
-        self.report_notes()

@@ -1,0 +1,44 @@
+"""What the widgets that draw a result as it fills in, and then judge it, share."""
+
+from typing import Any
+
+from ..evaluation.curves import Curves
+from ..evaluation.leakage import Leakage
+from .evaluator import EvaluatorWidget
+from .views.chart import Chart
+from .views.drawing import DrawingView, Paragraph
+
+
+class ChartingWidget(EvaluatorWidget, openclass=True):  # type: ignore[call-arg]
+    graph_name = "chart"
+    prompt = "Connect data and a learner."
+
+    def __init__(self, chart: Chart) -> None:
+        super().__init__()
+        self.result: Curves | Leakage | None = None
+        self.chart, self.verdict = chart, DrawingView()
+        self.mainArea.layout().addWidget(self.chart, 1)
+        self.mainArea.layout().addWidget(self.verdict)
+        self.mainArea.layout().addWidget(self.notes_view)
+
+    def clear(self) -> None:
+        self.result = None
+        self.chart.display(None)
+        waiting = self.learner is None or self.data is None
+        self.verdict.display(*[Paragraph(self.prompt)] * waiting)
+
+    def on_partial_result(self, result: Any) -> None:
+        self.chart.display(result)
+
+    def show_result(self, result: Curves | Leakage) -> None:
+        self.result = result
+        self.chart.display(result)
+        self.verdict.display(*map(Paragraph, result.verdict()))
+        self.show_notes(result.notes)
+
+    def report_result(self, *settings: tuple[str, object]) -> None:
+        if self.result is not None:
+            self.report_inputs(*settings)
+            self.report_plot()
+            self.report_lines(self.result.verdict())
+            self.report_notes()
