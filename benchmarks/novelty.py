@@ -14,8 +14,8 @@ from sklearn.preprocessing import StandardScaler
 
 from orangecontrib import quorum
 from orangecontrib.quorum.core.arrays import Array
-from orangecontrib.quorum.core.votes import UNKNOWN
-from orangecontrib.quorum.evaluation.classification import run_classification
+from orangecontrib.quorum.core.voting.votes import UNKNOWN
+from orangecontrib.quorum.predictions.classification import run_classification
 
 from .sets import as_table, development_sets, parser, print_header, print_row
 

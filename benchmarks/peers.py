@@ -29,9 +29,9 @@ from threadpoolctl import threadpool_limits
 
 from orangecontrib import quorum
 from orangecontrib.quorum.core.arrays import Array
-from orangecontrib.quorum.core.networks import Training
-from orangecontrib.quorum.core.problems import counted
-from orangecontrib.quorum.core.votes import Votes
+from orangecontrib.quorum.core.messages import counted
+from orangecontrib.quorum.core.network.training import NetworkSettings
+from orangecontrib.quorum.core.voting.votes import Votes
 
 from .sets import Arrays, as_arrays, print_header, print_row
 from .timing import Timing, duration, peak_megabytes, timed
@@ -82,7 +82,11 @@ def fit_race(name: str, target: float, data: Arrays) -> Race:
     def ten_networks() -> list[Any]:
         # scikit-learn's own stopping rule and limit; our size, activation and penalty.
         network = partial(
-            MLPClassifier, (Training.hidden_units,), "tanh", solver="lbfgs", alpha=Training.alpha
+            MLPClassifier,
+            (NetworkSettings.hidden_units,),
+            "tanh",
+            solver="lbfgs",
+            alpha=NetworkSettings.alpha,
         )
         return [
             make_pipeline(StandardScaler(), network(random_state=part)).fit(

@@ -14,7 +14,7 @@ from Orange.data import Table
 
 from orangecontrib import quorum
 from orangecontrib.quorum.core import threads
-from orangecontrib.quorum.core.networks import Training
+from orangecontrib.quorum.core.network.training import NetworkSettings
 
 from .peers import synthetic
 from .sets import as_table, print_header, print_row
@@ -75,8 +75,8 @@ def print_tall_fit() -> None:
     both = timed(fit)
     with patch.object(threads, "thread_count", lambda: 1):
         one = timed(fit)
-    evaluations = sum(network.iterations + 1 for network in one.result.networks_)
-    units, rows = Training.hidden_units, 18_000
+    evaluations = sum(member.voter.iterations + 1 for member in one.result.members_)
+    units, rows = NetworkSettings.hidden_units, 18_000
     inputs, hidden = np.ones((51, rows), np.float32), np.ones((units + 1, rows), np.float32)
     first, second = np.ones((units, 51), np.float32), np.ones((3, units + 1), np.float32)
     error, scores = hidden[:-1].copy(), second @ hidden
@@ -112,7 +112,7 @@ def print_leakage_profile() -> None:
             )
         )
 
-    total = seconds("leakage.py", "check_leakage")
+    total = seconds("scripting.py", "check_leakage")
     shares = {
         "scikit-learn's `LogisticRegression.fit`": seconds("_logistic.py", "fit") / total,
         "Predicting": seconds("fitted.py", "outputs") / total,

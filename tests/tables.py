@@ -5,8 +5,8 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVari
 from Orange.preprocess import Preprocess
 from sklearn.datasets import load_wine
 
-from orangecontrib.quorum.core.votes import Votes, votes_required
-from orangecontrib.quorum.evaluation.predictions import Kind, Predictions, write_predictions
+from orangecontrib.quorum.core.voting.votes import Votes, votes_required
+from orangecontrib.quorum.predictions.table import PredictionKind, Predictions, write_predictions
 
 
 def table_of(X, y, names=None, classes=None, target="class", samples=None, weights=None):
@@ -55,7 +55,7 @@ def voted(counts, truth, classes=("a", "b"), samples=None):
     votes = Votes.count(outputs_for(counts), votes_required(2 / 3, sum(counts[0])))
     trained = np.ones(len(classes), bool)
     return write_predictions(
-        data, Predictions(tuple(classes), trained, votes, Kind.applied, "class")
+        data, Predictions(tuple(classes), trained, votes, PredictionKind.applied, "class")
     )
 
 

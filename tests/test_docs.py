@@ -1,8 +1,11 @@
+import doctest
+import inspect
 import re
 from pathlib import Path
 
 import pytest
 
+from orangecontrib import quorum
 from orangecontrib.quorum.core import limits
 from orangecontrib.quorum.runner.lessons import all_lessons
 
@@ -39,3 +42,16 @@ def test_the_stated_limits_are_the_real_ones():
     for name, value in vars(limits).items():
         if name.startswith("MAX_") and isinstance(value, int):
             assert f"{value:,}" in text, name
+
+
+@pytest.mark.parametrize("name", quorum.__all__)
+def test_every_public_name_has_a_full_docstring_whose_example_runs(name):
+    public = getattr(quorum, name)
+    text = inspect.getdoc(public)
+    if name != "InputError":
+        for parameter in inspect.signature(public).parameters:
+            assert re.search(rf"^\**{parameter}\b", text, re.MULTILINE), parameter
+    assert inspect.isclass(public) or "Returns\n" in text
+    example = doctest.DocTestParser().get_doctest(text, {}, name, None, None)
+    failed, attempted = doctest.DocTestRunner().run(example)
+    assert (failed, attempted > 0) == (0, True)

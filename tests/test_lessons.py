@@ -24,10 +24,11 @@ RESISTANT, RIBOSOMAL = 14 / 24, 121 / 186
 
 
 @contextlib.contextmanager
-def lesson(name):
+def lesson(name, warnings=0):
     with Canvas(find_lesson(name)) as canvas:
         canvas.settle()
-        assert canvas.messages("Error") + canvas.messages("Warning") == []
+        assert canvas.messages("Error") == []
+        assert len(canvas.messages("Warning")) == warnings
         yield canvas
 
 
@@ -99,7 +100,7 @@ def test_selection_inside_cv():
 
 def test_leakage_check():
     with lesson("leakage-check") as canvas:
-        score, inside, shuffled, _ = canvas.output("Leakage Check", "Scores").X.T
+        score, inside, shuffled, _ = canvas.output("Leakage Check", "Scores").X.T[:4]
         assert score[(shuffled == 1) & (inside == 0)].mean() > 0.75
         assert score[(shuffled == 1) & (inside == 1)].mean() == pytest.approx(0.5, abs=0.08)
 
@@ -156,14 +157,15 @@ def test_khan_outsiders():
 
 
 def test_repeated_patients():
-    with lesson("patients") as canvas:
+    with lesson("patients", warnings=1) as canvas:
+        assert "This split leaks" in canvas.messages("Warning")[0]
         assert accuracy(canvas, "Folds by row") > 0.95
         assert accuracy(canvas, "Folds by patient") < 0.65
 
 
 def test_oversampling():
     with lesson("oversampling") as canvas:
-        score, inside, shuffled, _ = canvas.output("Leakage Check", "Scores").X.T
+        score, inside, shuffled, _ = canvas.output("Leakage Check", "Scores").X.T[:4]
         assert score[(shuffled == 0) & (inside == 0)] > 0.8
         assert accuracy(canvas, "Cross-Validate") < 0.75
 
@@ -202,7 +204,7 @@ def noise_separates_only_where_it_was_selected(seed):
 
 def patients_leak(seed):
     data, nearest = quorum.make_noise(200, 50, rows_per_patient=4, seed=seed), KNNLearner(1)
-    return scored(nearest, data) > 0.95 > 0.65 > scored(nearest, data, groups="patient")
+    return scored(nearest, data, groups=False) > 0.95 > 0.65 > scored(nearest, data)
 
 
 def copies_leak(seed):

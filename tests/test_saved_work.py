@@ -2,6 +2,9 @@
 
 import json
 import pickle
+import pickletools
+import subprocess
+import sys
 from ast import literal_eval
 from pathlib import Path
 from xml.etree import ElementTree
@@ -9,9 +12,13 @@ from xml.etree import ElementTree
 import pytest
 from Orange.data import Table
 
-from orangecontrib.quorum import CommitteeLearner, InputError, classify
-from orangecontrib.quorum.evaluation import predictions
-from orangecontrib.quorum.learning import models
+from orangecontrib.quorum import (
+    CommitteeClassifier,
+    CommitteeLearner,
+    InputError,
+    persistence,
+)
+from orangecontrib.quorum.predictions import table as predictions
 from orangecontrib.quorum.widgets.base import QuorumWidget
 from tests.reading import settings_of
 from tests.tables import six_one_three
@@ -26,16 +33,58 @@ def digits(codes):
 
 
 def test_todays_formats_have_samples():
-    for version in (models.FORMAT, predictions.FORMAT, QuorumWidget.settings_version):
+    for version in (persistence.FORMAT, predictions.FORMAT, QuorumWidget.settings_version):
         assert (SAVED / f"format-{version}").is_dir()
 
 
+COLD = """
+import pickle, sys
+from pathlib import Path
+folder, name = Path(sys.argv[1]), sys.argv[2]
+suffix = "pickle" if name == "estimator" else "pkcls"
+model = pickle.loads((folder / f"{name}.{suffix}").read_bytes())
+
+from Orange.data import Table
+from orangecontrib.quorum import classify
+data = Table("heart_disease")[1::2] if name == "categories" else Table(str(folder / "data.tab"))
+for each in (model, pickle.loads(pickle.dumps(model))):
+    if name == "estimator":
+        calls = [3 if call is None else call for call in each.call(data.X)]
+    else:
+        calls = classify(each, data).get_column("Prediction")
+    print("".join(f"{code:.0f}" for code in calls))
+"""
+
+
+def calls_in(folder):
+    files = (folder / "calls.json", folder / "other-calls.json")
+    return {name: calls for file in files for name, calls in json.loads(file.read_text()).items()}
+
+
 @each_format
-def test_models(folder):
-    data = Table(str(folder / "data.tab"))
-    for name, expected in json.loads((folder / "calls.json").read_text()).items():
-        model = pickle.loads((folder / f"{name}.pkcls").read_bytes())
-        assert digits(classify(model, data).get_column("Prediction")) == expected
+@pytest.mark.parametrize("name", calls_in(SAVED / "format-1"))
+def test_models_open_in_a_new_process_and_can_be_saved_again(folder, name):
+    printed = subprocess.check_output([sys.executable, "-c", COLD, folder, name], text=True)
+    assert printed.split() == [calls_in(folder)[name]] * 2
+
+
+def test_a_saved_model_holds_one_name_of_ours():
+    folder = SAVED / f"format-{persistence.FORMAT}"
+    for path in (*folder.glob("*.pkcls"), folder / "estimator.pickle"):
+        saved = pickle.dumps(pickle.loads(path.read_bytes()))
+        texts = {text for _, text, _ in pickletools.genops(saved) if isinstance(text, str)}
+        assert {text for text in texts if "orangecontrib" in text} == {persistence.__name__}
+
+
+class Subclass(CommitteeClassifier):
+    pass
+
+
+def test_a_users_subclass_keeps_its_class(iris):
+    model = Subclass(3).fit(iris.X, iris.Y)
+    opened = pickle.loads(pickle.dumps(model))
+    assert type(opened) is Subclass
+    assert (opened.call(iris.X) == model.call(iris.X)).all()
 
 
 @each_format
@@ -59,11 +108,26 @@ def test_workflow(folder):
             assert any(value is not None for value in canvas.outputs(widget).values())
 
 
-def test_newer_formats_are_refused(iris):
-    model, table = CommitteeLearner(3)(iris), six_one_three()
-    model.format += 1
-    table.domain["Prediction"].attributes["quorum_format"] += 1
+def test_saved_groups_are_kept_and_new_settings_are_automatic():
+    with Canvas(SAVED / "format-1" / "workflow.ows") as canvas:
+        canvas.settle()
+        assert canvas["Cross-Validate"].group_choice.currentText() == "patient"
+        for title in ("Committee", "Overfitting Curves"):
+            assert canvas[title].group_choice.currentText() == "Automatic: patient"
+        assert canvas.add("Cross-Validate", group_name="").group_choice.currentText() == "None"
+
+
+def test_a_newer_model_is_refused_before_its_contents_are_read(iris, monkeypatch):
+    model = CommitteeLearner(3)(iris)
+    with monkeypatch.context() as patch:
+        patch.setattr(persistence, "FORMAT", persistence.FORMAT + 1)
+        saved = pickle.dumps(model).replace(b"Orange.data.domain", b"Orange.data.future")
     with pytest.raises(InputError, match="newer"):
-        pickle.loads(pickle.dumps(model))
+        pickle.loads(saved)
+
+
+def test_newer_predictions_are_refused():
+    table = six_one_three()
+    table.domain["Prediction"].attributes["quorum_format"] += 1
     with pytest.raises(InputError, match="newer"):
         predictions.read_predictions(table)

@@ -10,7 +10,18 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 PACKAGE = ROOT / "orangecontrib" / "quorum"
-LAYERS = ["core", "learning", "evaluation", "datasets", "widgets", "runner"]
+LAYERS = [
+    "core",
+    "data",
+    "preprocess",
+    "models",
+    "predictions",
+    "evaluation",
+    "diagnostics",
+    "datasets",
+    "widgets",
+    "runner",
+]
 QT = ("AnyQt", "pyqtgraph", "orangewidget", "orangecanvas", "Orange.widgets", "Orange.canvas")
 
 

@@ -1,5 +1,6 @@
 """Real widgets on a real canvas, with inputs that a test or a benchmark can set."""
 
+import logging
 import sys
 from collections.abc import Callable
 from copy import deepcopy
@@ -14,6 +15,7 @@ from orangecanvas.scheme import SchemeLink, SchemeNode
 
 from orangecontrib.quorum.runner.application import widget_registry
 from orangecontrib.quorum.runner.workflow import Workflow
+from orangecontrib.quorum.widgets import base
 
 from .workflows import widget_named
 
@@ -28,12 +30,14 @@ class Source(OWWidget):
 
 
 class Canvas(Workflow):
-    """Raises on exit if any slot or paint event raised, which Qt would only print."""
+    """Raises on exit if any slot, paint event or job had a bug, which would only be printed."""
 
     def __init__(self, path: Path | None = None) -> None:
         self._raised: list[BaseException] = []
         self._hook = sys.excepthook
         sys.excepthook = lambda _kind, error, _traceback: self._raised.append(error)
+        self._log = logging.getLogger(base.__name__)
+        self._log.addFilter(self._note_bug)
         # Closing a widget makes its settings the defaults; note them before that happens.
         for description in widget_registry().widgets():
             widget_named(description.name)
@@ -44,8 +48,14 @@ class Canvas(Workflow):
     def __exit__(self, *error: object) -> None:
         super().__exit__(*error)
         sys.excepthook = self._hook
+        self._log.removeFilter(self._note_bug)
         if self._raised:
             raise self._raised[0]
+
+    def _note_bug(self, record: logging.LogRecord) -> bool:
+        if record.exc_info and record.exc_info[1]:
+            self._raised.append(record.exc_info[1])
+        return True
 
     def add(self, name: str, **settings: Any) -> OWWidget:
         description, _, defaults = widget_named(name)

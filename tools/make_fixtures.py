@@ -1,17 +1,19 @@
 """Save samples of today's formats, for later releases to open: `python -m tools.make_fixtures`.
 
-Run it once for each new format version. Earlier samples are never remade.
+Run it for each new format version. The samples of a released version are never remade.
 """
 
 import json
 import pickle
+from collections.abc import Iterable
 from pathlib import Path
 
 from Orange.classification import NaiveBayesLearner
 from Orange.data import Table
+from Orange.preprocess import Impute, Normalize
 
 from orangecontrib import quorum
-from orangecontrib.quorum.learning.models import FORMAT
+from orangecontrib.quorum.persistence import FORMAT
 
 from .make_lessons import MATRIX, PLOT, data, node
 from .workflows import Lesson, write_lesson
@@ -61,8 +63,24 @@ WORKFLOW = Lesson(
         ),
         node("Preprocess in CV", (2, 1), learner_name="Balanced", balancing="undersample"),
         node("Cross-Validate", (3, 1), folds=3, group_name="patient", seed=2),
-        node("Leakage Check", (3, 2), permutations=2, folds=2, group_name="patient", seed=3),
-        node("Overfitting Curves", (4, 2), axis="rows", measure="mse", seed=4),
+        node(
+            "Leakage Check",
+            (3, 2),
+            permutations=2,
+            folds=2,
+            group_name="patient",
+            seed=3,
+            score="accuracy",
+        ),
+        node(
+            "Overfitting Curves",
+            (4, 2),
+            axis="rows",
+            measure="mse",
+            seed=4,
+            order_name="",
+            equal_rows="copies",
+        ),
     ],
     [
         *(
@@ -89,8 +107,12 @@ WORKFLOW = Lesson(
 )
 
 
+def digits(codes: Iterable[float]) -> str:
+    return "".join(f"{code:.0f}" for code in codes)
+
+
 def main() -> None:
-    FOLDER.mkdir(parents=True)
+    FOLDER.mkdir(exist_ok=True)
     write_lesson(WORKFLOW, FOLDER / "workflow.ows")
     quorum.make_noise(60, 6, classes=3, informative=3).save(str(FOLDER / "data.tab"))
     table = Table(str(FOLDER / "data.tab"))
@@ -100,6 +122,9 @@ def main() -> None:
     )
     learners = {
         "networks": quorum.CommitteeLearner(3, 2, 1, novelty=0.1, preprocessors=select),
+        "recipe-and-check": quorum.CommitteeLearner(
+            4, 3, 0.75, novelty=0.2, preprocessors=[Impute(), Normalize(), select]
+        ),
         "any-member": quorum.CommitteeLearner(3, base_learner=NaiveBayesLearner()),
         "wrapped": quorum.PreprocessInCV(NaiveBayesLearner(), [select]),
     }
@@ -108,10 +133,21 @@ def main() -> None:
         model = learner(train)
         (FOLDER / f"{name}.pkcls").write_bytes(pickle.dumps(model))
         predictions = quorum.classify(model, table)
-        calls[name] = "".join(f"{code:.0f}" for code in predictions.get_column("Prediction"))
+        calls[name] = digits(predictions.get_column("Prediction"))
         if name == "networks":
             predictions.save(str(FOLDER / "predictions.tab"))
     (FOLDER / "calls.json").write_text(json.dumps(calls, indent=2) + "\n")
+
+    heart = Table("heart_disease")
+    model = quorum.CommitteeLearner(3, 2, 1, novelty=0.1)(heart[::2])
+    (FOLDER / "categories.pkcls").write_bytes(pickle.dumps(model))
+    estimator = quorum.CommitteeClassifier(3, 2, 1, novelty=0.2).fit(train.X, train.Y.astype(int))
+    (FOLDER / "estimator.pickle").write_bytes(pickle.dumps(estimator))
+    calls = {
+        "categories": digits(quorum.classify(model, heart[1::2]).get_column("Prediction")),
+        "estimator": digits(3 if call is None else call for call in estimator.call(table.X)),
+    }
+    (FOLDER / "other-calls.json").write_text(json.dumps(calls, indent=2) + "\n")
 
 
 if __name__ == "__main__":

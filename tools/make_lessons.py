@@ -111,7 +111,7 @@ LESSONS = [
             "wrong, and where will they lie in a plot of the three classes?",
             "<b>Test and Score</b> for the accuracy (CA). Then <b>Confusion Matrix</b> and "
             "<b>Scatter Plot</b> side by side. The errors are selected, and show as filled points.",
-            "Two genes are wrong; one has a gap, and is not plotted. The score is honest, because "
+            "Two genes are wrong; one has a gap, and is not plotted. The score is fair, because "
             "no gene helped to train the model that predicted it.",
             "Select other cells of the matrix, and follow them in the plot. Try 2 folds, then 20: "
             "does the score move much?",
@@ -483,8 +483,8 @@ LESSONS = [
         [
             data("Patients", (0, 1), rows=200, columns=50, rows_per_patient=4),
             node("kNN", (2, 1), n_neighbors=1),
-            node("Folds by row", (3.2, 0), "Cross-Validate"),
-            node("Folds by patient", (3.2, 2), "Cross-Validate", group_name="patient"),
+            node("Folds by row", (3.2, 0), "Cross-Validate", group_name=""),
+            node("Folds by patient", (3.2, 2), "Cross-Validate"),
         ],
         [
             "Patients > Folds by row",
@@ -495,9 +495,10 @@ LESSONS = [
         (
             "The labels are random and nothing is preprocessed. Can cross-validation still score "
             "above 50%?",
-            "<b>Folds by row</b>, then <b>Folds by patient</b>. Compare the held-out accuracy.",
+            "<b>Folds by row</b>, where Group by is None. Then <b>Folds by patient</b>, where it "
+            "is Automatic. Compare the held-out accuracy.",
             "Split by row, it is nearly perfect: a row's nearest neighbour is the same patient. "
-            "Split by patient, it is chance. The table itself gave no warning.",
+            "Split by patient, it is chance. Test and Score would split by row, and not warn.",
             "Set Rows per patient to 1. Then think of your own data: what do its rows share? A "
             "batch, a day, a hospital?",
         ),

@@ -3,18 +3,22 @@
 from importlib import import_module
 from typing import Any
 
+from .persistence import provide_format_1_modules
+
+provide_format_1_modules()
+
 # Names load on first use, so that the estimator needs no Orange and the canvas starts quickly.
 _MODULE_OF = {
-    "CommitteeClassifier": "core.estimator",
-    "InputError": "core.problems",
-    "BalanceClasses": "learning.balance",
-    "CommitteeLearner": "learning.committee",
-    "PreprocessInCV": "learning.wrapper",
-    "SelectFeatures": "learning.selection",
-    "check_leakage": "evaluation.leakage",
-    "classify": "evaluation.classification",
+    "CommitteeClassifier": "core.voting.estimator",
+    "InputError": "core.messages",
+    "BalanceClasses": "preprocess.balance",
+    "SelectFeatures": "preprocess.selection",
+    "CommitteeLearner": "models.committee",
+    "PreprocessInCV": "models.wrapped",
+    "classify": "predictions.classification",
     "confusion_matrix": "evaluation.comparison",
-    "cross_validate": "evaluation.validation",
+    "check_leakage": "scripting",
+    "cross_validate": "scripting",
     "load_dataset": "datasets",
     "make_noise": "datasets",
 }

@@ -5,7 +5,7 @@ import sys
 import warnings
 from pathlib import Path
 
-from .core.problems import InputError
+from .core.messages import InputError
 from .runner.lessons import find_lesson
 
 DEFAULT_FOLDER = Path("quorum-pictures")

@@ -42,7 +42,10 @@ def test_one_error_in_many_does_not_read_as_none():
 @pytest.mark.parametrize("part", [0, 7, 20])
 def test_the_interval_is_wilsons(part):
     expected = binomtest(part, 20).proportion_ci(method="wilson")
-    assert Ratio(part, 20).interval == pytest.approx(expected, abs=1e-6)
+    interval = Confusion.count(
+        ("a", "b"), np.zeros(20, int), 1 * (np.arange(20) >= part)
+    ).accuracy_interval
+    assert (interval.low, interval.high) == pytest.approx(expected, abs=1e-6)
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -3,12 +3,25 @@ import pytest
 import scipy.sparse as sp
 from Orange.data import Table
 
-from orangecontrib.quorum.core.copies import repeats_are_copies, row_ranks
-from orangecontrib.quorum.core.folds import assign_folds, merge_units, shuffle_labels
+from orangecontrib.quorum.core.copies import equal_rows
+from orangecontrib.quorum.core.folds import stratified
+from orangecontrib.quorum.core.plan import SplitPlan
+from orangecontrib.quorum.core.row_order import row_ranks
+from orangecontrib.quorum.core.units import merge_units
+
+
+def copied_share(X, y=None):
+    labels = np.zeros(X.shape[0], int) if y is None else y.astype(int)
+    units = equal_rows(X, labels, np.ones(len(labels))).units
+    return 1 - len(set(units)) / len(units)
 
 
 def have_copies(X):
-    return repeats_are_copies(X, row_ranks(X))
+    return copied_share(X) > 0.4
+
+
+def shuffle_labels(labels, units, random):
+    return SplitPlan(units).shuffled(labels, random)
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -21,9 +34,9 @@ def test_row_ranks_are_the_lexicographic_order(seed):
 
 @pytest.mark.parametrize("name", ["titanic", "zoo", "iris"])
 def test_natural_coincidences_are_not_copies(name):
-    X = Table(name).X
-    assert len(np.unique(X, axis=0)) < len(X)
-    assert not have_copies(X)
+    data = Table(name)
+    assert len(np.unique(data.X, axis=0)) < len(data)
+    assert copied_share(data.X, data.Y) == 0
 
 
 @pytest.mark.parametrize("times", [2, 20])
@@ -41,7 +54,7 @@ def test_oversampled_measurements_are_copies(columns):
 
 
 def test_one_coarse_column_is_not_copies():
-    assert not have_copies(np.arange(200.0)[:, None] % 7)
+    assert copied_share(np.arange(200.0)[:, None] % 7) == 0
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -49,7 +62,7 @@ def test_folds_are_full_and_keep_units_whole(seed):
     random = np.random.default_rng(seed)
     labels, units = random.integers(0, 3, 80), random.integers(0, 8 + 5 * seed, 80)
     count = min(7, len(set(units)))
-    folds = assign_folds(labels, units, count, random)
+    folds = stratified(labels, units, count, random)
     assert set(folds) == set(range(count))
     assert all(len(set(folds[units == unit])) == 1 for unit in units)
 

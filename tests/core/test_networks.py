@@ -1,18 +1,23 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import scipy.sparse as sp
 
-from orangecontrib.quorum.core import inputs, objective
-from orangecontrib.quorum.core.lbfgs import minimise
-from orangecontrib.quorum.core.members import plan_members
-from orangecontrib.quorum.core.networks import Training, train_networks
-from orangecontrib.quorum.core.scaling import Sample
+from orangecontrib.quorum.core.network import inputs, objective
+from orangecontrib.quorum.core.network.lbfgs import minimise
+from orangecontrib.quorum.core.network.training import NetworkSettings, train_networks
+from orangecontrib.quorum.core.plan import SplitPlan
+from orangecontrib.quorum.core.standardising import TrainingRows
+from orangecontrib.quorum.core.voting.members import MemberPlan
 from tests.tables import blobs
 
 
 def samples_of(X, y, starts=(0, 3)):
     weights = np.random.default_rng(0).uniform(0.5, 2, len(y))
-    return [Sample(X, np.arange(start, len(y)), y[start:], weights[start:]) for start in starts]
+    return [
+        TrainingRows(X, np.arange(start, len(y)), y[start:], weights[start:]) for start in starts
+    ]
 
 
 @pytest.mark.parametrize("form", ["dense", "span", "sparse"])
@@ -35,7 +40,7 @@ def test_gradient_matches_finite_differences(form, monkeypatch):
 def test_sparse_and_dense_training_find_the_same_network(columns):
     X, y = blobs(45, columns, distance=1.5)
     X[X < 0.5], X[3, 2] = 0, np.nan
-    training = Training(tol=0, max_iter=500, alpha=3)
+    training = NetworkSettings(tol=0, max_iter=500, alpha=3)
     outputs = [
         train_networks(samples_of(matrix, y, [0]), 3, training, [0])[0].outputs(matrix)
         for matrix in (X, sp.csr_matrix(X))
@@ -59,12 +64,16 @@ def test_lbfgs_solves_each_problem_on_its_own():
 @pytest.mark.parametrize("columns", [5, 200])
 def test_the_part_left_out_has_no_influence_on_its_member(columns):
     X, y = blobs(40, columns)
-    members = plan_members(X, y, np.ones(40), 5, seed=0)
+    members = MemberPlan(X, {}, y, np.ones(40), SplitPlan(np.arange(40)), 5, seed=0)
+    X = members.matrix
     spoiled = X.copy()
-    spoiled[members.held_out_rows(2)] *= 1e6
+    spoiled[members.split(2).test] *= 1e6
     outputs = [
         train_networks(
-            [members.sample(m, data, y) for m in range(5)], 3, Training(), members.seeds
+            [replace(members.training_rows(m), matrix=data) for m in range(5)],
+            3,
+            NetworkSettings(),
+            members.seeds,
         )[2].outputs(X)
         for data in (X, spoiled)
     ]
@@ -76,6 +85,6 @@ def test_threads_do_not_change_the_result(monkeypatch):
     samples, outputs = samples_of(X, y, range(4)), []
     for count in (1, 3):
         monkeypatch.setattr("orangecontrib.quorum.core.threads.thread_count", lambda n=count: n)
-        networks = train_networks(samples, 3, Training(max_iter=10), range(4))
+        networks = train_networks(samples, 3, NetworkSettings(max_iter=10), range(4))
         outputs.append([network.outputs(X[:20]) for network in networks])
     np.testing.assert_array_equal(*outputs)

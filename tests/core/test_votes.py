@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from orangecontrib.quorum.core.votes import (
+from orangecontrib.quorum.core.voting.votes import (
     UNKNOWN,
     Refusal,
     Votes,
@@ -64,7 +64,7 @@ def test_a_threshold_on_the_probabilities_repeats_the_vote(seed):
 @pytest.mark.parametrize("seed", range(5))
 def test_the_coverage_curve_agrees_with_the_calls(seed):
     votes, truth = random_votes(seed), np.random.default_rng(seed).integers(-1, 2, 200)
-    called, right = coverage_curve(votes, votes.leaders == truth, truth >= 0)
+    called, right = coverage_curve(votes, votes.leaders == truth, truth >= 0, np.ones(200))
     for required in range(1, votes.members + 1):
         calls = votes.requiring(required).calls[truth >= 0]
         assert called[required - 1] == (calls >= 0).sum()

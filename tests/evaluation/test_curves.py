@@ -3,7 +3,11 @@ import pytest
 from Orange.classification import TreeLearner
 
 from orangecontrib.quorum import CommitteeLearner, InputError, SelectFeatures, make_noise
-from orangecontrib.quorum.evaluation.curves import overfitting_curves
+from orangecontrib.quorum.diagnostics.studies import study_curves
+
+
+def overfitting_curves(learner, data, axis, measure="error", **options):
+    return study_curves(learner, data, axis=axis, measure=measure, **options).result
 
 
 def gaps(curves):
@@ -52,7 +56,7 @@ def test_more_rows_help_and_results_arrive_point_by_point():
         CommitteeLearner(3), data, "rows", show=lambda part: shown.append(len(part.values))
     )
     assert curves.held_out[-1].mean() < curves.held_out[0].mean()
-    assert sorted(set(shown)) == list(range(len(curves.values) + 1))
+    assert shown == list(range(1, len(curves.values) + 1))
     assert len(curves.table()) == 5 * len(curves.values)
     assert "optimistic" in curves.verdict()[1]
 

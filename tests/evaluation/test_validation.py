@@ -15,26 +15,33 @@ from orangecontrib.quorum import (
     cross_validate,
     make_noise,
 )
-from orangecontrib.quorum.core import ranking
-from orangecontrib.quorum.evaluation.predictions import Kind, read_predictions
-from orangecontrib.quorum.evaluation.results import as_results
-from orangecontrib.quorum.evaluation.validation import run_validation
+from orangecontrib.quorum.core import plan
+from orangecontrib.quorum.diagnostics.studies import study_validation
+from orangecontrib.quorum.predictions.results import as_results
+from orangecontrib.quorum.predictions.table import PredictionKind, read_predictions
 from tests.tables import Recorder, blobs, calls, changed, table_of
 
 LOGISTIC = LogisticRegressionLearner()
 
 
+def run_validation(learner, data, folds=10):
+    return study_validation(learner, data, folds=folds).result
+
+
 def test_every_row_gets_votes_and_a_stratified_fold(iris):
     table = cross_validate(CommitteeLearner(), iris)
     predictions = read_predictions(table)
-    assert (predictions.kind, predictions.votes.outputs.shape) == (Kind.held_out, (10, 150, 3))
+    assert (predictions.kind, predictions.votes.outputs.shape) == (
+        PredictionKind.held_out,
+        (10, 150, 3),
+    )
     assert (np.bincount((3 * table.get_column("Fold") + iris.Y).astype(int)) == 5).all()
     assert confusion_matrix(table).accuracy > 0.9
 
 
 def test_leave_one_out_by_row_and_by_group():
     data = make_noise(24, 5, rows_per_patient=4)
-    assert len(set(cross_validate(LOGISTIC, data, None).get_column("Fold"))) == 24
+    assert len(set(cross_validate(LOGISTIC, data, None, False).get_column("Fold"))) == 24
     assert len(set(cross_validate(LOGISTIC, data, None, "patient").get_column("Fold"))) == 6
 
 
@@ -78,12 +85,13 @@ def test_no_patient_is_on_both_sides_of_a_fold_or_a_part(folds):
 
 
 def test_groups_reach_the_inner_folds(monkeypatch):
-    sizes, assign = [], ranking.assign_folds
+    sizes, assign = [], plan.stratified
     monkeypatch.setattr(
-        ranking,
-        "assign_folds",
+        plan,
+        "stratified",
         lambda labels, units, *rest: (
-            sizes.append(set(np.bincount(units))) or assign(labels, units, *rest)
+            sizes.append(set(np.unique(units, return_counts=True)[1]))
+            or assign(labels, units, *rest)
         ),
     )
     cross_validate(
@@ -92,7 +100,7 @@ def test_groups_reach_the_inner_folds(monkeypatch):
         3,
         "patient",
     )
-    assert sizes == [{4}] * 3
+    assert sizes == [{4}] * (1 + 3)
 
 
 def test_copies_stay_in_one_fold():

@@ -2,7 +2,7 @@ import numpy as np
 from Orange.classification import TreeLearner
 
 from orangecontrib.quorum import load_dataset, make_noise
-from orangecontrib.quorum.core.networks import Network
+from orangecontrib.quorum.core.network.network import Network
 from orangecontrib.quorum.core.progress import Cancelled
 from tests.reading import report_of, said, settings_of
 from tests.tables import blobs, calls, changed, table_of, wine

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from Orange.classification import KNNLearner, LogisticRegressionLearner
@@ -12,6 +14,8 @@ from orangecontrib.quorum import (
     make_noise,
 )
 from tests.reading import choose, report_of, said, settings_of
+from tools.canvas import Canvas
+from tools.simulated import patients, resampled_answers, walks, with_column
 
 
 def steps(canvas, widget):
@@ -84,7 +88,7 @@ def test_cross_validate_by_patient(canvas, iris):
     assert "patient" in report_of(widget)
     canvas.send(widget, "Data", iris)
     assert "no column 'patient'" in said(widget)
-    choose(widget.group_choice, "(no groups)")
+    choose(widget.group_choice, "None")
     assert len(canvas.out(widget, "Predictions")) == 150
 
 
@@ -137,3 +141,36 @@ def assert_saves_images(widget, folder):
         path = folder / f"chart{writer.EXTENSIONS[0]}"
         writer.write_image(str(path), getattr(widget, widget.graph_name))
         assert path.stat().st_size > 2000
+
+
+@pytest.mark.parametrize(
+    "name", ["Committee", "Cross-Validate", "Leakage Check", "Overfitting Curves"]
+)
+def test_group_by_starts_at_automatic_and_none_shows_both_scores(canvas, name):
+    data = with_column(patients(), "batch", np.arange(120.0) % 2, "numbers", feature=True)
+    learner = {} if name == "Committee" else {"Learner": CommitteeLearner(3, max_iter=20)}
+    widget = canvas.feed(canvas.add(name, permutations=1, folds=3), {"Data": data, **learner})
+    assert widget.group_choice.currentText() == "Automatic: patient"
+    assert "Grouped by 'patient'" in said(widget, "Information")
+    assert widget.group_choice.findText("batch") > 0 < widget.order_choice.findText("x7")
+    choose(widget.group_choice, "None")
+    canvas.settle()
+    assert re.search(r"% grouped by 'patient', against \d+", said(widget, "Warning"))
+    assert canvas.add(name, **settings_of(widget)).group_choice.currentText() == "None"
+
+
+def test_order_by_and_equal_rows(canvas):
+    widget = canvas.feed(canvas.add("Cross-Validate"), {"Data": walks(), "Learner": KNNLearner(1)})
+    assert widget.order_choice.currentText() == "Automatic: when"
+    assert len(canvas.out(widget, "Predictions")) <= 300
+    canvas.send(widget, "Data", resampled_answers())
+    assert "Held-out, with equal rows as different samples" in dict(widget.scores())
+    choose(widget.equal_choice, "Different samples")
+    assert confusion_matrix(canvas.out(widget, "Predictions")).accuracy > 0.85
+
+
+def test_a_bug_is_called_ours(monkeypatch, iris):
+    monkeypatch.setattr("orangecontrib.quorum.core.network.training.minimise", None)
+    with pytest.raises(TypeError), Canvas() as canvas:
+        text = said(canvas.feed(canvas.add("Committee"), {"Data": iris}))
+    assert "a fault in Quorum, not in your data" in text

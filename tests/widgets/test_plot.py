@@ -56,7 +56,7 @@ def test_boxes_are_painted_by_the_rules(plot, dark):
 
 def test_the_slider_changes_the_calls_and_sends_them_on(canvas, plot):
     plot.slider.setValue(6)
-    assert "9 right, 1 wrong, 0 refused" in plot.ballots.summary()
+    assert "9 right, 1 wrong, 0 refused" in plot.sample_votes.summary()
     assert calls(canvas.out(plot, "Predictions")).count("Unknown") == 1
     assert calls(plot.data).count("Unknown") == 4
 
@@ -128,9 +128,9 @@ def test_a_truth_column_of_another_name_can_be_chosen(canvas):
     plot = canvas.feed(
         canvas.add(PLOT), {"Predictions": classify(CommitteeLearner()(table_of(X, y)), test)}
     )
-    assert "60 with unknown truth" in plot.ballots.summary()
+    assert "60 with unknown truth" in plot.sample_votes.summary()
     choose(plot.truth_choice, "verified")
-    assert "60 with known truth" in plot.ballots.summary()
+    assert "60 with known truth" in plot.sample_votes.summary()
 
 
 @pytest.mark.parametrize("name", [PLOT, "Unknown-Aware Confusion Matrix"])

@@ -74,3 +74,41 @@ def missing_per_row(matrix: Matrix) -> Array:
     if not has_missing(matrix):
         return np.zeros(matrix.shape[0], int)
     return np.asarray((matrix != matrix).sum(axis=1)).ravel()
+
+
+def empty_rows(matrix: Matrix) -> Array:
+    """Marks the rows in which every value is missing."""
+    return np.asarray(missing_per_row(matrix) == max(1, matrix.shape[1]))
+
+
+def dense_part(matrix: Matrix, rows: Array, columns: Array) -> Array:
+    if sp.issparse(matrix):
+        return dense(sp.csr_matrix(matrix)[rows][:, columns])
+    return np.asarray(matrix[np.ix_(rows, columns)])
+
+
+def some_columns(matrix: Matrix, most: int) -> Array:
+    """Columns that stand for the rest: spread evenly, or the fullest ones of a sparse matrix."""
+    if sp.issparse(matrix):
+        return np.sort(np.argsort(-matrix.getnnz(axis=0), kind="stable")[:most])
+    return np.linspace(0, matrix.shape[1] - 1, min(most, matrix.shape[1])).astype(int)
+
+
+def some_rows(rows: Array, most: int) -> Array:
+    """A random choice that is the same every time."""
+    if len(rows) <= most:
+        return rows
+    return np.random.default_rng(0).choice(rows, most, replace=False)
+
+
+def places_in_runs(starts: Array) -> Array:
+    """For each item, how far it is from the start of its run. `starts` marks those."""
+    positions = np.arange(len(starts))
+    return np.asarray(positions - np.maximum.accumulate(starts * positions))
+
+
+def run_starts(*keys: Array) -> Array:
+    """Marks each item that differs from the one before it in any of the keys."""
+    starts = np.ones(len(keys[0]), bool)
+    starts[1:] = np.any([key[1:] != key[:-1] for key in keys], axis=0)
+    return starts

@@ -1,26 +1,33 @@
 """A confusion matrix whose last row and column are Unknown, and the figures read from it."""
 
-import math
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.stats import binomtest
 
 from .arrays import Array
+from .units import Evidence
+from .weights import are_counts
 
 DASH = "–"
+
+
+def amount(weight: float) -> str:
+    """A number of rows, which weights may have made fractional."""
+    return f"{weight:,.1f}".removesuffix(".0")
 
 
 @dataclass(frozen=True)
 class Ratio:
     """A figure that keeps its numerator and denominator. 0 of 0 has no value."""
 
-    part: int
-    whole: int
+    part: float
+    whole: float
 
     @classmethod
-    def of(cls, hits: Array) -> "Ratio":
-        return cls(int(hits.sum()), len(hits))
+    def of(cls, hits: Array, weights: Array) -> "Ratio":
+        return cls(float(weights[hits].sum()), float(weights.sum()))
 
     @property
     def value(self) -> float | None:
@@ -36,19 +43,25 @@ class Ratio:
             return "<0.1%" if share < 0.5 else ">99.9%"
         return f"{share:.1%}".replace(".0%", "%")
 
-    @property
-    def interval(self) -> tuple[float, float] | None:
-        """Wilson's 95% interval, which stays sensible at 0%, at 100% and for few samples."""
-        if not self.whole:
-            return None
-        z = 1.959964
-        centre = self.part + z * z / 2
-        reach = z * math.sqrt(self.part * (1 - self.part / self.whole) + z * z / 4)
-        total = self.whole + z * z
-        return max(0, (centre - reach) / total), min(1, (centre + reach) / total)
-
     def __str__(self) -> str:
-        return f"{self.percent} ({self.part:,} of {self.whole:,})" if self.whole else DASH
+        if not self.whole:
+            return DASH
+        return f"{self.percent} ({amount(self.part)} of {amount(self.whole)})"
+
+
+@dataclass(frozen=True)
+class Interval:
+    """Wilson's 95% interval of a share, which rests on this many independent `samples`."""
+
+    low: float
+    high: float
+    samples: int
+
+    @classmethod
+    def of(cls, share: float, evidence: Evidence) -> "Interval":
+        count = max(1, round(evidence.effective_samples))
+        low, high = binomtest(round(share * count), count).proportion_ci(method="wilson")
+        return cls(float(low), float(high), max(1, round(evidence.independent_samples)))
 
 
 @dataclass(frozen=True)
@@ -56,7 +69,7 @@ class Confusion:
     """`counts[observed, predicted]`. Figures count the cells whose row and column are ticked.
 
     `cells` holds each sample's cell, as an index into the flattened counts.
-    `untrained` marks the classes that the model never saw.
+    `untrained` marks the classes that the model never saw. Counts respect row weights.
     """
 
     classes: tuple[str, ...]
@@ -65,6 +78,7 @@ class Confusion:
     untrained: Array
     ticked_rows: Array
     ticked_columns: Array
+    evidence: Evidence
 
     @classmethod
     def count(
@@ -73,14 +87,17 @@ class Confusion:
         observed: Array,
         predicted: Array,
         untrained: Collection[str] = (),
+        evidence: Evidence | None = None,
     ) -> "Confusion":
         """From class indices, with -1 for Unknown. At first only the Unknown row is unticked."""
         size = len(classes) + 1
         cells = observed % size * size + predicted % size
-        counts = np.bincount(cells, minlength=size * size).reshape(size, size)
+        evidence = evidence or Evidence.of_plain_rows(len(cells))
+        counts = np.bincount(cells, evidence.weights, size * size).reshape(size, size)
+        counts = counts.astype(int) if are_counts(counts) else counts
         never_seen = np.array([name in untrained for name in classes], bool)
         known = np.arange(size) < len(classes)
-        return cls(classes, counts, cells, never_seen, known, np.ones(size, bool))
+        return cls(classes, counts, cells, never_seen, known, np.ones(size, bool), evidence)
 
     def ticking(self, rows: Array, columns: Array) -> "Confusion":
         return replace(self, ticked_rows=rows, ticked_columns=columns)
@@ -104,11 +121,18 @@ class Confusion:
         return np.asarray(self.ticked & ~self.correct_cells & ~self.refused_cells)
 
     def _share(self, cells: Array) -> Ratio:
-        return Ratio(int(self.counts[cells].sum()), int(self.counts[self.ticked].sum()))
+        return Ratio(self.counts[cells].sum().item(), self.counts[self.ticked].sum().item())
 
     @property
     def correct(self) -> Ratio:
         return self._share(self.correct_cells)
+
+    @property
+    def accuracy_interval(self) -> Interval | None:
+        """It counts independent samples: patients, not their rows; rows, not their repeats."""
+        if self.accuracy is None:
+            return None
+        return Interval.of(self.accuracy, self.evidence[self.rows_in(self.ticked)])
 
     @property
     def wrong(self) -> Ratio:
@@ -125,25 +149,25 @@ class Confusion:
     @property
     def correct_when_called(self) -> Ratio:
         called = (self.counts * self.ticked)[:, :-1]
-        return Ratio(int(called.trace()), int(called.sum()))
+        return Ratio(called.trace().item(), called.sum().item())
 
     @property
     def called(self) -> Ratio:
         """Refusals count here even with their column unticked, or coverage would be 100%."""
         called = self.correct_when_called.whole
-        return Ratio(called, called + int(self.counts[self.ticked_rows, -1].sum()))
+        return Ratio(called, called + self.counts[self.ticked_rows, -1].sum().item())
 
     @property
     def majority(self) -> Ratio:
         """What always guessing the commonest observed class would score."""
         sizes = (self.counts * self.ticked).sum(axis=1)
-        return Ratio(int(sizes[:-1].max(initial=0)), int(sizes.sum()))
+        return Ratio(sizes[:-1].max(initial=0).item(), sizes.sum().item())
 
     @property
     def outsiders_refused(self) -> Ratio:
         """Among samples of unknown truth or of a class never trained on, ticked or not."""
         rows = self.counts[np.append(self.untrained, True)]
-        return Ratio(int(rows[:, -1].sum()), int(rows.sum()))
+        return Ratio(rows[:, -1].sum().item(), rows.sum().item())
 
     @property
     def recalls(self) -> list[Ratio]:

@@ -1,75 +1,141 @@
-"""Equal rows: finding them, and telling copies from coincidences."""
+"""Equal rows: telling copies, which must stay together, from samples that merely look the same.
+
+doc/methods.md gives the reasoning.
+"""
+
+from dataclasses import dataclass, replace
 
 import numpy as np
-import scipy.sparse as sp
+from scipy.special import pdtrc
 
-from .arrays import BLOCK_CELLS, Array, Matrix, column_blocks
+from .arrays import Array, Matrix, places_in_runs, run_starts
+from .coincidence import log_chances
+from .row_order import row_ranks
+from .weights import counts_of
 
-# Columns are seldom independent, so rows coincide more often than their product predicts.
-ALLOWANCE_PER_COLUMN = 5.0
-MOST_ALLOWANCE = 100.0
-
-
-def row_ranks(matrix: Matrix) -> Array:
-    """Each row's place among the distinct rows, in an order that depends on their values alone."""
-    if sp.issparse(matrix):
-        rows = sp.csr_matrix(matrix).sorted_indices()
-        rows.data = np.nan_to_num(rows.data, nan=-np.e * 1e3)
-        matrix = rows @ np.random.default_rng(0).random((rows.shape[1], 2))
-    ranks = np.zeros(len(matrix), int)
-    tied = np.arange(len(matrix))
-    start, width = 0, 1
-    # The first columns usually settle the order, so only rows still tied read further.
-    while len(tied) and start < matrix.shape[1]:
-        block = matrix[tied, start : start + width]
-        keys = np.vstack([np.where(np.isnan(block), np.inf, block).T[::-1], ranks[tied]])
-        order = np.lexsort(keys)
-        keys, tied = keys[:, order], tied[order]
-        new_row = np.r_[True, (keys[:, 1:] != keys[:, :-1]).any(axis=0)]
-        new_tie = np.r_[True, keys[-1, 1:] != keys[-1, :-1]]
-        ranks[tied] += _run_starts(new_row) - _run_starts(new_tie)
-        tied = tied[~(new_row & np.r_[new_row[1:], True])]
-        start += width
-        width = min(4 * width, max(1, BLOCK_CELLS // max(1, len(tied))))
-    return np.unique(ranks, return_inverse=True)[1]
+ALL = 0
+# Real columns depend on each other in more ways than the estimate knows.
+ALLOWANCE = 5
+UNLIKELY = 0.1
+IMPOSSIBLE = 1e-9
+SIGNIFICANCE = 1e-3
+# A row that occurs this often has had room to show two classes, if it can.
+FREQUENT = 4
+FEWEST_KINDS = 8
+HARMLESS_SHARE = 0.05
+MOST_UNPACKED_ROWS = 200_000
+MOST_UNPACKED_CELLS = 20_000_000
 
 
-def _run_starts(starts: Array) -> Array:
-    """For each item, the position where its run began."""
-    positions = np.arange(len(starts)).reshape(-1, *[1] * (starts.ndim - 1))
-    return np.asarray(np.maximum.accumulate(starts * positions))
+@dataclass(frozen=True)
+class EqualRows:
+    """Rows with the same number in `kinds` have the same values and class.
+
+    `bundles` says of each row how many of its kind make one sample: ALL for copies of one row, 1
+    for coincidences, 2 in a table that was joined to itself. `counts` are the rows' weights where
+    those count samples. `undecided` marks rows that are kept together just to be safe.
+    """
+
+    kinds: Array
+    counts: Array
+    bundles: Array
+    undecided: Array
+
+    @property
+    def samples(self) -> Array:
+        """How many independent samples each row stands for."""
+        return np.where(self.bundles == ALL, 1, -(-self.counts // np.maximum(self.bundles, 1)))
+
+    @property
+    def units(self) -> Array:
+        """A number for each row, shared by its copies only."""
+        if (self.bundles == 1).all():
+            return np.arange(len(self.kinds))
+        order = np.argsort(self.kinds, kind="stable")
+        starts, before = run_starts(self.kinds[order]), np.cumsum(self.counts[order])
+        before -= self.counts[order]
+        before -= before[np.arange(len(order)) - places_in_runs(starts)]
+        bundles = self.bundles[order]
+        bundle_of = np.where(bundles == ALL, 0, before // np.maximum(bundles, 1))
+        units = np.empty(len(order), int)
+        units[order] = np.cumsum(starts | run_starts(bundle_of))
+        return units
+
+    def unpacked(self, columns: int) -> tuple[Array, "EqualRows"]:
+        """Each weighted row repeated for its samples, so that folds can share them out.
+
+        Returns the original row of each new row. In a huge table, a new row holds several samples.
+        """
+        samples = self.samples
+        most = min(MOST_UNPACKED_ROWS, MOST_UNPACKED_CELLS // columns)
+        pieces = -(-samples // -(-int(samples.sum() - len(samples) + 1) // most))
+        rows = np.repeat(np.arange(len(pieces)), pieces)
+        each, rest = np.divmod(self.counts[rows], pieces[rows])
+        counts = each + (places_in_runs(run_starts(rows)) < rest)
+        return rows, EqualRows(self.kinds[rows], counts, self.bundles[rows], self.undecided[rows])
 
 
-def repeats_are_copies(matrix: Matrix, ranks: Array) -> bool:
-    """Whether some rows repeat, and far more often than the columns' few values would explain."""
+def equal_rows(
+    matrix: Matrix,
+    labels: Array,
+    weights: Array,
+    categories: Array | None = None,
+    copies: bool | None = None,
+) -> EqualRows:
+    """`copies` says whether equal rows are copies; with None, the data decides."""
+    ranks, counts = row_ranks(matrix), counts_of(weights)
+    nobody = np.zeros(len(ranks), bool)
+    if copies is False or counts.sum() == ranks.max() + 1:
+        return EqualRows(ranks, counts, np.ones(len(ranks), int), nobody)
+    found = EqualRows(ranks, counts, np.full(len(ranks), ALL), nobody)
+    if copies:
+        return found
+    _, first, kinds = np.unique(
+        ranks * (labels.max() + 1) + labels, return_index=True, return_inverse=True
+    )
+    bundles = _times_repeated(np.bincount(kinds, counts).astype(int), labels[first])[kinds]
+    samples = np.bincount(ranks, counts / bundles).round()
+    classes = np.bincount(ranks[first])
+    categories = np.zeros(matrix.shape[1], int) if categories is None else categories
     distinct = np.unique(ranks, return_index=True)[1]
-    count = len(distinct)
-    if count in (1, len(ranks)):
-        return False
-    repeated = 1 - count / len(ranks)
-    expected = count * min(ALLOWANCE_PER_COLUMN ** min(matrix.shape[1], 3), MOST_ALLOWANCE)
-    for _, block in column_blocks(matrix, distinct):
-        expected *= float(np.prod(_match_chances(block)))
-        if expected < repeated:
-            return True
-    return False
+    twins = np.exp(log_chances(matrix, distinct, samples, categories)) * samples.sum()
+    copied, doubtful = _judge(samples, twins, classes > 1)
+    # Measurements rounded to a digit or two give a few such rows, which hardly move a score.
+    extra = np.bincount(labels[distinct], doubtful * (samples - 1), labels.max() + 1)
+    if (extra <= HARMLESS_SHARE * np.bincount(labels, counts / bundles)).all():
+        copied, doubtful = copied & ~doubtful, doubtful & False
+    # An experiment that runs every combination of settings three times looks repeated too.
+    planned = (bundles > 1) & (twins[ranks] > 0.5)
+    bundles = np.where(copied[ranks], ALL, bundles)
+    undecided = doubtful[ranks] | (planned if planned.mean() > 0.9 else False)
+    return replace(found, kinds=kinds, bundles=bundles, undecided=undecided)
 
 
-def _match_chances(block: Array) -> Array:
-    """For each column, the chance that two unrelated rows have the same value in it."""
-    block.sort(axis=0)
-    count = len(block)
-    gaps = np.diff(block, axis=0)
-    differs = (gaps != 0) & ~np.isnan(block[:-1])
-    starts = np.vstack([np.ones(block.shape[1], bool), differs])
-    pairs = (np.arange(count)[:, None] - _run_starts(starts)).sum(axis=0)
-    # Where no two distinct rows share a value, the column's resolution still gives a chance.
-    finest = np.where(gaps > 0, gaps, np.inf).min(axis=0)
-    steps = np.nansum(gaps, axis=0) / finest
-    on_grid = np.where(steps > 0, 1 / (steps + 1), 0)
-    return np.asarray(np.maximum(pairs / (count * (count - 1) / 2), on_grid))
+def _times_repeated(sizes: Array, labels: Array) -> Array:
+    """For each kind of row, how many times over its class is in the table, or else the table."""
+
+    def divisor(own: Array) -> int:
+        common = int(np.gcd.reduce(own))
+        return common if len(own) >= FEWEST_KINDS else 1
+
+    by_class = [divisor(sizes[labels == label]) for label in np.unique(labels)]
+    places = np.unique(labels, return_inverse=True)[1]
+    return np.asarray(np.maximum(np.take(by_class, places), divisor(sizes)))
 
 
-def copy_groups(matrix: Matrix, ranks: Array) -> Array:
-    """A number for each row, shared by its copies only."""
-    return ranks if repeats_are_copies(matrix, ranks) else np.arange(len(ranks))
+def _judge(samples: Array, twins: Array, mixed: Array) -> tuple[Array, Array]:
+    """Which distinct rows are copied, and for which of those that is not certain.
+
+    `twins` is how many equal rows each would have by coincidence. A `mixed` row occurs in two
+    classes, which a copy does not.
+    """
+    suspect, frequent = (samples > 1) & ~mixed, samples >= FREQUENT
+    if mixed[frequent].sum() >= max(2, frequent.sum() / 4):
+        suspect &= ~frequent
+    copied = suspect & (pdtrc(np.maximum(samples - 2, 0), ALLOWANCE * twins) < UNLIKELY)
+    # One repeat of a fairly rare row may be luck, but not the repeats of many such rows.
+    rare = twins < 1
+    repeats, expected = (suspect & rare).sum(), -np.expm1(-2 * twins[rare]).sum()
+    if repeats and pdtrc(repeats - 1, expected) < SIGNIFICANCE:
+        copied |= suspect & rare
+    return copied, copied & (twins > IMPOSSIBLE)

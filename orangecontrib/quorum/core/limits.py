@@ -1,6 +1,6 @@
 """Size limits. Each is checked before any work, so that a slip costs a message, not the machine."""
 
-from .problems import InputError
+from .messages import InputError
 
 MIN_MEMBERS = 3
 MAX_MEMBERS = 1_000

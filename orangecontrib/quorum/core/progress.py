@@ -13,6 +13,6 @@ def silent(_fraction: float) -> None:
     """The callback of a job that nobody watches."""
 
 
-def share(progress: Progress, index: int, count: int) -> Progress:
+def step_progress(progress: Progress, index: int, count: int) -> Progress:
     """The callback for one of `count` equal steps."""
     return lambda fraction: progress((index + fraction) / count)

@@ -9,7 +9,7 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVari
 from Orange.data.table import get_sample_datasets_dir
 
 from ..core.limits import MAX_CLASSES, MAX_NOISE_CELLS, check_range
-from ..core.problems import InputError, listed
+from ..core.messages import InputError, listed
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,24 @@ NOISE = Source(
 
 
 def load_dataset(name: str) -> Table:
-    """'khan-train', 'khan-test', 'gds360' or 'yeast', as a Table that the caller may change."""
+    """Load one of the lessons' published data sets. This needs no network.
+
+    Parameters
+    ----------
+    name : {"khan-train", "khan-test", "gds360", "yeast"}
+        The Lesson Data page of the manual gives each one's source.
+
+    Returns
+    -------
+    Orange.data.Table
+        A copy that the caller may change.
+
+    Examples
+    --------
+    >>> from orangecontrib.quorum import load_dataset
+    >>> load_dataset("khan-train").X.shape
+    (63, 2308)
+    """
     if name not in SOURCES:
         raise InputError(f"There is no data set '{name}'. Choose from {listed(SOURCES)}.")
     if name == "yeast":
@@ -114,10 +131,35 @@ def make_noise(
     rows_per_patient: int = 1,
     imbalance: int = 1,
 ) -> Table:
-    """Normal noise, with classes dealt at random.
+    """Make normal noise, with classes dealt at random.
 
-    In each of the first `informative` columns, one class lies 1.5 deviations higher. The rows of a
-    patient share a class and resemble each other. C1 is `imbalance` times as common as another.
+    Parameters
+    ----------
+    rows : int, default=100
+        The number of rows.
+    columns : int, default=1000
+        The number of features.
+    classes : int, default=2
+        The number of classes.
+    informative : int, default=0
+        In each of this many first columns, one class lies 1.5 standard deviations higher.
+    seed : int, default=0
+        The same seed gives the same table.
+    rows_per_patient : int, default=1
+        Above 1, a meta column names each row's patient, whose rows share a class and resemble
+        each other.
+    imbalance : int, default=1
+        How many times as common the first class is as each other one.
+
+    Returns
+    -------
+    Orange.data.Table
+
+    Examples
+    --------
+    >>> from orangecontrib.quorum import make_noise
+    >>> len(make_noise(40, 10, rows_per_patient=4).domain["patient"].values)
+    10
     """
     check_range("The number of classes", classes, 2, MAX_CLASSES)
     check_range("Rows per patient", rows_per_patient, 1, MAX_NOISE_CELLS)

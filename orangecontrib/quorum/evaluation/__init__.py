@@ -1,1 +1,1 @@
-"""Predictions tables and the ways to measure a learner. Nothing here imports Qt."""
+"""Measuring learners on held-out rows."""

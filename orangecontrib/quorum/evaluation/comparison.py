@@ -8,18 +8,44 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, Var
 from ..core.arrays import Array
 from ..core.confusion import Confusion
 from ..core.limits import check_class_count
-from ..core.problems import InputError, Note, listed
-from ..learning.labels import Labels, read_classes
-from ..learning.names import UNKNOWN_NAME, match_names, name_key
-from ..learning.tables import find_column
-from .marks import mark_of, prediction_columns, truth_column, untrained_classes
-from .predictions import PREDICTION
+from ..core.messages import InputError, Note, listed
+from ..core.units import Evidence
+from ..data.labels import Labels, read_classes
+from ..data.marks import mark_of, prediction_columns, truth_column, untrained_classes
+from ..data.names import UNKNOWN_NAME, match_names, name_key
+from ..data.tables import find_column
+from ..predictions.table import PREDICTION
+from .evidence import evidence_in
 
 
 def confusion_matrix(
     table: Table, observed: Variable | str | None = None, predicted: Variable | str | None = None
 ) -> Confusion:
-    """Compare two columns; by default the truth and the latest Prediction."""
+    """Count the observed against the predicted classes, with a row and a column for Unknown.
+
+    Parameters
+    ----------
+    table : Orange.data.Table
+        Usually the result of `classify` or `cross_validate`. Row weights count.
+    observed : str or Variable, optional
+        The truth. By default, the column named like the model's target, or else the class.
+    predicted : str or Variable, optional
+        The calls. By default, the latest Prediction column.
+
+    Returns
+    -------
+    Confusion
+        With ``classes``; ``counts[observed, predicted]``, whose last row and column are Unknown;
+        ``accuracy`` and ``coverage``; and ``accuracy_interval``, with ``low`` and ``high``. The
+        last three are None where nothing is counted.
+
+    Examples
+    --------
+    >>> from orangecontrib.quorum import CommitteeLearner, classify, confusion_matrix, load_dataset
+    >>> model = CommitteeLearner()(load_dataset("khan-train"))
+    >>> confusion_matrix(classify(model, load_dataset("khan-test"))).counts.sum(axis=1).tolist()
+    [3, 6, 6, 5, 5]
+    """
     calls = default_predicted(table.domain) if predicted is None else _column(table, predicted)
     if calls is None:
         raise InputError("The data has no predictions. Choose a categorical column as predicted.")
@@ -29,7 +55,7 @@ def confusion_matrix(
     truths, called = read_classes(table, truth), read_classes(table, calls)
     check_class_count(truth.name, len(truths.names))
     check_class_count(calls.name, len(called.names))
-    return compare(truths, called, untrained_classes(calls))
+    return compare(truths, called, untrained_classes(calls), evidence_in(table, calls))
 
 
 def _column(table: Table, column: Variable | str) -> Variable:
@@ -40,11 +66,13 @@ def _column(table: Table, column: Variable | str) -> Variable:
     return found
 
 
-def compare(observed: Labels, predicted: Labels, untrained: Collection[str] = ()) -> Confusion:
+def compare(
+    observed: Labels, predicted: Labels, untrained: Collection[str], evidence: Evidence
+) -> Confusion:
     """The classes are the predicted column's, then any that only the observed column has."""
     classes, codes = joint_classes(observed, predicted.names)
     never_seen = {*untrained, *classes[len(predicted.names) :]}
-    return Confusion.count(classes, codes, predicted.codes, never_seen)
+    return Confusion.count(classes, codes, predicted.codes, never_seen, evidence)
 
 
 def joint_classes(observed: Labels, known: tuple[str, ...]) -> tuple[tuple[str, ...], Array]:

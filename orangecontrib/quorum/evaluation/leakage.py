@@ -1,226 +1,205 @@
-"""A recipe run before the split and inside it, on true labels and on shuffled ones."""
+"""A recipe run before the split and inside the folds, on true labels and on shuffled ones."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 from Orange.base import Learner
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 
-from ..core.arrays import Array, dense_if_small
-from ..core.folds import count_units, shuffle_labels
-from ..core.giveaways import giveaway_columns
+from ..core.arrays import Array
+from ..core.folds import Folds
 from ..core.limits import MAX_PERMUTATIONS, check_range
-from ..core.problems import Note, blaming, counted, listed, warn_about
-from ..core.progress import Progress, share, silent
-from ..learning.groups import copies_of, grouped_by, marked_groups, units_of
-from ..learning.labels import read_classes
-from ..learning.recipes import Recipe, Step, fit_recipe, steps_of
-from ..learning.tables import layout_of, rebuilt
-from ..learning.training import TrainingData, training_data
-from ..learning.wrapper import PreprocessInCV
-from .advice import data_notes
-from .splitting import split, votes_for
-from .workers import spread
+from ..core.messages import naming_failure
+from ..core.plan import CannotFollowTime, SplitPlan
+from ..core.progress import Progress, silent, step_progress
+from ..core.units import count_units
+from ..core.workers import run_jobs
+from ..data.labels import Labels
+from ..data.plan import PlannedData, carried_plan
+from ..data.tables import with_parts
+from ..data.training import training_data
+from ..models.wrapped import PreprocessInCV
+from ..preprocess.recipes import Recipe, Step, fit_recipe, steps_of
+from .held_out import FoldData, held_out_votes
+from .metrics import SCORES, Metric, score_named
 
-SIGNIFICANCE = 0.05
+MOST_SHUFFLE_TRIES = 100
+
+
+@dataclass(frozen=True)
+class Runs:
+    """One way of fitting the recipe. Item 0 is on the true labels, the rest on shuffled ones."""
+
+    scores: Array
+    accuracies: Array
 
 
 @dataclass(frozen=True)
 class Leakage:
-    """Accuracies of forced calls. Without a recipe the leaky ones equal the safe ones."""
+    """Scores of forced calls. Without a recipe, `before` equals `inside`."""
 
-    leaky: float
-    safe: float
-    leaky_shuffled: Array
-    safe_shuffled: Array
-    majority: float
-    rows: int
+    metric: Metric
+    before: Runs
+    inside: Runs
     has_recipe: bool
-    notes: list[Note]
+    majority: float
+    classes: int
+    rows: int
+    units: int
+    smallest_p_value: float
+
+    @property
+    def leaky(self) -> float:
+        return float(self.before.accuracies[0])
+
+    @property
+    def safe(self) -> float:
+        return float(self.inside.accuracies[0])
+
+    @property
+    def leaky_shuffled(self) -> Array:
+        return self.before.accuracies[1:]
+
+    @property
+    def safe_shuffled(self) -> Array:
+        return self.inside.accuracies[1:]
+
+    @property
+    def baseline(self) -> float:
+        """What always guessing the commonest class scores."""
+        if self.metric == SCORES["auc"]:
+            return 0.5
+        return self.majority if self.metric == SCORES["accuracy"] else 1 / self.classes
 
     @property
     def p_value(self) -> float:
         """How often shuffled labels did as well as the true ones, counting those among them."""
-        as_good = int((self.safe_shuffled >= self.safe - 1e-12).sum())
-        return (1 + as_good) / (1 + len(self.safe_shuffled))
-
-    def verdict(self) -> list[str]:
-        """What the figures say, in plain words."""
-        return [*self._on_the_leak(), self._on_chance()]
-
-    def _on_the_leak(self) -> Iterator[str]:
-        if not self.has_recipe:
-            return
-        yield (
-            f"With the recipe fitted before the split, accuracy is {self.leaky:.0%}; fitted inside "
-            f"it, {self.safe:.0%}. {_difference(self.leaky, self.safe)}"
-        )
-        leaky, safe = self.leaky_shuffled.mean(), self.safe_shuffled.mean()
-        yield (
-            f"On shuffled labels, with nothing to learn, the two average {leaky:.0%} and "
-            f"{safe:.0%}. {_difference(leaky, safe)}"
-        )
-
-    def _on_chance(self) -> str:
-        count, p = len(self.safe_shuffled), self.p_value
-        if p <= SIGNIFICANCE:
-            judgement = "beats chance"
-        elif p == 1 / (count + 1):
-            judgement = "needs more shuffles to be judged"
-        else:
-            judgement = "cannot be told from chance"
-        smallest = ""
-        if p == 1 / (count + 1):
-            smallest = f", the smallest that {counted(count, 'permutation')} can give"
-        return (
-            f"The honest score, {self.safe:.0%}, {judgement}: p = {p:.2g}{smallest}. "
-            f"Always guessing the commonest class scores {self.majority:.0%}."
-        )
+        scores = self.inside.scores
+        return max(float((scores >= scores[0] - 1e-12).mean()), self.smallest_p_value)
 
     def table(self) -> Table:
-        """A row for each score."""
-        arms = [(1, self.safe, self.safe_shuffled), (0, self.leaky, self.leaky_shuffled)]
+        """A row for each run."""
+        ways = [(1, self.inside), (0, self.before)][: 1 + self.has_recipe]
         rows = [
-            (score, arm, number > 0, number or np.nan)
-            for arm, true, shuffled in arms[: 1 + self.has_recipe]
-            for number, score in enumerate([true, *shuffled])
+            (runs.accuracies[number], way, number > 0, number or np.nan, score)
+            for way, runs in ways
+            for number, score in enumerate(runs.scores)
         ]
-        domain = Domain(
-            [
-                ContinuousVariable("Accuracy"),
-                DiscreteVariable("Recipe fitted", ("before the split", "inside the split")),
-                DiscreteVariable("Labels", ("true", "shuffled")),
-                ContinuousVariable("Permutation", number_of_decimals=0),
-            ]
-        )
-        table = Table.from_numpy(domain, np.array(rows, float))
+        columns = [
+            ContinuousVariable("Accuracy"),
+            DiscreteVariable("Recipe fitted", ("before the split", "inside the split")),
+            DiscreteVariable("Labels", ("true", "shuffled")),
+            ContinuousVariable("Permutation", number_of_decimals=0),
+        ]
+        if self.metric != SCORES["accuracy"]:
+            columns.append(ContinuousVariable(self.metric.label))
+        table = Table.from_numpy(Domain(columns), np.array(rows, float)[:, : len(columns)].copy())
         table.name = "Leakage scores"
         return table
-
-
-def _difference(leaky: float, safe: float) -> str:
-    points = round(100 * leaky) - round(100 * safe)
-    return f"The leak adds {counted(points, 'point')}." if points > 0 else "The leak adds nothing."
-
-
-def check_leakage(
-    learner: Learner,
-    preprocessor: Recipe,
-    data: Table,
-    permutations: int = 100,
-    folds: int | None = 10,
-    groups: str | None = None,
-    seed: int = 0,
-    n_jobs: int | None = None,
-) -> Leakage:
-    """Measure what fitting `preprocessor` before the split adds, and test the honest score."""
-    result = run_leakage(learner, preprocessor, data, permutations, folds, groups, seed, n_jobs)
-    warn_about(result.notes)
-    return result
 
 
 def run_leakage(
     learner: Learner,
     preprocessor: Recipe,
-    data: Table,
+    planned: PlannedData,
     permutations: int = 100,
     folds: int | None = 10,
-    groups: str | None = None,
-    seed: int = 0,
+    seed: int | None = 0,
     n_jobs: int | None = None,
+    score: str = "auc",
     progress: Progress = silent,
     show: Callable[[Leakage], None] = lambda _partial: None,
 ) -> Leakage:
     check_range("The number of permutations", permutations, 1, MAX_PERMUTATIONS)
-    grouped = grouped_by(data, groups)
-    training = training_data(grouped)
-    steps = steps_of(preprocessor)
-    notes = [*data_notes(grouped, training), *_suspicions(training)]
-    majority = float(training.classes.sizes().max() / len(training.rows))
-    work = partial(_both_ways, learner, steps, units_of(training.table), folds, seed)
-    scores = np.empty((2, permutations + 1))
-    for done, pair in enumerate(
-        spread(work, training.table, range(permutations + 1), n_jobs, progress), start=1
-    ):
-        scores[:, done - 1] = pair
-        leaky, safe = scores[:, :done]
-        result = Leakage(
-            float(leaky[0]),
-            float(safe[0]),
-            leaky[1:],
-            safe[1:],
-            majority,
-            len(training.rows),
-            bool(steps),
-            notes,
-        )
+    metric, steps, training = score_named(score), steps_of(preprocessor), planned.training
+    if seed is None:
+        seed = int(np.random.default_rng().integers(2**31))
+    planned.folds(folds, seed)  # what is wrong with the split is said before any run
+    plan, weights = planned.plan[training.rows], training.weights
+    table = planned.marked
+    table = table if len(training.rows) == len(table) else table[training.rows]
+    work = _BothWays(learner, steps, plan, training.labels, folds, seed, metric)
+    blank = partial(
+        Leakage,
+        metric,
+        has_recipe=bool(steps),
+        majority=float(np.bincount(training.labels, weights).max() / weights.sum()),
+        classes=len(training.class_order),
+        rows=len(table),
+        units=count_units(plan.units),
+        smallest_p_value=plan.smallest_p_value(training.labels),
+    )
+    scores = np.empty((2, 2, permutations + 1))
+    data, numbers = FoldData(table, training.classes, weights), range(permutations + 1)
+    for number, both in enumerate(run_jobs(work, data, numbers, n_jobs, progress)):
+        scores[:, :, number] = both
+        before, inside = scores[:, :, : number + 1]
+        result = blank(Runs(*before), Runs(*inside))
         show(result)
     return result
 
 
-def _both_ways(
-    learner: Learner,
-    steps: tuple[Step, ...],
-    units: Array,
-    folds: int | None,
-    seed: int,
-    data: Table,
-    permutation: int,
-    progress: Progress,
-) -> tuple[float, float]:
+@dataclass(frozen=True)
+class _BothWays:
     """Permutation 0 has the true labels, and the folds that Cross-Validate would use."""
-    own_seed = [seed, permutation] if permutation else [seed]
-    if permutation:
-        random = np.random.default_rng([*own_seed, 1])
-        data = rebuilt(data, Y=shuffle_labels(data.Y, units, random))
-    where = f"Permutation {permutation}" if permutation else "The run on true labels"
-    with blaming(where):
-        fold_of = split(training_data(data, least_classes=1).labels, units, folds, own_seed)
-        safe = _accuracy(PreprocessInCV(learner, steps), data, fold_of, share(progress, 0, 2))
-        if not steps:
-            return safe, safe
-        prepared = fit_recipe(steps, data)
-        if not np.array_equal(prepared.ids, data.ids):
-            # The mistake being measured: rows that the recipe copied fall on both sides.
-            labels = training_data(prepared, least_classes=1).labels
-            fold_of = split(labels, marked_groups(prepared), folds, own_seed)
-        return _accuracy(PreprocessInCV(learner), prepared, fold_of, share(progress, 1, 2)), safe
 
+    learner: Learner
+    steps: tuple[Step, ...]
+    plan: SplitPlan
+    labels: Array
+    folds: int | None
+    seed: int
+    metric: Metric
 
-def _accuracy(learner: PreprocessInCV, data: Table, fold_of: Array, progress: Progress) -> float:
-    truth = read_classes(data, data.domain.class_var).codes
-    right, count = 0, int(fold_of.max()) + 1
-    for fold in range(count):
-        advance = share(progress, fold, count)
-        advance(0)
-        test = np.flatnonzero(fold_of == fold)
-        with blaming(f"Fold {fold + 1}"):
-            model = learner(data[np.flatnonzero(fold_of != fold)], advance)
-            right += int((votes_for(model, data, test, advance).forced_calls == truth[test]).sum())
-    return right / len(data)
+    def __call__(self, data: FoldData, permutation: int, progress: Progress) -> list[list[float]]:
+        where = f"Permutation {permutation}" if permutation else "The run on true labels"
+        seed = [self.seed, permutation] if permutation else [self.seed]
+        with naming_failure(where):
+            if permutation:
+                data, folds = self._shuffled(data, seed)
+            else:
+                folds = self.plan.folds(self.labels, self.folds, seed)
+            learner = PreprocessInCV(self.learner, self.steps) if self.steps else self.learner
+            inside = self._scores(learner, data, folds, step_progress(progress, 0, 2))
+            if not self.steps:
+                return [inside, inside]
+            data, folds = self._prepared_beforehand(data, folds, seed)
+            return [self._scores(self.learner, data, folds, step_progress(progress, 1, 2)), inside]
 
+    def _shuffled(self, data: FoldData, seed: list[int]) -> tuple[FoldData, Folds]:
+        """Along time, a shuffle that allows no folds is drawn again: the true labels allow them."""
+        random = np.random.default_rng([*seed, 1])
+        examples = np.unique(self.labels, return_index=True)[1]
+        for tries_left in reversed(range(MOST_SHUFFLE_TRIES)):
+            labels = self.plan.shuffled(self.labels, random)
+            try:
+                folds = self.plan.folds(labels, self.folds, seed)
+                break
+            except CannotFollowTime:
+                if not tries_left:
+                    raise
+        rows = examples[labels]
+        table = with_parts(data.table, Y=data.table.Y[rows])
+        truth = Labels(data.truth.names, data.truth.codes[rows])
+        return FoldData(table, truth, data.weights), folds
 
-def _suspicions(training: TrainingData) -> Iterator[Note]:
-    table = training.table
-    copies = copies_of(table)
-    if count_units(copies) < len(table):
-        _, first, inverse = np.unique(copies, return_index=True, return_inverse=True)
-        rows = np.flatnonzero(first[inverse] != np.arange(len(table)))
-        numbers = training.rows + 1
-        pairs = ", ".join(f"{numbers[row]} of {numbers[first[inverse[row]]]}" for row in rows[:5])
-        yield Note(
-            "copies",
-            f"Copied rows: {len(rows):,} (row {pairs}{' …' if len(rows) > 5 else ''}). Here they "
-            "stay in one fold; in Test and Score they would inflate the score.",
-        )
-    categories = layout_of(table.domain).categories
-    columns = giveaway_columns(dense_if_small(table.X), training.labels, categories)
-    if len(columns):
-        yield Note(
-            "giveaway",
-            f"One column alone gives the class away: "
-            f"{listed(table.domain.attributes[column].name for column in columns)}. If it is an id "
-            "or was recorded after the outcome, remove it in Select Columns.",
-        )
+    def _prepared_beforehand(
+        self, data: FoldData, folds: Folds, seed: list[int]
+    ) -> tuple[FoldData, Folds]:
+        prepared = fit_recipe(self.steps, data.table)
+        if np.array_equal(prepared.ids, data.table.ids):
+            return replace(data, table=prepared), folds
+        # The mistake being measured: rows that the recipe copied fall on both sides.
+        training = training_data(prepared, least_classes=1)
+        plan = carried_plan(training.table, with_ids=False)
+        plan = plan or SplitPlan(np.arange(len(training.rows)))
+        data = FoldData(training.table, training.classes, training.weights)
+        return data, plan.folds(training.labels, self.folds, seed)
+
+    def _scores(
+        self, learner: Learner, data: FoldData, folds: Folds, progress: Progress
+    ) -> list[float]:
+        (run,) = held_out_votes([learner], data, [folds], progress=progress)
+        return [data.score(each, run.votes, run.rows) for each in (self.metric, SCORES["accuracy"])]

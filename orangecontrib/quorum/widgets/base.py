@@ -1,5 +1,6 @@
 """What all our widgets share: one background job at a time, its notes, and safe reports."""
 
+import logging
 import time
 from collections.abc import Callable, Iterable, Sequence
 from html import escape
@@ -13,7 +14,7 @@ from Orange.widgets.widget import Msg, OWWidget
 from orangewidget.io import PdfFormat, PngFormat, SvgFormat
 from orangewidget.utils.signals import Output
 
-from ..core.problems import InputError, Note, cause_of
+from ..core.messages import InputError, Note, cause_of
 from ..core.progress import Cancelled, Progress
 from .messages import TextMessage
 from .views.notes import NotesView
@@ -94,11 +95,16 @@ class QuorumWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):  # type: ig
         self.start(lambda state: work(Job(state)))
 
     def on_exception(self, ex: BaseException) -> None:
-        text = (
-            "There is not enough memory for this data."
-            if isinstance(ex, MemoryError)
-            else cause_of(ex)
-        )
+        if isinstance(ex, InputError):
+            text = cause_of(ex)
+        elif isinstance(ex, MemoryError):
+            text = "There is not enough memory for this data."
+        else:
+            logging.getLogger(__name__).error("%s failed", self.name, exc_info=ex)
+            text = (
+                "This is a fault in Quorum, not in your data. Please report it: "
+                f"{type(ex).__name__}: {ex}"
+            )
         self.clear()
         self.Error.failed(text)
         self.notes_view.show_error(text)

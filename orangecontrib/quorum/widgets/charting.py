@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from ..diagnostics.studies import CheckedLeakage, Study
 from ..evaluation.curves import Curves
-from ..evaluation.leakage import Leakage
 from .evaluator import EvaluatorWidget
 from .views.chart import Chart
 from .views.drawing import DrawingView, Paragraph
@@ -15,7 +15,7 @@ class ChartingWidget(EvaluatorWidget, openclass=True):  # type: ignore[call-arg]
 
     def __init__(self, chart: Chart) -> None:
         super().__init__()
-        self.result: Curves | Leakage | None = None
+        self.result: Curves | CheckedLeakage | None = None
         self.chart, self.verdict = chart, DrawingView()
         self.mainArea.layout().addWidget(self.chart, 1)
         self.mainArea.layout().addWidget(self.verdict)
@@ -30,11 +30,12 @@ class ChartingWidget(EvaluatorWidget, openclass=True):  # type: ignore[call-arg]
     def on_partial_result(self, result: Any) -> None:
         self.chart.display(result)
 
-    def show_result(self, result: Curves | Leakage) -> None:
-        self.result = result
+    def show_study(self, study: Study[Any]) -> None:
+        self.result = result = study.result
         self.chart.display(result)
         self.verdict.display(*map(Paragraph, result.verdict()))
-        self.show_notes(result.notes)
+        self.show_plan(study.planned)
+        self.show_notes(study.notes)
 
     def report_result(self, *settings: tuple[str, object]) -> None:
         if self.result is not None:

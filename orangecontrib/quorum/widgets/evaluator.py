@@ -5,10 +5,10 @@ from Orange.data import Table
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input
 
-from .base import ComputingWidget
+from .splitting import SplittingWidget
 
 
-class EvaluatorWidget(ComputingWidget, openclass=True):  # type: ignore[call-arg]
+class EvaluatorWidget(SplittingWidget, openclass=True):  # type: ignore[call-arg]
     class Inputs:
         data = Input("Data", Table)
         learner = Input("Learner", Learner)
@@ -17,7 +17,6 @@ class EvaluatorWidget(ComputingWidget, openclass=True):  # type: ignore[call-arg
 
     def __init__(self) -> None:
         super().__init__()
-        self.data: Table | None = None
         self.learner: Learner | None = None
 
     @Inputs.data
@@ -32,4 +31,6 @@ class EvaluatorWidget(ComputingWidget, openclass=True):  # type: ignore[call-arg
         if self.data is not None and self.learner is not None:
             size = f"{len(self.data):,} rows × {len(self.data.domain.attributes):,} features"
             inputs = [("Data", f"{self.data.name}, {size}"), ("Learner", self.learner.name)]
-            self.report_facts("Settings", [*inputs, *facts, ("Seed", self.seed)])
+            self.report_facts(
+                "Settings", [*inputs, *facts, *self.split_facts(), ("Seed", self.seed)]
+            )

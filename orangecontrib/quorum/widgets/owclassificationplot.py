@@ -11,13 +11,13 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.utils.annotated_data import ANNOTATED_DATA_SIGNAL_NAME
 from Orange.widgets.widget import Input, Output
 
-from ..core.problems import InputError, Note
-from ..evaluation.ballots import ORDERS, Ballots, Verdict
+from ..core.messages import InputError, Note
+from ..data.checks import check_has_rows
+from ..data.marks import latest_prediction, mark_of, truth_column
+from ..data.tables import column_values, fingerprint
 from ..evaluation.comparison import comparable_columns
-from ..evaluation.marks import latest_prediction, mark_of, truth_column
-from ..evaluation.predictions import Predictions, read_predictions, with_calls
-from ..learning.checks import check_has_rows
-from ..learning.tables import column_values, fingerprint
+from ..evaluation.sample_votes import ORDERS, SampleVotes, Verdict
+from ..predictions.table import Predictions, read_predictions, with_calls
 from .controls import Form
 from .viewer import ViewerWidget
 from .views.coverage import CoverageChart
@@ -60,7 +60,7 @@ class OWClassificationPlot(ViewerWidget):
         super().__init__()
         self.data: Table | None = None
         self.predictions: Predictions | None = None
-        self.ballots: Ballots | None = None
+        self.sample_votes: SampleVotes | None = None
         self.selected = np.zeros(0, bool)
 
         samples = Form(self, "Samples", self._compare)
@@ -96,7 +96,7 @@ class OWClassificationPlot(ViewerWidget):
         self.data = data
 
     def clear(self) -> None:
-        self.predictions = self.ballots = None
+        self.predictions = self.sample_votes = None
         for choice in (self.truth_choice, self.label_choice):
             choice.offer([], None)
         self.slider.setEnabled(False)
@@ -145,19 +145,19 @@ class OWClassificationPlot(ViewerWidget):
             self.truth_choice.column,
         )
         try:
-            self.ballots = Ballots.of(predictions, self.data, truth)
+            self.sample_votes = SampleVotes.of(predictions, self.data, truth)
             self.show_notes([])
         except InputError as error:
-            self.ballots = Ballots.of(predictions, self.data, None)
+            self.sample_votes = SampleVotes.of(predictions, self.data, None)
             self.show_notes([Note("truth", str(error))])
         self._redraw()
 
     def _votes_changed(self, required: int) -> None:
-        if self.predictions is None or self.ballots is None:
+        if self.predictions is None or self.sample_votes is None:
             return
         votes = self.predictions.votes
         self.chosen_votes = [votes.members, votes.required, required]
-        self.ballots = self.ballots.requiring(required)
+        self.sample_votes = self.sample_votes.requiring(required)
         self._redraw()
         self.commit.deferred()
 
@@ -168,19 +168,21 @@ class OWClassificationPlot(ViewerWidget):
         values = column_values(self.data, column)
         return lambda row: str(values[row] if column.is_string else column.str_val(values[row]))
 
-    def _grid(self, ballots: Ballots, most: int | None = None) -> VoteGrid:
+    def _grid(self, sample_votes: SampleVotes, most: int | None = None) -> VoteGrid:
         only = [Verdict.WRONG] * self.only_wrong + [Verdict.REFUSED] * self.only_refused
         return VoteGrid(
-            ballots, ballots.rows(self.order, only)[:most], self._namer(), self.selected
+            sample_votes, sample_votes.rows(self.order, only)[:most], self._namer(), self.selected
         )
 
     def _redraw(self) -> None:
-        if (ballots := self.ballots) is None:
+        if (sample_votes := self.sample_votes) is None:
             return
-        self.votes_label.setText(f"{ballots.votes.required} of {ballots.votes.members}")
-        self.caption.display(Paragraph(f"{ballots.predictions.kind.value}\n{ballots.summary()}"))
-        self.curve.display(ballots)
-        self.view.display(self._grid(ballots))
+        self.votes_label.setText(f"{sample_votes.votes.required} of {sample_votes.votes.members}")
+        self.caption.display(
+            Paragraph(f"{sample_votes.predictions.kind.value}\n{sample_votes.summary()}")
+        )
+        self.curve.display(sample_votes)
+        self.view.display(self._grid(sample_votes))
 
     def _selection_changed(self) -> None:
         grid = self.view.grid
@@ -192,29 +194,29 @@ class OWClassificationPlot(ViewerWidget):
 
     @gui.deferred
     def commit(self) -> None:
-        if (data := self.data) is None or self.ballots is None:
+        if (data := self.data) is None or self.sample_votes is None:
             return
-        predictions, rows = self.ballots.predictions, np.flatnonzero(self.selected)
+        predictions, rows = self.sample_votes.predictions, np.flatnonzero(self.selected)
         table = self.send_rows(lambda: with_calls(data, predictions), len(data), rows)
         self.Outputs.predictions.send(table)
 
     def drawings(self) -> list[Drawing]:
-        if (ballots := self.ballots) is None:
+        if (sample_votes := self.sample_votes) is None:
             return []
-        most = min(MAX_PICTURE_ROWS, MAX_PICTURE_BOXES // len(ballots.classes))
+        most = min(MAX_PICTURE_ROWS, MAX_PICTURE_BOXES // len(sample_votes.classes))
         lines = [
-            ballots.predictions.kind.value,
-            f"Votes required: {self.votes_label.text()}. {ballots.summary()}",
+            sample_votes.predictions.kind.value,
+            f"Votes required: {self.votes_label.text()}. {sample_votes.summary()}",
         ]
         if self.view.grid.rows > most:
             lines.append(f"The picture holds the first {most:,} of {self.view.grid.rows:,} rows.")
-        return [Paragraph("\n".join(lines)), self._grid(ballots, most), VoteLegend()]
+        return [Paragraph("\n".join(lines)), self._grid(sample_votes, most), VoteLegend()]
 
     def scores(self) -> list[tuple[str, str]]:
-        return [("Calls", self.ballots.summary())] if self.ballots else []
+        return [("Calls", self.sample_votes.summary())] if self.sample_votes else []
 
     def send_report(self) -> None:
-        if self.ballots is None:
+        if self.sample_votes is None:
             return
         shown = ["wrong calls"] * self.only_wrong + ["refusals"] * self.only_refused
         self.report_facts(

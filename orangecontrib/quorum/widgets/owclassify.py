@@ -7,8 +7,8 @@ from Orange.widgets import gui
 from Orange.widgets.widget import Input, Output
 
 from ..core.confusion import Ratio
-from ..evaluation.classification import Classification, run_classification
-from ..evaluation.predictions import REASONS, write_predictions
+from ..predictions.classification import Classification, run_classification
+from ..predictions.table import REASONS, write_predictions
 from .base import Job, QuorumWidget
 from .views.bars import Bar, Bars
 from .views.drawing import DrawingView, Paragraph
@@ -84,8 +84,10 @@ class OWClassify(QuorumWidget):
 
 
 def _bars(result: Classification) -> Bars:
-    refusals = result.predictions.votes.refusals
-    bars = [Bar.plain("Called", Ratio.of(refusals == 0), GREEN)]
+    refusals, weights = result.predictions.votes.refusals, result.weights
+    bars = [Bar.plain("Called", Ratio.of(refusals == 0, weights), GREEN)]
     for reason in np.unique(refusals[refusals > 0]):
-        bars.append(Bar.plain(f"Unknown: {REASONS[reason]}", Ratio.of(refusals == reason), AMBER))
+        bars.append(
+            Bar.plain(f"Unknown: {REASONS[reason]}", Ratio.of(refusals == reason, weights), AMBER)
+        )
     return Bars(bars)

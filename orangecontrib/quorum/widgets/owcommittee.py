@@ -9,14 +9,16 @@ from Orange.widgets.widget import Input, Output
 from orangewidget.utils.signals import LazyValue
 
 from ..core.limits import MAX_HIDDEN_UNITS, MAX_MEMBERS, MIN_MEMBERS
-from ..core.networks import Training
-from ..core.votes import DEFAULT_QUORUM, votes_required
-from ..evaluation.appraisal import Appraisal, appraise
-from ..evaluation.predictions import with_calls, write_predictions
-from ..learning.committee import CommitteeLearner
-from ..learning.recipes import describe_recipe
-from .base import ComputingWidget, Job
+from ..core.network.training import NetworkSettings
+from ..core.voting.votes import DEFAULT_QUORUM, votes_required
+from ..diagnostics.studies import Study, study_committee
+from ..evaluation.committee_scores import CommitteeScores
+from ..models.committee import CommitteeLearner
+from ..predictions.table import with_calls, write_predictions
+from ..preprocess.recipes import describe_recipe
+from .base import Job
 from .controls import Form
+from .splitting import SplittingWidget, rival_bars
 from .views.bars import Bar, Bars
 from .views.drawing import DrawingView
 from .views.notes import wrapped_label
@@ -31,13 +33,13 @@ EXPLANATION = (
 )
 
 
-class OWCommittee(ComputingWidget):
+class OWCommittee(SplittingWidget):
     name = "Committee"
     description = "Neural networks that vote, and answer Unknown when they disagree."
     icon = "icons/committee.svg"
     priority = 20
     keywords = "neural network, ensemble, vote, unknown, reject, novelty"
-    preferred_size = (780, 480)
+    preferred_size = (860, 600)
 
     class Inputs:
         data = Input("Data", Table)
@@ -53,24 +55,25 @@ class OWCommittee(ComputingWidget):
     learner_name = Setting("Committee")
     n_members = Setting(10)
     quorum = Setting(DEFAULT_QUORUM)
-    hidden_units = Setting(Training.hidden_units)
-    max_iter = Setting(Training.max_iter)
-    tol = Setting(Training.tol)
-    alpha = Setting(Training.alpha)
+    hidden_units = Setting(NetworkSettings.hidden_units)
+    max_iter = Setting(NetworkSettings.max_iter)
+    tol = Setting(NetworkSettings.tol)
+    alpha = Setting(NetworkSettings.alpha)
     replicable = Setting(True)
     refuse_unfamiliar = Setting(False)
     accepted_loss = Setting(5)
 
     def __init__(self) -> None:
         super().__init__()
-        self.data: Table | None = None
         self.preprocessor: Preprocess | None = None
         self.base_learner: Learner | None = None
-        self.result: tuple[Appraisal, Table] | None = None
+        self.result: tuple[Study[CommitteeScores], Table] | None = None
         self.learner: CommitteeLearner | None = None
         self.required = votes_required(self.quorum, self.n_members)
 
-        Form(self, True, self.settings_changed).text("Name", "learner_name")
+        general = Form(self, True, self.settings_changed)
+        general.text("Name", "learner_name")
+        general.check("Replicable training", "replicable")
         vote = Form(self, "Vote", self.settings_changed)
         vote.spin(
             "Members",
@@ -124,7 +127,7 @@ class OWCommittee(ComputingWidget):
             decimals=4,
             spinType=float,
         )
-        Form(self, False, self.settings_changed).check("Replicable training", "replicable")
+        self.add_split_controls()
         gui.rubber(self.controlArea)
 
         self.figures = DrawingView()
@@ -176,6 +179,7 @@ class OWCommittee(ComputingWidget):
         self.figures.display()
 
     def compute(self) -> None:
+        choices = self.split_choices
         self.learner = learner = CommitteeLearner(
             self.n_members,
             self.hidden_units,
@@ -187,43 +191,50 @@ class OWCommittee(ComputingWidget):
             base_learner=self.base_learner,
             preprocessors=self.preprocessor,
             tol=self.tol,
+            groups=choices.groups,
+            order=choices.order,
+            copies=choices.copies,
         )
         learner.name = self.learner_name or self.name
         self.Outputs.learner.send(learner)
         if (data := self.data) is None:
             return
 
-        def train(job: Job) -> tuple[Appraisal, Table]:
-            appraisal = appraise(learner, data, job.progress)
-            return appraisal, write_predictions(data, appraisal.predictions)
+        def train(job: Job) -> tuple[Study[CommitteeScores], Table]:
+            study = study_committee(learner, data, job.progress)
+            return study, write_predictions(data, study.result.predictions)
 
         self.run(train)
 
-    def on_done(self, result: tuple[Appraisal, Table]) -> None:
-        self.result = appraisal, table = result
-        self.figures.display(self._bars(appraisal))
-        self.show_notes(appraisal.notes)
-        self.Outputs.suspects.send(table[appraisal.suspects] if len(appraisal.suspects) else None)
+    def on_done(self, result: tuple[Study[CommitteeScores], Table]) -> None:
+        self.result = study, table = result
+        self.figures.display(self._bars(study))
+        self.show_plan(study.planned)
+        self.show_notes(study.notes)
+        suspects = study.result.suspects
+        self.Outputs.suspects.send(table[suspects] if len(suspects) else None)
         self._send_calls()
 
     def _send_calls(self) -> None:
         if self.result is None:
             return
-        appraisal, table = self.result
-        required = votes_required(self.quorum, appraisal.predictions.votes.members)
-        predictions = appraisal.predictions.requiring(required)
-        self.Outputs.model.send(appraisal.model.with_quorum(self.quorum))
+        scores, table = self.result[0].result, self.result[1]
+        required = votes_required(self.quorum, scores.predictions.votes.members)
+        predictions = scores.predictions.requiring(required)
+        self.Outputs.model.send(scores.model.with_quorum(self.quorum))
         self.Outputs.predictions.send(
             LazyValue[Table](lambda: with_calls(table, predictions), length=len(table))
         )
 
     @staticmethod
-    def _bars(appraisal: Appraisal) -> Bars:
+    def _bars(study: Study[CommitteeScores]) -> Bars:
+        scores = study.result
         return Bars(
             [
-                Bar.plain("Training", appraisal.fit, BLUE),
-                Bar.plain("Held-out", appraisal.held_out, ORANGE),
-                Bar.plain("Majority baseline", appraisal.majority),
+                Bar.plain("Training", scores.fit, BLUE),
+                Bar.plain("Held-out" + ", leaked" * study.leaks, scores.held_out, ORANGE),
+                *rival_bars(study.rivals),
+                Bar.plain("Majority baseline", scores.majority),
             ]
         )
 
@@ -252,7 +263,7 @@ class OWCommittee(ComputingWidget):
                 ("Stopping tolerance", self.tol),
                 ("Weight penalty", self.alpha),
             ]
-        self.report_facts("Settings", facts)
+        self.report_facts("Settings", [*facts, *self.split_facts()])
         if self.result:
             self.report_facts("Accuracy of forced calls", self.scores())
         self.report_notes()

@@ -7,13 +7,15 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Output
 
 from ..core.limits import MAX_FOLDS
-from ..evaluation.predictions import write_predictions
-from ..evaluation.results import as_results
-from ..evaluation.validation import Validation, run_validation
+from ..diagnostics.studies import Study, study_validation
+from ..evaluation.validation import Validation
+from ..predictions.results import as_results
+from ..predictions.table import write_predictions
 from .base import Job
 from .controls import Form
 from .evaluator import EvaluatorWidget
-from .views.bars import Bar, Bars
+from .splitting import rival_bars
+from .views.bars import Bar, Bars, interval_text
 from .views.drawing import DrawingView, Paragraph
 from .views.listing import FeatureList
 from .views.theme import BLUE, ORANGE
@@ -27,7 +29,7 @@ class OWCrossValidate(EvaluatorWidget):
     icon = "icons/cross-validate.svg"
     priority = 80
     keywords = "cv, folds, leave-one-out, grouped, test and score"
-    preferred_size = (860, 460)
+    preferred_size = (940, 500)
 
     class Outputs:
         predictions = Output("Predictions", Table, default=True)
@@ -36,16 +38,15 @@ class OWCrossValidate(EvaluatorWidget):
 
     folds = Setting(10)
     leave_one_out = Setting(False)
-    group_name = Setting("", schema_only=True)
 
     def __init__(self) -> None:
         super().__init__()
-        self.result: Validation | None = None
+        self.result: Study[Validation] | None = None
         form = Form(self, "Folds", self.settings_changed)
         form.spin("Number of folds", "folds", 2, MAX_FOLDS)
         form.check("Leave one out", "leave_one_out", "One row at a time, or one group.")
-        self.group_choice = form.groups()
         form.spin("Seed", "seed", 0, 1_000_000)
+        self.add_split_controls()
         gui.rubber(self.controlArea)
         self.figures, self.listing = DrawingView(), FeatureList()
         box = gui.vBox(self.mainArea, "Scores")
@@ -68,31 +69,29 @@ class OWCrossValidate(EvaluatorWidget):
     def compute(self) -> None:
         data, learner = self.data, self.learner
         self.controls.folds.setEnabled(not self.leave_one_out)
-        self.group_choice.offer_groups(data, self.group_name)
         if data is None or learner is None:
             return
-        options = None if self.leave_one_out else self.folds, self.group_name or None, self.seed
+        options = self.split_choices, None if self.leave_one_out else self.folds, self.seed
 
-        def validate(job: Job) -> tuple[Validation, Table, Results]:
-            result = run_validation(learner, data, *options, progress=job.progress)
-            predictions = result.predictions
-            return (
-                result,
-                write_predictions(data, predictions),
-                as_results(data, predictions, learner),
-            )
+        def validate(job: Job) -> tuple[Study[Validation], Table, Results]:
+            study = study_validation(learner, data, *options, progress=job.progress)
+            tested, predictions = study.result.tested, study.result.predictions
+            table = write_predictions(tested, predictions)
+            return study, table, as_results(tested, predictions, learner)
 
         self.run(validate)
 
-    def on_done(self, result: tuple[Validation, Table, Results]) -> None:
+    def on_done(self, result: tuple[Study[Validation], Table, Results]) -> None:
         self.result, table, results = result
-        self.figures.display(_bars(self.result), Paragraph(EXPLANATION))
-        self.listing.display(self.result.selected, "Share of fits", "{:.0%}")
-        self.listing.setVisible(self.result.selected is not None)
+        selected = self.result.result.selected
+        self.figures.display(_bars(self.result), Paragraph(_explanation(self.result)))
+        self.listing.display(selected, "Share of fits", "{:.0%}")
+        self.listing.setVisible(selected is not None)
+        self.show_plan(self.result.planned)
         self.show_notes(self.result.notes)
         self.Outputs.predictions.send(table)
         self.Outputs.results.send(results)
-        self.Outputs.selected.send(self.result.selected)
+        self.Outputs.selected.send(selected)
 
     def scores(self) -> list[tuple[str, str]]:
         return _bars(self.result).facts() if self.result else []
@@ -100,23 +99,23 @@ class OWCrossValidate(EvaluatorWidget):
     def send_report(self) -> None:
         if self.result is None:
             return
-        self.report_inputs(
-            ("Folds", "leave one out" if self.leave_one_out else self.folds),
-            ("Grouped by", self.group_name),
-        )
+        self.report_inputs(("Folds", "leave one out" if self.leave_one_out else self.folds))
         self.report_facts("Scores", self.scores())
-        self.report_lines([EXPLANATION])
+        self.report_lines([_explanation(self.result)])
         self.report_notes()
         if self.listing.rows:
             self.report_rows("Selected features", self.listing.rows)
 
 
-def _bars(result: Validation) -> Bars:
+def _bars(study: Study[Validation]) -> Bars:
+    result = study.result
     assert result.training is not None
+    label = "Held-out accuracy, leaked" if study.leaks else "Held-out accuracy"
     return Bars(
         [
             Bar.plain("Training accuracy", result.training.correct, BLUE),
-            Bar.plain("Held-out accuracy", result.held_out.correct, ORANGE),
+            Bar.plain(label, result.held_out.correct, ORANGE),
+            *rival_bars(study.rivals),
             Bar.plain("Majority baseline", result.held_out.majority),
             Bar.plain("Training coverage", result.training.called, BLUE),
             Bar.plain("Held-out coverage", result.held_out.called, ORANGE),
@@ -124,3 +123,9 @@ def _bars(result: Validation) -> Bars:
             * bool(result.held_out.refused.part),
         ]
     )
+
+
+def _explanation(study: Study[Validation]) -> str:
+    if study.leaks:
+        return EXPLANATION
+    return f"Held-out accuracy, 95% interval: {interval_text(study.result.held_out)}. {EXPLANATION}"

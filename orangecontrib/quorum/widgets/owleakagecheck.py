@@ -9,8 +9,10 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Output
 
 from ..core.limits import MAX_FOLDS, MAX_PERMUTATIONS
-from ..evaluation.leakage import Leakage, run_leakage
-from ..learning.recipes import describe_recipe
+from ..diagnostics.studies import CheckedLeakage, Study, study_leakage
+from ..evaluation.leakage import Leakage
+from ..evaluation.metrics import SCORES
+from ..preprocess.recipes import describe_recipe
 from .charting import ChartingWidget
 from .controls import Form
 from .views.drawing import Paragraph
@@ -19,12 +21,14 @@ from .views.shuffles import ShuffleChart
 
 class OWLeakageCheck(ChartingWidget):
     name = "Leakage Check"
-    description = "Run a recipe before the split and inside it, on true and on shuffled labels."
+    description = (
+        "Run a recipe before the split and inside the folds, on true and on shuffled labels."
+    )
     icon = "icons/leakage-check.svg"
     priority = 90
     keywords = "permutation test, p-value, leak, chance, shuffle"
     prompt = "Connect data, a learner and a preprocessor."
-    preferred_size = (940, 580)
+    preferred_size = (980, 620)
 
     class Inputs(ChartingWidget.Inputs):
         preprocessor = Input("Preprocessor", Preprocess)
@@ -34,7 +38,7 @@ class OWLeakageCheck(ChartingWidget):
 
     permutations = Setting(100)
     folds = Setting(10)
-    group_name = Setting("", schema_only=True)
+    score = Setting("auc")
 
     def __init__(self) -> None:
         super().__init__(ShuffleChart())
@@ -49,8 +53,14 @@ class OWLeakageCheck(ChartingWidget):
             step=10,
         )
         form.spin("Number of folds", "folds", 2, MAX_FOLDS)
-        self.group_choice = form.groups()
+        form.choice(
+            "Score",
+            "score",
+            {key: score.label for key, score in SCORES.items()},
+            "AUC and balanced accuracy also work when a class is rare.",
+        )
         form.spin("Seed", "seed", 0, 1_000_000)
+        self.add_split_controls()
         gui.rubber(self.controlArea)
         self.commit.now()
 
@@ -59,18 +69,18 @@ class OWLeakageCheck(ChartingWidget):
         self.preprocessor = preprocessor
 
     def compute(self) -> None:
-        self.group_choice.offer_groups(self.data, self.group_name)
         if self.data is None or self.learner is None:
             return
         check = partial(
-            run_leakage,
+            study_leakage,
             self.learner,
             self.preprocessor,
             self.data,
+            self.split_choices,
             self.permutations,
             self.folds,
-            self.group_name or None,
             self.seed,
+            score=self.score,
         )
         self.run(lambda job: check(progress=job.progress, show=job.show))
 
@@ -79,9 +89,9 @@ class OWLeakageCheck(ChartingWidget):
         done = f"{len(result.safe_shuffled):,} of {self.permutations:,} permutations done."
         self.verdict.display(Paragraph(done))
 
-    def on_done(self, result: Leakage) -> None:
-        self.show_result(result)
-        self.Outputs.scores.send(result.table())
+    def on_done(self, result: Study[CheckedLeakage]) -> None:
+        self.show_study(result)
+        self.Outputs.scores.send(result.result.table())
 
     def scores(self) -> list[tuple[str, str]]:
         return [("Verdict", " ".join(self.result.verdict()))] if self.result else []
@@ -91,5 +101,5 @@ class OWLeakageCheck(ChartingWidget):
             ("Recipe", describe_recipe(self.preprocessor)),
             ("Permutations", self.permutations),
             ("Folds", self.folds),
-            ("Grouped by", self.group_name),
+            ("Score", SCORES[self.score].label),
         )

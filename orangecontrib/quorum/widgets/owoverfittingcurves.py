@@ -5,7 +5,9 @@ from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Output
 
-from ..evaluation.curves import AXES, MEASURES, Curves, overfitting_curves
+from ..diagnostics.studies import Study, study_curves
+from ..evaluation.curves import AXES, Curves
+from ..evaluation.metrics import ERRORS
 from .charting import ChartingWidget
 from .controls import Form
 from .views.curves import CurvesChart
@@ -30,26 +32,28 @@ class OWOverfittingCurves(ChartingWidget):
     def __init__(self) -> None:
         super().__init__(CurvesChart())
         form = Form(self, "Plot", self.settings_changed)
-        form.choice("Show", "measure", MEASURES)
+        form.choice("Show", "measure", {key: error.label for key, error in ERRORS.items()})
         self.axis_choice = form.choice(
             "Against", "axis", AXES, "The first three need a Committee of networks."
         )
         form.spin("Seed", "seed", 0, 1_000_000)
+        self.add_split_controls()
         gui.rubber(self.controlArea)
         self.commit.now()
 
     def compute(self) -> None:
         self.controls.seed.setEnabled(self.axis != "iterations")
         if self.data is not None and self.learner is not None:
-            options = self.learner, self.data, self.axis, self.measure, self.seed
-            self.run(lambda job: overfitting_curves(*options, job.progress, job.show))
+            options = self.learner, self.data, self.split_choices, self.axis, self.measure
+            seed = self.seed
+            self.run(lambda job: study_curves(*options, seed, job.progress, job.show))
 
-    def on_done(self, result: Curves) -> None:
-        self.show_result(result)
-        self.Outputs.curves.send(result.table())
+    def on_done(self, result: Study[Curves]) -> None:
+        self.show_study(result)
+        self.Outputs.curves.send(result.result.table())
 
     def scores(self) -> list[tuple[str, str]]:
         return [("Verdict", self.result.verdict()[0])] if self.result else []
 
     def send_report(self) -> None:
-        self.report_result(("Shown", MEASURES[self.measure]), ("Against", AXES[self.axis]))
+        self.report_result(("Shown", ERRORS[self.measure].label), ("Against", AXES[self.axis]))

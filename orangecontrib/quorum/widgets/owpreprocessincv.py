@@ -8,9 +8,9 @@ from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, MultiInput, Output
 
-from ..learning.balance import METHODS, BalanceClasses
-from ..learning.recipes import describe_recipe, steps_of
-from ..learning.wrapper import PreprocessInCV
+from ..models.wrapped import PreprocessInCV
+from ..preprocess.balance import METHODS, BalanceClasses
+from ..preprocess.recipes import describe_recipe, steps_of
 from .base import ComputingWidget
 from .controls import Form
 from .views.notes import wrapped_label

@@ -8,9 +8,9 @@ from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Output
 
-from ..core.problems import InputError, Note, counted
-from ..core.ranking import SCORES
-from ..learning.selection import SelectFeatures
+from ..core.messages import InputError, Note, counted
+from ..core.selection.ranking import SCORES
+from ..preprocess.selection import SelectFeatures
 from .base import ComputingWidget, Job
 from .controls import Form
 from .views.listing import FeatureList

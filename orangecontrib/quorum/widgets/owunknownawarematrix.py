@@ -12,20 +12,23 @@ from Orange.widgets.utils.annotated_data import ANNOTATED_DATA_SIGNAL_NAME
 from Orange.widgets.widget import Input, Output
 
 from ..core.confusion import Confusion
-from ..core.problems import Note
-from ..core.votes import DEFAULT_QUORUM
+from ..core.messages import Note
+from ..core.units import Evidence
+from ..core.voting.votes import DEFAULT_QUORUM
+from ..data.checks import check_has_rows
+from ..data.marks import truth_column
+from ..data.names import UNKNOWN_NAME
 from ..evaluation.comparison import (
     comparable_columns,
+    compare,
     comparison_notes,
     confusion_matrix,
     counts_table,
     default_predicted,
 )
-from ..evaluation.marks import truth_column
-from ..evaluation.predictions import kind_of
-from ..evaluation.results import Outcome, learner_names, read_results, results_table
-from ..learning.checks import check_has_rows
-from ..learning.names import UNKNOWN_NAME
+from ..evaluation.evidence import evidence_of_results
+from ..predictions.results import Outcome, learner_names, read_results, results_table
+from ..predictions.table import kind_of
 from .controls import Form
 from .viewer import ViewerWidget
 from .views.drawing import Drawing, DrawingView, Paragraph
@@ -68,6 +71,7 @@ class OWUnknownAwareMatrix(ViewerWidget):
         self.data: Table | None = None
         self.results: Results | None = None
         self.outcome: Outcome | None = None
+        self.evidence = Evidence.of_plain_rows(0)
         self.counted: Confusion | None = None
         self.grid: MatrixGrid | None = None
 
@@ -135,7 +139,12 @@ class OWUnknownAwareMatrix(ViewerWidget):
             for place, name in enumerate(names):
                 self.learner_choice.addItem(name, place)
             self.learner_choice.setCurrentIndex(index)
-            self.run(lambda job: read_results(results, index, job.progress))
+            self.run(
+                lambda job: (
+                    read_results(results, index, job.progress),
+                    evidence_of_results(results),
+                )
+            )
 
     def _offer_columns(self) -> None:
         if self.data is None:
@@ -155,10 +164,10 @@ class OWUnknownAwareMatrix(ViewerWidget):
         usual = DEFAULT_QUORUM if own is None else own
         return usual if self.chosen_threshold is None else float(self.chosen_threshold)
 
-    def on_done(self, result: Confusion | Outcome) -> None:
-        if isinstance(result, Outcome):
-            self.outcome = result
-            self.counted = self.outcome.confusion(self.threshold)
+    def on_done(self, result: Confusion | tuple[Outcome, Evidence]) -> None:
+        if isinstance(result, tuple):
+            self.outcome, self.evidence = result
+            self.counted = self._count(self.outcome)
             by_vote = self.outcome.calls is not None
             self.threshold_spin.blockSignals(True)
             self.threshold_spin.setValue(
@@ -171,11 +180,15 @@ class OWUnknownAwareMatrix(ViewerWidget):
         self._redraw()
         self.commit.now()
 
+    def _count(self, outcome: Outcome) -> Confusion:
+        calls = outcome.predicted(self.threshold)
+        return compare(outcome.observed, calls, outcome.untrained, self.evidence)
+
     def _threshold_changed(self, percent: float) -> None:
         two_thirds = percent == round(100 * DEFAULT_QUORUM, 1)  # 6 of 9 votes is under 66.7%
         self.chosen_threshold = DEFAULT_QUORUM if two_thirds else percent / 100
         if self.outcome is not None:
-            self.counted = self.outcome.confusion(self.threshold)
+            self.counted = self._count(self.outcome)
             self._redraw()
             self.commit.deferred()
 

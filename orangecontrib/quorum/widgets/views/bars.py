@@ -6,9 +6,19 @@ from dataclasses import dataclass
 from AnyQt.QtCore import QRect
 from AnyQt.QtGui import QColor, QPainter
 
-from ...core.confusion import Ratio
+from ...core.confusion import DASH, Confusion, Ratio
+from ...core.messages import counted
 from .drawing import GAP, line_height, text_width, write
 from .theme import Theme
+
+
+def interval_text(confusion: Confusion) -> str:
+    if (interval := confusion.accuracy_interval) is None:
+        return DASH
+    text = f"{interval.low:.0%} to {interval.high:.0%}"
+    if interval.samples == round(confusion.correct.whole):
+        return text
+    return f"{text}, from {counted(interval.samples, 'independent sample')}"
 
 
 @dataclass(frozen=True)
@@ -30,7 +40,7 @@ class Bar:
 class Bars:
     def __init__(self, bars: Sequence[Bar]) -> None:
         self.bars = bars
-        self._labels = max(text_width(bar.label) for bar in bars) + GAP
+        self._labels = min(max(text_width(bar.label) for bar in bars), 20 * line_height()) + GAP
         self._texts = max(text_width(bar.text, bold=False) for bar in bars) + 2 * GAP
 
     def facts(self) -> list[tuple[str, str]]:

@@ -6,7 +6,7 @@ import numpy as np
 import pyqtgraph as pg
 from AnyQt.QtCore import QSize, Qt, Signal
 
-from ...evaluation.ballots import Ballots
+from ...evaluation.sample_votes import SampleVotes
 from .chart import Chart, percent_ticks
 from .theme import BLUE, ORANGE
 
@@ -28,7 +28,7 @@ class CoverageChart(Chart):
     def sizeHint(self) -> QSize:
         return QSize(200, 160)
 
-    def draw(self, content: Ballots) -> None:
+    def draw(self, content: SampleVotes) -> None:
         required, coverage, accuracy = content.curve()
         if not len(required):
             return

@@ -5,7 +5,7 @@ import pyqtgraph as pg
 from AnyQt.QtCore import Qt
 
 from ...core.arrays import Array
-from ...evaluation.curves import AXES, MEASURES, Curves
+from ...evaluation.curves import AXES, Curves
 from .chart import Chart
 from .theme import BLUE, ORANGE, translucent
 
@@ -20,7 +20,7 @@ class CurvesChart(Chart):
 
     def draw(self, content: Curves) -> None:
         self.setLabel("bottom", f"{AXES[content.axis]} (log scale)")
-        self.setLabel("left", MEASURES[content.measure])
+        self.setLabel("left", content.metric.label)
         if not len(content.values):
             return
         x = np.log10(content.values)

@@ -8,9 +8,9 @@ from AnyQt.QtCore import QRect, QSize, Qt
 from AnyQt.QtGui import QColor, QPainter, QPen
 
 from ...core.arrays import Array
-from ...core.confusion import DASH, Confusion, Ratio
-from ...learning.names import UNKNOWN_NAME
-from .bars import Bar, Bars, Facts
+from ...core.confusion import Confusion, Ratio, amount
+from ...data.names import UNKNOWN_NAME
+from .bars import Bar, Bars, Facts, interval_text
 from .drawing import CENTRE, GAP, LEFT, RIGHT, line_height, text_width, tooltip, write
 from .grid import HEADER, Grid
 from .theme import AMBER, BLUE, GREEN, RED, WHITE, Theme, blend
@@ -20,7 +20,7 @@ SHOWN = {"counts": "Counts", "observed": "Shares of observed", "predicted": "Sha
 
 def accuracy_bars(confusion: Confusion) -> Bars:
     wrong, refused = confusion.wrong, confusion.refused
-    split = f": {wrong.part:,} wrong, {refused.part:,} refused" if wrong.whole else ""
+    split = f": {amount(wrong.part)} wrong, {amount(refused.part)} refused" if wrong.whole else ""
     return Bars(
         [
             Bar.plain("Accuracy", confusion.correct, GREEN),
@@ -30,9 +30,8 @@ def accuracy_bars(confusion: Confusion) -> Bars:
 
 
 def further_facts(confusion: Confusion) -> Facts:
-    interval = confusion.correct.interval
     facts = [
-        ("Accuracy, 95% interval", "{:.0%} to {:.0%}".format(*interval) if interval else DASH),
+        ("Accuracy, 95% interval", interval_text(confusion)),
         ("Coverage", str(confusion.called)),
         ("Majority baseline", str(confusion.majority)),
         ("Accuracy when called", str(confusion.correct_when_called)),
@@ -62,17 +61,17 @@ class MatrixGrid(Grid):
         self._margins = confusion.precisions, confusion.recalls
         self._totals = confusion.counts.sum(axis=0), confusion.counts.sum(axis=1)
         line, widest = line_height(), max(map(text_width, self.names))
-        numbers = text_width("{0:,}/{0:,}".format(max(map(np.max, self._totals))), bold=False)
+        numbers = text_width("{0}/{0}".format(amount(max(map(np.max, self._totals)))), bold=False)
         self.cell = QSize(max(min(widest, 6 * line), numbers) + 2 * GAP, 2 * line + GAP)
         header = min(max(widest + line + GAP, text_width("Observed ↓")), 11 * line)
         self.corner = QSize(header + 2 * GAP, 2 * line + 2 * GAP)
 
     def text(self, row: int, column: int) -> str:
-        count = int(self.confusion.counts[row, column])
+        count = self.confusion.counts[row, column]
         if self._shown == "counts":
-            return f"{count:,}"
+            return amount(count)
         whole = self._totals[1][row] if self._shown == "observed" else self._totals[0][column]
-        return Ratio(count, int(whole)).percent
+        return Ratio(count, whole).percent
 
     def _margin(self, row: int, column: int) -> Ratio | None:
         ratios = self._margins[column == len(self.names)]
@@ -112,7 +111,13 @@ class MatrixGrid(Grid):
         elif ratio := self._margin(row, column):
             write(painter, upper, ratio.percent, theme.ink, CENTRE)
             if ratio.whole:
-                write(painter, lower, f"{ratio.part:,}/{ratio.whole:,}", theme.shade(0.6), CENTRE)
+                write(
+                    painter,
+                    lower,
+                    f"{amount(ratio.part)}/{amount(ratio.whole)}",
+                    theme.shade(0.6),
+                    CENTRE,
+                )
 
     def _paint_header(
         self, painter: QPainter, place: int, ticks: Array, label: QRect, box: QRect, theme: Theme
@@ -168,7 +173,7 @@ class MatrixGrid(Grid):
                 tooltip([self.names[place], "Click to count it or not"]) if place < size else None
             )
         if max(row, column) < size:
-            count = Ratio(int(self.confusion.counts[row, column]), int(self._totals[1][row]))
+            count = Ratio(self.confusion.counts[row, column], self._totals[1][row])
             names = f"Observed: {self.names[row]}", f"Predicted: {self.names[column]}"
             return tooltip([*names, f"Share of the row: {count}"])
         ratio = self._margin(row, column)

@@ -7,7 +7,7 @@ from AnyQt.QtCore import Qt
 from AnyQt.QtGui import QColor
 from AnyQt.QtWidgets import QLabel, QSizePolicy
 
-from ...core.problems import Note
+from ...core.messages import Note
 from .theme import AMBER, BLUE, RED
 
 

@@ -5,7 +5,7 @@ import pyqtgraph as pg
 from AnyQt.QtCore import Qt
 
 from ...evaluation.leakage import Leakage
-from .chart import Chart, percent_ticks
+from .chart import Chart
 from .theme import BLUE, ORANGE, translucent
 
 BINS = 25
@@ -14,18 +14,19 @@ BINS = 25
 class ShuffleChart(Chart):
     def __init__(self) -> None:
         super().__init__(legend_columns=2)
-        self.setLabel("bottom", "Cross-validated accuracy")
         self.setLabel("left", "Permutations")
-        self.getAxis("bottom").tickStrings = percent_ticks
         self.getAxis("left").setStyle(maxTickLevel=0)
         self.setXRange(0, 1, padding=0.03)
 
     def draw(self, content: Leakage) -> None:
-        arms = [("inside the split", content.safe, content.safe_shuffled, BLUE, Qt.SolidLine)]
+        metric = content.metric
+        self.setLabel("bottom", f"Cross-validated {metric.name}")
+        ticks = [(value, metric.text(value)) for value in np.linspace(0, 1, 11)]
+        self.getAxis("bottom").setTicks([ticks])
+        ways = [("inside the folds", content.inside.scores, BLUE, Qt.SolidLine)]
         if content.has_recipe:
-            arms.append(
-                ("before the split", content.leaky, content.leaky_shuffled, ORANGE, Qt.DashLine)
-            )
+            ways.append(("before the split", content.before.scores, ORANGE, Qt.DashLine))
+        arms = [(where, scores[0], scores[1:], *look) for where, scores, *look in ways]
         # An accuracy is a whole number of rows; bins that split those steps would show a comb.
         width = np.ceil(content.rows / BINS) / content.rows
         edges = np.arange(0, 1 + 2 * width, width) - 0.5 / content.rows
@@ -43,7 +44,7 @@ class ShuffleChart(Chart):
             )
             self.add(bars, f"Shuffled labels{ending}")
             self.line([true, true], [0, top], colour, 3, f"True labels{ending}", style=style)
-        guess = [content.majority] * 2
+        guess = [content.baseline] * 2
         self.line(
             guess, [0, top], self.theme.shade(0.7), 1.5, "Majority baseline", style=Qt.DotLine
         )

@@ -7,8 +7,8 @@ from AnyQt.QtCore import QRect, QRectF, QSize, Qt
 from AnyQt.QtGui import QColor, QPainter, QPen
 
 from ...core.arrays import Array
-from ...core.votes import Refusal
-from ...evaluation.ballots import Ballots, Verdict
+from ...core.voting.votes import Refusal
+from ...evaluation.sample_votes import SampleVotes, Verdict
 from .drawing import CENTRE, GAP, RIGHT, line_height, text_width, tooltip, write
 from .grid import HEADER, Grid
 from .theme import AMBER, BLUE, GREEN, RED, WHITE, Theme, translucent
@@ -37,16 +37,16 @@ def paint_box(painter: QPainter, box: QRect, role: str, theme: Theme) -> QColor:
 
 class VoteGrid(Grid):
     def __init__(
-        self, ballots: Ballots, order: Array, name_of: Callable[[int], str], selected: Array
+        self, samples: SampleVotes, order: Array, name_of: Callable[[int], str], selected: Array
     ) -> None:
-        self.ballots, self.order, self._name_of = ballots, order, name_of
-        self.rows, self.columns = len(order), len(ballots.classes)
+        self.samples, self.order, self._name_of = samples, order, name_of
+        self.rows, self.columns = len(order), len(samples.classes)
         self.selected = selected[order, None]
         line = line_height()
         names = ["Sample", *(name_of(row) for row in range(min(len(selected), 200)))]
         names.append(name_of(len(selected) - 1))
         self._name_width = min(max(text_width(name, bold=False) for name in names), 12 * line) + GAP
-        widest = max(map(text_width, ballots.classes), default=0)
+        widest = max(map(text_width, samples.classes), default=0)
         call_width = min(max(widest, text_width("Unknown")), 10 * line)
         self.cell = QSize(min(max(widest + 2 * GAP, 8 * line), 10 * line), line + 10)
         self.corner = QSize(self._name_width + line + call_width + 3 * GAP, 2 * line + 4)
@@ -75,7 +75,7 @@ class VoteGrid(Grid):
 
     def _histogram_of(self, box: QRect) -> QRect:
         """The box without the place for its number of votes."""
-        return box.adjusted(4, 2, -text_width(str(self.ballots.votes.members)) - GAP - 2, -2)
+        return box.adjusted(4, 2, -text_width(str(self.samples.votes.members)) - GAP - 2, -2)
 
     def _paint_header(self, painter: QPainter, rect: QRect, column: int, theme: Theme) -> None:
         painter.fillRect(rect.left(), rect.bottom(), rect.width(), 1, theme.shade(0.25))
@@ -88,7 +88,7 @@ class VoteGrid(Grid):
         write(
             painter,
             title.adjusted(3, 0, -3, 0),
-            self.ballots.classes[column],
+            self.samples.classes[column],
             theme.ink,
             CENTRE,
             True,
@@ -98,27 +98,27 @@ class VoteGrid(Grid):
         write(painter, axis, "1", theme.shade(0.6), RIGHT)
 
     def _paint_call(self, painter: QPainter, rect: QRect, sample: int, theme: Theme) -> None:
-        ballots = self.ballots
-        verdict = Verdict(ballots.verdicts[sample])
+        samples = self.samples
+        verdict = Verdict(samples.verdicts[sample])
         sign, colour, _ = SIGNS[verdict]
-        if ballots.votes.vetoes[sample] == Refusal.UNFAMILIAR:
+        if samples.votes.vetoes[sample] == Refusal.UNFAMILIAR:
             sign = UNFAMILIAR_SIGN
         name, mark, call = self._call_parts(rect)
         write(painter, name, self._name_of(sample), theme.ink)
         write(painter, mark, sign, theme.as_text(colour), CENTRE, bold=True)
         trouble = verdict in (Verdict.WRONG, Verdict.REFUSED)
         ink = theme.as_text(colour) if trouble else theme.ink
-        write(painter, call, ballots.name_of(ballots.calls[sample]), ink, bold=trouble)
+        write(painter, call, samples.name_of(samples.calls[sample]), ink, bold=trouble)
 
     def role_of(self, sample: int, code: int) -> str:
-        if self.ballots.calls[sample] == code:
+        if self.samples.calls[sample] == code:
             return CALLED
-        return MISSED if self.ballots.truth[sample] == code else OTHER
+        return MISSED if self.samples.truth[sample] == code else OTHER
 
     def _paint_votes(
         self, painter: QPainter, box: QRect, sample: int, code: int, theme: Theme
     ) -> None:
-        role, votes = self.role_of(sample, code), self.ballots.votes
+        role, votes = self.role_of(sample, code), self.samples.votes
         ink = paint_box(painter, box, role, theme)
         if code >= votes.outputs.shape[2]:
             return  # a true class that the model does not know
@@ -139,8 +139,8 @@ class VoteGrid(Grid):
 
     def describe(self, row: int, column: int) -> str:
         if row == HEADER:
-            return tooltip([self.ballots.classes[column], "Members' outputs, from 0 to 1"])
-        return tooltip([self._name_of(self.order[row]), *self.ballots.explain(self.order[row])])
+            return tooltip([self.samples.classes[column], "Members' outputs, from 0 to 1"])
+        return tooltip([self._name_of(self.order[row]), *self.samples.explain(self.order[row])])
 
 
 class VoteLegend:

@@ -1,0 +1,1 @@
+"""The batched trainer: many small networks as one tensor."""

@@ -1,0 +1,126 @@
+"""What the first layer of a batch of networks sees: each member's own standardised rows.
+
+Three forms give the same mathematics at different costs. Each multiplies by the first layer's
+weights (`forward`), carries an error back to them (`backward`), and turns trained weights into
+weights on the original columns (`column_weights`). The last input is always 1, for the bias.
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import scipy.sparse as sp
+from scipy.linalg import solve_triangular
+
+from ..arrays import Array
+from ..standardising import Scaling, TrainingRows, impute, sparse_scaling, standardise
+
+FLOAT = np.float32
+# Past this many columns the inputs shrink together, so that both layers learn at a like pace.
+FULL_STRENGTH_COLUMNS = 64
+
+
+def damping(scaling: Scaling) -> float:
+    columns = max(FULL_STRENGTH_COLUMNS, int(np.count_nonzero(scaling.factor)))
+    return math.sqrt(FULL_STRENGTH_COLUMNS / columns)
+
+
+class DenseInputs:
+    """One (members, inputs, rows) tensor. Members with fewer rows or columns are padded with 0."""
+
+    def __init__(self, row_sets: Sequence[TrainingRows]) -> None:
+        self.size = max(self._size_of(row_set) for row_set in row_sets) + 1
+        height = max(len(row_set.rows) for row_set in row_sets)
+        self._tensor = np.zeros((len(row_sets), self.size, height), FLOAT)
+        self._tensor[:, -1] = 1
+        self.scalings = []
+        for row_set, inputs in zip(row_sets, self._tensor, strict=True):
+            own = inputs[: self._size_of(row_set), : len(row_set.rows)]
+            self.scalings.append(self._fill(row_set, own.T))
+            own *= damping(self.scalings[-1])
+
+    def _size_of(self, row_set: TrainingRows) -> int:
+        return row_set.width
+
+    def _fill(self, row_set: TrainingRows, out: Array) -> Scaling:
+        return standardise(row_set, out)
+
+    def forward(self, weights: Array, out: Array) -> None:
+        np.matmul(weights, self._tensor, out=out)
+
+    def backward(self, error: Array, out: Array) -> None:
+        np.matmul(error, self._tensor.transpose(0, 2, 1), out=out)
+
+    def column_weights(self, member: int, weights: Array) -> Array:
+        return weights[:, : len(self.scalings[member].mean)].T.copy()
+
+
+class SpanInputs(DenseInputs):
+    """For more columns than rows: coordinates in an orthonormal basis of the rows' span.
+
+    Penalised weights lie in that span, so nothing is lost, and training no longer depends on the
+    number of columns. The Cholesky factor of the rows' Gram matrix holds the coordinates.
+    """
+
+    def __init__(self, row_sets: Sequence[TrainingRows]) -> None:
+        self._bases: list[tuple[Array, Array]] = []
+        super().__init__(row_sets)
+
+    def _size_of(self, row_set: TrainingRows) -> int:
+        return len(row_set.rows)
+
+    def _fill(self, row_set: TrainingRows, out: Array) -> Scaling:
+        rows = np.empty((len(row_set.rows), row_set.width), FLOAT)
+        scaling = standardise(row_set, rows)
+        gram = (rows @ rows.T).astype(float)
+        # Centred rows are linearly dependent; this much outweighs single-precision rounding.
+        gram.flat[:: len(gram) + 1] += 2e-6 * gram.trace() + 1e-12
+        out[:] = factor = np.linalg.cholesky(gram)
+        self._bases.append((rows, factor))
+        return scaling
+
+    def column_weights(self, member: int, weights: Array) -> Array:
+        rows, factor = self._bases[member]
+        own = weights[:, : len(factor)].T
+        mix = solve_triangular(factor, own, trans="T", lower=True, check_finite=False)
+        return np.asarray(mix.T.astype(FLOAT) @ rows).T
+
+
+class SparseInputs:
+    """One member's rows, kept sparse: the mean is subtracted after the product."""
+
+    def __init__(self, row_sets: Sequence[TrainingRows]) -> None:
+        (row_set,) = row_sets
+        rows = row_set.matrix[row_set.rows]
+        scaling = sparse_scaling(rows, row_set.weights)
+        factor = scaling.factor * damping(scaling)
+        self._used = np.flatnonzero(factor)
+        rows = impute(rows, scaling.mean)
+        rows.data *= factor[rows.indices]
+        self._rows = rows.astype(FLOAT)[:, self._used]
+        self._mean = (scaling.mean * factor)[self._used].astype(FLOAT)
+        self.size = len(self._used) + 1
+        self.scalings = [scaling]
+
+    def forward(self, weights: Array, out: Array) -> None:
+        slopes, bias = weights[0, :, :-1], weights[0, :, -1]
+        out[0] = (self._rows @ slopes.T + (bias - slopes @ self._mean)).T
+
+    def backward(self, error: Array, out: Array) -> None:
+        out[0, :, -1] = total = error[0].sum(axis=1)
+        out[0, :, :-1] = error[0] @ self._rows - np.outer(total, self._mean)
+
+    def column_weights(self, member: int, weights: Array) -> Array:
+        full = np.zeros((len(self.scalings[member].mean), len(weights)), FLOAT)
+        full[self._used] = weights[:, :-1].T
+        return full
+
+
+Inputs = DenseInputs | SparseInputs
+
+
+def inputs_for(row_sets: Sequence[TrainingRows]) -> Inputs:
+    first = row_sets[0]
+    if sp.issparse(first.matrix):
+        return SparseInputs(row_sets)
+    return SpanInputs(row_sets) if first.width > 1.5 * len(first.rows) else DenseInputs(row_sets)

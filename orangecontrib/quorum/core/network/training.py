@@ -1,0 +1,149 @@
+"""Training a committee's networks together."""
+
+from collections.abc import Callable, Container, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.sparse as sp
+
+from ..arrays import Array
+from ..limits import MAX_HIDDEN_UNITS, MAX_WEIGHTS, check_range
+from ..messages import InputError
+from ..progress import Progress, silent
+from ..standardising import TrainingRows
+from ..threads import thread_map
+from .inputs import FLOAT, FULL_STRENGTH_COLUMNS, damping, inputs_for
+from .lbfgs import minimise
+from .network import Network
+from .objective import CrossEntropy
+
+# Members train as one tensor up to about the size of the processor's cache.
+BATCH_CELLS = 1 << 19
+# With more input cells than this in a batch, wide data would break the memory budget.
+BATCH_INPUT_CELLS = 1 << 22
+# The spread of a hidden unit's input at the start: tanh is still nearly linear there.
+START_SPREAD = 0.5
+
+
+@dataclass(frozen=True)
+class NetworkSettings:
+    """How each network trains. The defaults come from benchmarks/defaults.py."""
+
+    hidden_units: int = 16
+    max_iter: int = 300
+    tol: float = 3e-3
+    alpha: float = 1.0
+
+    def check(self, members: int, columns: int) -> None:
+        check_range("The number of hidden units", self.hidden_units, 1, MAX_HIDDEN_UNITS)
+        check_range("The number of iterations", self.max_iter, 1, 10**9)
+        check_range("The stopping tolerance", self.tol, 0, 1)
+        check_range("The weight penalty", self.alpha, 0, 10**9)
+        if members * columns * self.hidden_units > MAX_WEIGHTS:
+            raise InputError(
+                f"{members:,} members × {columns:,} columns × {self.hidden_units:,} hidden units "
+                f"is past the limit of {MAX_WEIGHTS:,} weights. Select features, or use fewer "
+                "members or units."
+            )
+
+
+@dataclass(frozen=True)
+class Watcher:
+    """`see(member, iteration, network)` is called at the given iterations."""
+
+    iterations: Container[int]
+    see: Callable[[int, int, Network], None]
+
+
+def train_networks(
+    row_sets: Sequence[TrainingRows],
+    classes: int,
+    settings: NetworkSettings,
+    seeds: Sequence[int],
+    progress: Progress = silent,
+    watcher: Watcher | None = None,
+) -> list[Network]:
+    """One network for each member's rows."""
+    settings.check(len(row_sets), max(row_set.width for row_set in row_sets))
+    batches = _batches(row_sets, settings.hidden_units + classes)
+    done = [0.0] * len(batches)
+
+    def train(index: int) -> list[Network]:
+        def advance(fraction: float) -> None:
+            done[index] = fraction
+            progress(sum(done) / len(done))
+
+        advance(0)
+        members = batches[index]
+        batch = _Batch([row_sets[member] for member in members], classes, settings)
+
+        def watch(iteration: int, points: Array) -> None:
+            advance(iteration / settings.max_iter)
+            if watcher and iteration in watcher.iterations:
+                for place, member in enumerate(members):
+                    watcher.see(member, iteration, batch.network(points, place, iteration))
+
+        start = batch.start([seeds[member] for member in members])
+        end = minimise(batch.objective, start, settings.max_iter, settings.tol, watch)
+        advance(1)
+        return [
+            batch.network(end.points, place, int(end.iterations[place]), end.converged[place])
+            for place in range(len(members))
+        ]
+
+    return [network for batch in thread_map(train, range(len(batches))) for network in batch]
+
+
+def _batches(row_sets: Sequence[TrainingRows], units: int) -> list[list[int]]:
+    """Split the members by the data's size alone, so results do not depend on the machine."""
+    rows = max(len(row_set.rows) for row_set in row_sets)
+    width = max(row_set.width for row_set in row_sets)
+    size = min(
+        BATCH_CELLS // (rows * (min(width, rows) + 2 * units)), BATCH_INPUT_CELLS // (rows * width)
+    )
+    if any(sp.issparse(row_set.matrix) for row_set in row_sets):
+        size = 1
+    count = -(-len(row_sets) // max(1, size))
+    if count > 1:
+        count = min(count + count % 2, len(row_sets))  # an even number keeps two threads busy
+    return [batch.tolist() for batch in np.array_split(np.arange(len(row_sets)), count)]
+
+
+class _Batch:
+    """Members that train as one tensor."""
+
+    def __init__(
+        self, row_sets: Sequence[TrainingRows], classes: int, settings: NetworkSettings
+    ) -> None:
+        self.inputs = inputs_for(row_sets)
+        self.objective = CrossEntropy(
+            self.inputs, row_sets, classes, settings.hidden_units, settings.alpha
+        )
+
+    def start(self, seeds: Sequence[int]) -> Array:
+        points = np.zeros(self.objective.shape, FLOAT)
+        layers = zip(seeds, self.inputs.scalings, *self.objective.layers(points), strict=True)
+        for seed, scaling, first, second in layers:
+            random = np.random.default_rng(seed)
+            units = len(first)
+            second[:, :-1] = random.standard_normal((len(second), units)) / np.sqrt(units)
+            first[:, -1] = random.standard_normal(units) * START_SPREAD
+            strength = np.clip(np.count_nonzero(scaling.factor), 1, FULL_STRENGTH_COLUMNS)
+            slopes = random.standard_normal((self.inputs.size - 1, units), FLOAT).T
+            first[:, :-1] = slopes * (START_SPREAD / np.sqrt(strength))
+        return points
+
+    def network(
+        self, points: Array, place: int, iterations: int, converged: bool = False
+    ) -> Network:
+        first, second = (layer[place] for layer in self.objective.layers(points))
+        scaling = self.inputs.scalings[place]
+        return Network(
+            scaling,
+            hidden_weights=self.inputs.column_weights(place, first) * FLOAT(damping(scaling)),
+            hidden_bias=first[:, -1].copy(),
+            output_weights=second[:, :-1].T.copy(),
+            output_bias=second[:, -1].copy(),
+            iterations=iterations,
+            converged=bool(converged),
+        )

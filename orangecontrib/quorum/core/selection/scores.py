@@ -1,0 +1,129 @@
+"""How well each column alone separates the classes. Every score works on all columns at once."""
+
+import numpy as np
+import scipy.sparse as sp
+from scipy.special import xlogy
+
+from ..arrays import Array, Matrix, column_blocks, one_hot
+from ..categories import category_counts
+from ..standardising import centre, impute, sparse_scaling
+
+# Orange's information gain cuts a numeric column into this many bins of equal frequency.
+BINS = 4
+
+
+def _class_weights(labels: Array, weights: Array) -> Array:
+    """(classes present, rows)."""
+    present, codes = np.unique(labels, return_inverse=True)
+    return np.asarray(one_hot(codes, len(present)) * weights)
+
+
+class Separation:
+    """Sums of squares within and between classes. A missing value counts as the column's mean.
+
+    A categorical column pools the sums of its indicators, which keeps its F on the same scale.
+    """
+
+    def __init__(
+        self, matrix: Matrix, labels: Array, weights: Array, categories: Array | None = None
+    ) -> None:
+        by_class = _class_weights(labels, weights)
+        self._sizes = by_class.sum(axis=1, keepdims=True)
+        self._size = float(weights.sum())
+        # Squared sums of each class's deviations from the mean, and all squared deviations.
+        self._shifts = np.empty((len(by_class), matrix.shape[1]))
+        self._total = np.empty(matrix.shape[1])
+        if sp.issparse(matrix):
+            rows = sp.csr_matrix(matrix)
+            scaling = sparse_scaling(rows, weights)
+            sums = by_class @ impute(rows, scaling.mean)
+            self._shifts[:] = np.square((sums - self._sizes * scaling.mean) * scaling.factor)
+            self._total[:] = self._size * (scaling.factor > 0)
+        else:
+            for span, block in column_blocks(matrix):
+                self._total[span] = centre(block, weights)[1] * self._size
+                np.square(by_class @ block, out=self._shifts[:, span])
+        if categories is not None and categories.any():
+            columns = np.flatnonzero(categories)
+            for span, block in column_blocks(matrix[:, columns]):
+                counts = category_counts(block, by_class, categories[columns[span]].max())
+                known = counts.sum(axis=0)
+                shares = counts.sum(axis=1, keepdims=True) / np.maximum(known.sum(axis=0), 1e-300)
+                self._shifts[:, columns[span]] = np.square(counts - known * shares).sum(axis=0)
+                self._total[columns[span]] = known.sum(axis=0) * (shares * (1 - shares)).sum((0, 1))
+
+    def explained(self) -> Array:
+        """The share of each column's variance that lies between the classes."""
+        return self._share((1 / self._sizes[:, 0]) @ self._shifts)
+
+    def anova(self) -> Array:
+        return self._f_ratio(self.explained(), len(self._sizes))
+
+    def against_the_rest(self) -> Array:
+        """(classes, columns): F for each class against all the others."""
+        rest = np.maximum(self._size - self._sizes, 1e-300)
+        return self._f_ratio(self._share(self._shifts * (1 / self._sizes + 1 / rest)), 2)
+
+    def _share(self, between: Array) -> Array:
+        return np.asarray(between / np.where(self._total > 0, self._total, np.inf))
+
+    def _f_ratio(self, explained: Array, classes: int) -> Array:
+        freedom = max(self._size - classes, 1) / max(classes - 1, 1)
+        return np.asarray(freedom * explained / np.maximum(1 - explained, 1e-12))
+
+
+def information_gain(
+    matrix: Matrix, labels: Array, weights: Array, categories: Array
+) -> tuple[Array, Array]:
+    """The gain in bits on the rows where each column is known, and the share of such rows."""
+    by_class = _class_weights(labels, weights)
+    gains, known = np.empty((2, matrix.shape[1]))
+    for span, block in column_blocks(matrix):
+        categorical = categories[span] > 0
+        counts = _bin_counts(block, by_class, weights)
+        gains[span], known[span] = _gain(counts), counts.sum(axis=(0, 1))
+        if categorical.any():
+            counts = category_counts(block[:, categorical], by_class, categories[span].max())
+            gains[span][categorical] = _gain(counts)
+    bits = np.maximum(gains, 0) / np.maximum(known, 1e-300) / np.log(2)
+    # Rounding errors would otherwise decide between columns that split the rows in the same way.
+    return np.round(bits, 12), known / weights.sum()
+
+
+def _gain(counts: Array) -> Array:
+    def term(sizes: Array) -> Array:
+        return np.asarray(xlogy(sizes, sizes).reshape(-1, counts.shape[2]).sum(axis=0))
+
+    by_class, by_bin = counts.sum(axis=0), counts.sum(axis=1)
+    return np.asarray(term(by_class.sum(axis=0)) - term(by_class) - term(by_bin) + term(counts))
+
+
+def _bin_counts(block: Array, by_class: Array, weights: Array) -> Array:
+    """(bins, classes, columns), with the bins that Orange's equal-frequency discretization gives.
+
+    Each cut aims at an equal share of the rows still left. Equal values stay together, on the side
+    that comes nearer to that aim. A column with no more values than bins has a bin for each.
+    """
+    if weights.min() == weights.max():
+        ordered, reached = np.sort(block, axis=0), np.cumsum(weights)[:, None]
+    else:
+        order = np.argsort(block, axis=0)
+        ordered, reached = np.take_along_axis(block, order, 0), np.cumsum(weights[order], axis=0)
+    slack = 1e-9 * weights.mean()
+    known = by_class @ ~np.isnan(block)
+    total = known.sum(axis=0)
+    many_values = (ordered[1:] > ordered[:-1]).sum(axis=0) >= BINS
+    used = weights @ (block == ordered[0])
+    below = [np.zeros_like(known)]
+    for bins_left in range(BINS, 1, -1):
+        start = below[-1].sum(axis=0)
+        aim = (start + (total - start) / bins_left) * many_values
+        row = (reached < np.maximum(aim - slack, used + slack)).sum(axis=0)
+        value = ordered[np.minimum(row, len(block) - 1), np.arange(block.shape[1])]
+        without, including = by_class @ (block < value), by_class @ (block <= value)
+        low, high = without.sum(axis=0), including.sum(axis=0)
+        include = many_values & (high < total - slack) & (high - aim < (high - low) / 2 - slack)
+        exhausted = used > total - slack
+        below.append(np.where(exhausted, known, np.where(include, including, without)))
+        used = np.where(exhausted, used, high)
+    return np.maximum(np.diff([*below, known], axis=0), 0)

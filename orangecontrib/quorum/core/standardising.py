@@ -1,0 +1,109 @@
+"""Standardising and imputing, from one member's own training rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.sparse as sp
+
+from ..persistence import Saved
+from .arrays import Array, Matrix, column_blocks, has_missing, spans
+
+
+@dataclass(frozen=True)
+class TrainingRows:
+    """The rows of `matrix` that one member learns from, with their classes and weights."""
+
+    matrix: Matrix
+    rows: Array
+    labels: Array
+    weights: Array
+
+    @property
+    def width(self) -> int:
+        return int(self.matrix.shape[1])
+
+
+@dataclass(frozen=True)
+class Scaling(Saved):
+    """`(x - mean) * factor`. A missing value counts as the mean; a constant column has factor 0."""
+
+    mean: Array
+    factor: Array
+
+    def project(self, matrix: Matrix, weights: Array) -> Array:
+        """`scaled matrix @ weights`, without making the scaled matrix."""
+        folded = weights * self.factor[:, None]
+        result = np.asarray(matrix @ folded)
+        gappy = np.flatnonzero(np.isnan(result[:, 0]))
+        for span in spans(len(gappy), 1 if sp.issparse(matrix) else matrix.shape[1]):
+            result[gappy[span]] = impute(matrix[gappy[span]], self.mean) @ folded
+        result -= self.mean @ folded
+        return result
+
+
+def impute(matrix: Matrix, fill: Array) -> Matrix:
+    if not has_missing(matrix):
+        return matrix
+    if not sp.issparse(matrix):
+        return np.where(np.isnan(matrix), fill, matrix)
+    filled = sp.csr_matrix(matrix, copy=True)
+    missing = np.isnan(filled.data)
+    filled.data[missing] = fill[filled.indices[missing]]
+    return filled
+
+
+def centre(block: Array, weights: Array) -> tuple[Array, Array]:
+    """Subtract each column's mean in place, leaving 0 for missing values: (means, variances)."""
+    shares = weights / weights.sum()
+    mean = shares @ block
+    if np.isnan(mean).any():
+        missing = np.isnan(block)
+        block[missing] = 0
+        mean = (shares @ block) / np.maximum(shares @ ~missing, 1e-300)
+        block -= mean
+        block[missing] = 0
+    else:
+        block -= mean
+    if weights.min() == weights.max():
+        variance = np.einsum("ij,ij->j", block, block) / len(block)
+    else:
+        variance = shares @ np.square(block)
+    return mean, _without_rounding(variance, mean)
+
+
+def _without_rounding(variance: Array, mean: Array, precision: float = 1e-13) -> Array:
+    """The mean of a constant column is not exact; what that leaves is no variance."""
+    return np.where(variance > np.square(precision * mean), variance, 0)
+
+
+def _factor(variance: Array) -> Array:
+    return np.asarray(1 / np.sqrt(np.where(variance > 0, variance, np.inf)))
+
+
+def standardise(row_set: TrainingRows, out: Array) -> Scaling:
+    """Write the standardised rows to `out`."""
+    mean, factor = np.empty(row_set.width), np.empty(row_set.width)
+    for span, block in column_blocks(row_set.matrix, row_set.rows):
+        mean[span], variance = centre(block, row_set.weights)
+        factor[span] = _factor(variance)
+        np.multiply(block, factor[span], out=out[:, span], casting="same_kind")
+    return Scaling(mean, factor)
+
+
+def scaling_of(matrix: Matrix, weights: Array) -> Scaling:
+    if sp.issparse(matrix):
+        return sparse_scaling(matrix, weights)
+    mean, variance = np.empty((2, matrix.shape[1]))
+    for span, block in column_blocks(matrix):
+        mean[span], variance[span] = centre(block, weights)
+    return Scaling(mean, _factor(variance))
+
+
+def sparse_scaling(rows: Matrix, weights: Array) -> Scaling:
+    """The same scaling for sparse rows, which centring would make dense."""
+    shares = weights / weights.sum()
+    mean = shares @ impute(rows, np.zeros(rows.shape[1]))
+    if has_missing(rows):
+        mean /= np.maximum(1 - shares @ (rows != rows), 1e-12)
+    variance = shares @ impute(rows, mean).power(2) - np.square(mean)
+    return Scaling(mean, _factor(_without_rounding(variance, mean, precision=1e-6)))

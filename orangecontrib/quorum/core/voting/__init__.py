@@ -1,0 +1,1 @@
+"""The committee on arrays: its members, their votes, and the unfamiliar-sample check."""

@@ -1,0 +1,146 @@
+"""The vote: from members' outputs to calls, refusals and probabilities."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from enum import IntEnum
+
+import numpy as np
+
+from ..arrays import Array, Matrix, empty_rows, spans
+from ..messages import InputError
+
+UNKNOWN = -1
+DEFAULT_QUORUM = 2 / 3
+# Mean outputs move a vote share by less than this, so the share can still be read off.
+TIE_BREAK = 1e-5
+
+
+class Refusal(IntEnum):
+    NONE = 0
+    TOO_FEW_VOTES = 1
+    TIE = 2
+    UNFAMILIAR = 3
+    NO_VALUES = 4
+    OWN_ANSWER = 5
+
+
+def votes_required(quorum: float, members: int) -> int:
+    if not 0 < quorum <= 1:
+        raise InputError(f"The quorum is a share above 0 and up to 1, not {quorum}.")
+    # In floating point 7 / 25 * 25 is a little over 7.
+    return max(1, math.ceil(quorum * members - 1e-9))
+
+
+@dataclass(frozen=True)
+class Votes:
+    """`outputs` is (members, rows, classes). `vetoes` holds refusals that no vote can lift."""
+
+    outputs: Array
+    required: int
+    vetoes: Array
+    counts: Array = field(repr=False)
+    top: Array = field(repr=False)
+    tied: Array = field(repr=False)
+    leaders: Array = field(repr=False)
+
+    @classmethod
+    def count(cls, outputs: Array, required: int = 1, vetoes: Array | None = None) -> "Votes":
+        members, rows, classes = outputs.shape
+        counts = np.empty((rows, classes), int)
+        for span in spans(rows, members * classes):
+            cells = outputs[:, span].argmax(axis=2) + np.arange(span.stop - span.start) * classes
+            size = counts[span].size
+            counts[span] = np.bincount(cells.ravel(), minlength=size).reshape(-1, classes)
+        top = counts.max(axis=1)
+        tied = (counts == top[:, None]).sum(axis=1) > 1
+        vetoes = np.zeros(rows, int) if vetoes is None else vetoes
+        return cls(outputs, required, vetoes, counts, top, tied, counts.argmax(axis=1))
+
+    def requiring(self, required: int) -> "Votes":
+        return replace(self, required=required)
+
+    def of_rows(self, rows: Array) -> "Votes":
+        return Votes.count(self.outputs[:, rows], self.required, self.vetoes[rows])
+
+    def refusing_empty_rows(self, matrix: Matrix) -> "Votes":
+        """The call on a row without any value would be made up."""
+        return replace(self, vetoes=np.where(empty_rows(matrix), Refusal.NO_VALUES, self.vetoes))
+
+    @property
+    def members(self) -> int:
+        return len(self.outputs)
+
+    @property
+    def agreement(self) -> Array:
+        return self.top / self.members
+
+    @property
+    def refusals(self) -> Array:
+        by_vote = np.where(self.top < self.required, Refusal.TOO_FEW_VOTES, self.tied * Refusal.TIE)
+        return np.where(self.vetoes > 0, self.vetoes, by_vote)
+
+    @property
+    def calls(self) -> Array:
+        return np.where(self.refusals > 0, UNKNOWN, self.leaders)
+
+    @property
+    def probabilities(self) -> Array:
+        """What stock widgets get: vote shares, nudged by mean outputs so that none is 0 or tied."""
+        mean = self.outputs.mean(axis=0)
+        if self.members == 1:
+            return np.asarray(mean)
+        mean += 1e-9
+        mean /= mean.sum(axis=1, keepdims=True)
+        return np.asarray((1 - TIE_BREAK) * self.counts / self.members + TIE_BREAK * mean)
+
+    @property
+    def forced_calls(self) -> Array:
+        return np.asarray(self.probabilities.argmax(axis=1))
+
+
+def pooled(parts: Sequence[Votes], places: Sequence[Array]) -> Votes:
+    """The votes of several models as one, with each part's rows at its `places`.
+
+    A model of one member counts as a unanimous committee. Committees that differ in size or rule
+    cannot share columns, so each then becomes one member that gives the committee's answers.
+    """
+    rules = {(part.members, part.required) for part in parts if part.members > 1}
+    if len(rules) > 1:
+        parts, rules = [_as_one_member(part) for part in parts], set()
+    members, required = rules.pop() if rules else (1, 1)
+    rows = sum(map(len, places))
+    outputs, vetoes = np.empty((members, rows, parts[0].outputs.shape[2])), np.empty(rows, int)
+    for part, own in zip(parts, places, strict=True):
+        outputs[:, own], vetoes[own] = part.outputs, part.vetoes
+    return Votes.count(outputs, required, vetoes)
+
+
+def _as_one_member(votes: Votes) -> Votes:
+    by_vote = (votes.refusals > 0) & (votes.vetoes == 0)
+    vetoes = np.where(by_vote, Refusal.OWN_ANSWER, votes.vetoes)
+    return Votes.count(votes.probabilities[None], vetoes=vetoes)
+
+
+def threshold_calls(probabilities: Array, threshold: float) -> Array:
+    """The vote rule, for results that hold only probabilities."""
+    top = probabilities.max(axis=1, keepdims=True)
+    alone = (probabilities >= top - TIE_BREAK).sum(axis=1) == 1
+    called = alone & (top[:, 0] >= threshold - TIE_BREAK)
+    return np.where(called, probabilities.argmax(axis=1), UNKNOWN)
+
+
+def coverage_curve(
+    votes: Votes, correct: Array, known: Array, weights: Array
+) -> tuple[Array, Array]:
+    """Rows of known truth called, and called right, for 1, 2, ... votes required.
+
+    `correct` says of each row whether its leading class is the true one.
+    """
+    eligible = known & ~votes.tied & (votes.vetoes == 0)
+
+    def with_at_least(rows: Array) -> Array:
+        exactly = np.bincount(votes.top[rows], weights[rows], votes.members + 1)
+        return exactly[::-1].cumsum()[::-1][1:]
+
+    return with_at_least(eligible), with_at_least(eligible & correct)

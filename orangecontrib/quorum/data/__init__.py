@@ -1,0 +1,1 @@
+"""Reading Tables: names, labels, groups, alignment and provenance."""

@@ -1,0 +1,200 @@
+"""Finding a model's columns in other data, by name. Nothing that the data lacks is made up."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import compress
+
+import numpy as np
+import scipy.sparse as sp
+from Orange.data import Domain, Table, Variable
+
+from ..core.arrays import Array, Matrix, dense, take_columns
+from ..core.messages import InputError, Note, counted, listed
+from ..core.voting.votes import UNKNOWN
+from .checks import check_finite
+from .labels import read_labels
+from .lineage import IMPUTATION, ancestry, fitted_step, parents
+from .names import ABSENT, AMBIGUOUS, match_names, means_unknown, parse_number
+from .tables import column_values, features_only, layout_of, own_columns, with_parts
+
+
+@dataclass(frozen=True)
+class Aligned:
+    """The data in the wanted domain, and a note for each column with values it could not place."""
+
+    table: Table
+    notes: list[Note]
+
+
+def align(data: Table, domain: Domain) -> Aligned:
+    notes: list[Note] = []
+    matrix = own_columns(data, domain.attributes)
+    if matrix is None:
+        sources = _Sources(data.domain, domain.attributes)
+        matrix = _gather(data, sources.pairs, notes)
+        if sources.derived:
+            matrix = _derive(data, sources, matrix, domain.attributes)
+    check_finite(matrix, domain.attributes)
+    return Aligned(features_only(data, domain, matrix), notes)
+
+
+class _Sources:
+    """Pairs each wanted column, or those it is computed from, with a column of the data."""
+
+    def __init__(self, available: Domain, wanted: Sequence[Variable]) -> None:
+        self._columns = list(available)
+        names = list({variable.name for variable in ancestry(wanted)})
+        found = match_names(names, [column.name for column in self._columns])
+        self._places = dict(zip(names, found, strict=True))
+        self._drop_shared_matches()
+        self._seen: set[int] = set()
+        self._lacking: list[str] = []
+        self.pairs: list[tuple[Variable, Variable]] = []
+        self.derived = False
+        self.opaque: set[int] = set()
+        for variable in wanted:
+            self._resolve(variable)
+        if self._lacking:
+            names = list(dict.fromkeys(self._lacking))
+            raise InputError(
+                f"The data lacks {counted(len(names), 'column')} that the model needs: "
+                f"{listed(names)}. Add or rename what is missing, or train without it."
+            )
+
+    def _drop_shared_matches(self) -> None:
+        """A model with both 'a' and 'A' cannot take the two from one column."""
+        takers = np.bincount([place for place in self._places.values() if place >= 0])
+        for name, place in self._places.items():
+            if place >= 0 and takers[place] > 1 and self._columns[place].name != name:
+                self._places[name] = ABSENT
+
+    def _resolve(self, variable: Variable) -> None:
+        if id(variable) in self._seen:
+            return
+        self._seen.add(id(variable))
+        place = self._places[variable.name]
+        if place == AMBIGUOUS:
+            raise InputError(
+                f"Several columns could be '{variable.name}': their names differ only in letter "
+                "case or spaces. Rename or remove all but one."
+            )
+        column = self._columns[place] if place >= 0 else None
+        above = parents(variable)
+        if column is not None and self._stands_for(column, variable, above):
+            self.pairs.append((variable, column))
+        elif above is None:
+            self.derived = True
+            self.opaque.add(id(variable))
+        elif above:
+            self.derived = True
+            for parent in above:
+                self._resolve(parent)
+        else:
+            self._lacking.append(variable.name)
+
+    def _stands_for(
+        self, column: Variable, variable: Variable, above: Sequence[Variable] | None
+    ) -> bool:
+        if column == variable:
+            return True
+        if column.compute_value is not None:
+            _refuse_other_fit(column, variable)
+        if above is None:
+            return False
+        # Normalize and others keep a column's name, so the name may stand for their input.
+        keeps_name = any(
+            parent.name == variable.name and type(parent) is type(variable) for parent in above
+        )
+        return not above or (type(column) is type(variable) and not keeps_name)
+
+
+def _refuse_other_fit(column: Variable, variable: Variable) -> None:
+    for step in ancestry([column]):
+        kind = fitted_step(step)
+        if kind not in (None, IMPUTATION) and step not in ancestry([variable]):
+            raise InputError(
+                f"'{column.name}' went through {kind} apart from the training data, so its values "
+                "mean something else to the model. Connect the raw test data: the model repeats "
+                "the training data's preprocessing itself."
+            )
+
+
+def _gather(data: Table, pairs: list[tuple[Variable, Variable]], notes: list[Note]) -> Matrix:
+    places = layout_of(data.domain).places
+    as_is = np.array([_same_coding(*pair) and id(pair[1]) in places for pair in pairs], bool)
+    columns = [places[id(column)] for _, column in compress(pairs, as_is)]
+    copied = take_columns(data.X, np.array(columns, int))
+    if as_is.all():
+        return copied
+    converted = [_convert(data, wanted, found, notes) for wanted, found in compress(pairs, ~as_is)]
+    stack = sp.hstack if sp.issparse(copied) else np.hstack
+    joined = stack([copied, np.column_stack(converted)])
+    return take_columns(joined, np.argsort(np.argsort(~as_is, kind="stable")))
+
+
+def _same_coding(variable: Variable, column: Variable) -> bool:
+    if variable.is_discrete:
+        return bool(column.is_discrete and column.values == variable.values)
+    return bool(column.is_continuous and variable.is_continuous) and (
+        column.is_time == variable.is_time
+    )
+
+
+def _convert(data: Table, variable: Variable, column: Variable, notes: list[Note]) -> Array:
+    if _same_coding(variable, column):
+        return column_values(data, column)
+    labels = read_labels(data, column)
+    used = labels.sizes() > 0
+    if variable.is_string:
+        return np.array([*labels.names, ""], object)[labels.codes]
+    if variable.is_discrete:
+        places = match_names(labels.names, variable.values)
+        new = [
+            name
+            for name, place, occurs in zip(labels.names, places, used, strict=True)
+            if occurs and place < 0 and not means_unknown(name)
+        ]
+        if new:
+            text = (
+                f"'{column.name}' has values that training never saw: {listed(new)}. Correct "
+                "them, or empty those cells to treat them as missing."
+            )
+            notes.append(Note("new values", text))
+        codes = labels.recoded(places)
+        return np.where(codes == UNKNOWN, np.nan, codes)
+    if used.any() and (variable.is_time or column.is_time):
+        raise InputError(
+            f"'{column.name}' is a date or time in only one of the training and the test data. "
+            "Give it the same type in both, in File or Edit Domain."
+        )
+    numbers = [parse_number(name) for name in labels.names]
+    for code in np.flatnonzero(used):
+        if numbers[code] is None:
+            raise InputError(
+                f"'{column.name}' should hold numbers, but row "
+                f"{np.argmax(labels.codes == code) + 1} has '{labels.names[code]}'. "
+                "Correct or empty that cell."
+            )
+    return np.array([*numbers, np.nan], float)[labels.codes]
+
+
+def _derive(data: Table, sources: _Sources, matrix: Matrix, wanted: Sequence[Variable]) -> Matrix:
+    """Let Orange compute the wanted columns from the matched ones."""
+    result = np.empty((len(data), len(wanted)))
+    unclear = np.zeros(len(wanted), bool)
+    if sources.opaque:
+        unclear[:] = [any(id(step) in sources.opaque for step in ancestry([v])) for v in wanted]
+    variables = list({variable.name: variable for variable, _ in sources.pairs}.values())
+    places = {id(variable): place for place, (variable, _) in enumerate(sources.pairs)}
+    metas = dense(matrix)[:, [places[id(variable)] for variable in variables]]
+    none = np.empty((len(data), 0))
+    matched = with_parts(data, Domain([], None, variables), none, none, metas)
+    # A step that does not name its inputs has to look for them in the data itself.
+    for source, columns in ((matched, np.flatnonzero(~unclear)), (data, np.flatnonzero(unclear))):
+        result[:, columns] = dense(source.transform(Domain([wanted[c] for c in columns])).X)
+    for column in np.flatnonzero(unclear & np.isnan(result).all(axis=0) & (len(data) > 0)):
+        raise InputError(
+            f"'{wanted[column].name}' cannot be computed from this data. Connect data with the "
+            "columns that the training data had before preprocessing."
+        )
+    return result

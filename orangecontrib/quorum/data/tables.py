@@ -1,0 +1,162 @@
+"""Building Tables from arrays.
+
+Orange's own conversions cost microseconds for each column, which is most of the work in a fold of
+a wide table. These touch only the columns that are kept.
+"""
+
+import itertools
+import weakref
+import zlib
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from Orange.data import DiscreteVariable, Domain, Table, TimeVariable, Variable
+
+from ..core.arrays import Array, Matrix, dense, dense_if_small, spans, take_columns
+from .names import ABSENT, match_names
+
+
+class Layout:
+    """What is worth working out only once about a domain's features."""
+
+    def __init__(self, attributes: Sequence[Variable]) -> None:
+        self._attributes = attributes
+
+    @cached_property
+    def places(self) -> dict[int, int]:
+        """From the id of each variable object to its column."""
+        return dict(zip(map(id, self._attributes), range(len(self._attributes)), strict=True))
+
+    @cached_property
+    def _types(self) -> set[type]:
+        return set(map(type, self._attributes))
+
+    def _places_of(self, kind: type) -> list[int]:
+        if not any(issubclass(each, kind) for each in self._types):
+            return []
+        return [place for place, column in enumerate(self._attributes) if isinstance(column, kind)]
+
+    @cached_property
+    def categories(self) -> Array:
+        """Each column's number of values, or 0 if it is numeric."""
+        counts = np.zeros(len(self._attributes), int)
+        for place in self._places_of(DiscreteVariable):
+            counts[place] = max(1, len(self._attributes[place].values))
+        return counts
+
+    @cached_property
+    def times(self) -> list[int]:
+        return self._places_of(TimeVariable)
+
+
+_layouts: dict[int, Layout] = {}
+
+
+def layout_of(domain: Domain) -> Layout:
+    # Keyed by id, because hashing a domain visits every column.
+    layout = _layouts.get(id(domain))
+    if layout is None:
+        layout = _layouts[id(domain)] = Layout(domain.attributes)
+        weakref.finalize(domain, _layouts.pop, id(domain), None)
+    return layout
+
+
+def with_parts(
+    table: Table,
+    domain: Domain | None = None,
+    X: Matrix | None = None,
+    Y: Array | None = None,
+    metas: Array | None = None,
+) -> Table:
+    """The same rows with some parts replaced. Features and metas are shared, not copied."""
+    result = Table()
+    with result.unlocked_reference():
+        result.domain = table.domain if domain is None else domain
+        result.X = table.X if X is None else X
+        result.Y = table.Y.copy() if Y is None else Y
+        result.metas = table.metas if metas is None else metas
+        result.W = table.W
+    result.ids, result.name, result.attributes = table.ids, table.name, dict(table.attributes)
+    return result
+
+
+def features_only(table: Table, domain: Domain, matrix: Matrix) -> Table:
+    """A table to predict on: its classes are missing, so no model can see them."""
+    unknown = np.full((len(table), len(domain.class_vars)), np.nan)
+    metas = np.full((len(table), len(domain.metas)), np.nan, object)
+    return with_parts(table, domain, matrix, unknown, metas)
+
+
+def keep_features(table: Table, columns: Array) -> Table:
+    source = table.domain
+    attributes = [source.attributes[column] for column in columns.tolist()]
+    domain = Domain(attributes, source.class_vars, source.metas)
+    return with_parts(table, domain, take_columns(table.X, columns))
+
+
+def unused_names(domain: Domain, names: Sequence[str]) -> list[str]:
+    """The names, all numbered alike if any is taken. Orange's own helper is slow on wide data."""
+    taken = {variable.name for variable in domain}
+    suffixes = itertools.chain([""], (f" ({number})" for number in itertools.count(1)))
+    options = ([name + suffix for name in names] for suffix in suffixes)
+    return next(option for option in options if taken.isdisjoint(option))
+
+
+def add_metas(table: Table, variables: Sequence[Variable], values: Array) -> Table:
+    source = table.domain
+    domain = Domain(source.attributes, source.class_vars, (*source.metas, *variables))
+    # Numbers in an object array take four times the memory, so only text calls for one.
+    has_text = not all(variable.is_primitive() for variable in domain.metas)
+    metas = np.empty((len(table), len(domain.metas)), object if has_text else float)
+    metas[:, : len(source.metas)] = dense(table.metas)
+    for span in spans(*values.shape):  # in blocks, so that other threads get their turn
+        metas[span, len(source.metas) :] = values[span]
+    return with_parts(table, domain, metas=metas)
+
+
+def own_columns(table: Table, attributes: Sequence[Variable]) -> Matrix | None:
+    """The features' values, if the table holds these very variable objects."""
+    if attributes is table.domain.attributes:
+        return dense_if_small(table.X)
+    places = layout_of(table.domain).places
+    columns = np.array([places.get(id(variable), -1) for variable in attributes], int)
+    if (columns < 0).any():
+        return None
+    if np.array_equal(columns, np.arange(table.X.shape[1])):
+        return dense_if_small(table.X)
+    return take_columns(table.X, columns)
+
+
+def computed_columns(table: Table, attributes: Sequence[Variable]) -> Matrix:
+    """The features' values, taken from the table or computed from it as Orange would."""
+    own = own_columns(table, attributes)
+    return dense_if_small(table.transform(Domain(attributes)).X) if own is None else own
+
+
+def column_values(table: Table, variable: Variable) -> Array:
+    """One of the table's own columns. `Table.get_column` would first hash every variable."""
+    domain = table.domain
+    for variables, part in ((domain.class_vars, table.Y), (domain.metas, table.metas)):
+        for place, candidate in enumerate(variables):
+            if candidate is variable:
+                return _one_column(part, place, variable)
+    return _one_column(table.X, layout_of(domain).places[id(variable)], variable)
+
+
+def _one_column(part: Matrix, place: int, variable: Variable) -> Array:
+    values = part if part.ndim == 1 else dense(part[:, place : place + 1]).ravel()
+    return np.asarray(values, float if variable.is_primitive() else object)
+
+
+def find_column(domain: Domain, name: str) -> Variable | None:
+    """The column of that name in any role, if just one matches."""
+    columns = list(domain)
+    (place,) = match_names([name], [column.name for column in columns])
+    return columns[place] if place > ABSENT else None
+
+
+def fingerprint(table: Table) -> int:
+    """The same for the same rows in the same order, in any process."""
+    first_columns = np.nan_to_num(dense(table.X[:, :8]))
+    return zlib.crc32(first_columns.tobytes() + np.nan_to_num(table.Y).tobytes(), len(table))

@@ -1,0 +1,183 @@
+"""Each study with all its findings: what a widget shows, and what a script is warned of."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+from typing import Generic, TypeVar
+
+from Orange.base import Learner
+from Orange.data import Table
+
+from ..core.confusion import Ratio
+from ..core.messages import Note
+from ..core.progress import Progress, silent
+from ..data.plan import PlannedData, SplitChoices, plan_data
+from ..evaluation.committee_scores import CommitteeScores, score_committee
+from ..evaluation.curves import FOLDS, Curves, run_curves
+from ..evaluation.leakage import Leakage, run_leakage
+from ..evaluation.validation import Validation, run_validation
+from ..models.committee import CommitteeLearner
+from ..models.wrapped import PreprocessInCV
+from ..preprocess.recipes import Recipe
+from .batches import batch_rivals
+from .data_quality import class_size_notes, data_quality_notes
+from .fit import fit_notes
+from .giveaways import giveaway_notes
+from .rival_plans import Measure, Rival, ignored_dependence, undecided_copies
+from .splits import below_chance_notes, fold_notes, plan_notes
+from .upstream import upstream_notes
+from .verdict import verdict_of
+
+Result = TypeVar("Result")
+AUTOMATIC = SplitChoices()
+
+
+@dataclass(frozen=True)
+class Study(Generic[Result]):
+    result: Result
+    planned: PlannedData
+    notes: list[Note]
+    rivals: list[Rival]
+
+    @property
+    def leaks(self) -> bool:
+        return any(note.leak for note in self.notes)
+
+
+@dataclass(frozen=True)
+class CheckedLeakage(Leakage):
+    """The figures of a leakage check, with the findings that decide whether they get a verdict."""
+
+    notes: list[Note]
+
+    def verdict(self) -> list[str]:
+        return verdict_of(self, self.notes)
+
+
+def study_committee(
+    learner: CommitteeLearner, data: Table, progress: Progress = silent
+) -> Study[CommitteeScores]:
+    planned = plan_data(data, learner.split_choices)
+    scores = score_committee(learner, planned, progress)
+    notes = [
+        *class_size_notes(planned.training, learner.n_members),
+        *fit_notes(scores, learner.max_iter),
+        *scores.model.notes(),
+    ]
+    if not scores.held_out.whole:
+        notes.append(Note("order", str(planned.time_error())))
+
+    def measure(other: PlannedData) -> Ratio:
+        return score_committee(learner, other, _finishing(progress)).held_out
+
+    return _with_findings(scores, planned, notes, measure, scores.held_out)
+
+
+def study_validation(
+    learner: Learner,
+    data: Table,
+    choices: SplitChoices = AUTOMATIC,
+    folds: int | None = 10,
+    seed: int | None = 0,
+    n_jobs: int | None = None,
+    progress: Progress = silent,
+    in_full: bool = True,
+) -> Study[Validation]:
+    planned = plan_data(data, choices.with_columns_of(learner))
+    result = run_validation(learner, planned, folds, seed, n_jobs, progress, in_full)
+    notes = [
+        *fold_notes(planned, result.folds, folds),
+        *below_chance_notes(planned, result),
+        *result.notes,
+    ]
+    measure = partial(_accuracy, learner, folds, seed, n_jobs, progress)
+    return _with_findings(result, planned, notes, measure, result.held_out.correct)
+
+
+def study_leakage(
+    learner: Learner,
+    preprocessor: Recipe,
+    data: Table,
+    choices: SplitChoices = AUTOMATIC,
+    permutations: int = 100,
+    folds: int | None = 10,
+    seed: int | None = 0,
+    n_jobs: int | None = None,
+    score: str = "auc",
+    progress: Progress = silent,
+    show: Callable[[Leakage], None] = lambda _partial: None,
+) -> Study[CheckedLeakage]:
+    planned = plan_data(data, choices.with_columns_of(learner))
+    options = folds, seed, n_jobs
+    result = run_leakage(
+        learner, preprocessor, planned, permutations, *options, score, progress, show
+    )
+    measure = partial(_accuracy, PreprocessInCV(learner, preprocessor), *options, progress)
+    notes = fold_notes(planned, planned.folds(folds, seed), folds)
+    study = _with_findings(result, planned, notes, measure)
+    checked = CheckedLeakage(**vars(result), notes=study.notes)
+    return Study(checked, planned, study.notes, study.rivals)
+
+
+def study_curves(
+    learner: Learner,
+    data: Table,
+    choices: SplitChoices = AUTOMATIC,
+    axis: str = "iterations",
+    measure: str = "error",
+    seed: int = 0,
+    progress: Progress = silent,
+    show: Callable[[Curves], None] = lambda _partial: None,
+) -> Study[Curves]:
+    planned = plan_data(data, choices.with_columns_of(learner))
+    curves = run_curves(learner, planned, axis, measure, seed, progress, show)
+    accuracy = partial(_accuracy, learner, FOLDS, seed, None, progress)
+    return _with_findings(curves, planned, [], accuracy)
+
+
+def _finishing(progress: Progress) -> Progress:
+    return lambda _fraction: progress(1)
+
+
+def _accuracy(
+    learner: Learner,
+    folds: int | None,
+    seed: int | None,
+    n_jobs: int | None,
+    progress: Progress,
+    planned: PlannedData,
+) -> Ratio:
+    options = folds, seed, n_jobs, _finishing(progress)
+    return run_validation(learner, planned, *options, in_full=False).held_out.correct
+
+
+def _with_findings(
+    result: Result,
+    planned: PlannedData,
+    notes: Iterable[Note],
+    measure: Measure,
+    accuracy: Ratio | None = None,
+) -> Study[Result]:
+    """`accuracy` is what `measure` gives under the study's own plan, if that is known already."""
+
+    def measure_once(other: PlannedData) -> Ratio:
+        nonlocal accuracy
+        if other is not planned:
+            return measure(other)
+        accuracy = accuracy or measure(planned)
+        return accuracy
+
+    rivals = [
+        rival
+        for rule in (ignored_dependence, undecided_copies, batch_rivals)
+        for rival in rule(planned, measure_once)
+    ]
+    findings = [
+        *upstream_notes(planned.training.table),
+        *(rival.note for rival in rivals),
+        *giveaway_notes(planned.training),
+        *data_quality_notes(planned),
+        *plan_notes(planned),
+        *notes,
+    ]
+    return Study(result, planned, findings, rivals)

@@ -1,0 +1,132 @@
+"""Each sample's votes beside its truth: what the Classification Plot shows, sorts and filters."""
+
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+from Orange.data import Table, Variable
+
+from ..core.arrays import Array
+from ..core.confusion import Confusion, amount
+from ..core.limits import check_class_count
+from ..core.units import Evidence
+from ..core.voting.votes import UNKNOWN, Refusal, Votes, coverage_curve
+from ..data.labels import read_classes
+from ..data.names import UNKNOWN_NAME
+from ..data.training import row_weights
+from ..predictions.table import Predictions
+from .comparison import joint_classes
+
+ORDERS = {
+    "data": "Data order",
+    "agreement": "Agreement, lowest first",
+    "class": "Class",
+    "errors": "Errors first",
+}
+MOST_CLASSES_LISTED = 8
+
+
+class Verdict(IntEnum):
+    WRONG = 0
+    REFUSED = 1
+    UNCHECKED = 2
+    RIGHT = 3
+
+
+@dataclass(frozen=True)
+class SampleVotes:
+    """`classes` are the model's, then any that only the truth has."""
+
+    predictions: Predictions
+    classes: tuple[str, ...]
+    truth: Array
+    weights: Array
+
+    @classmethod
+    def of(cls, predictions: Predictions, table: Table, truth: Variable | None) -> "SampleVotes":
+        if truth is None:
+            return cls(
+                predictions, predictions.classes, np.full(len(table), UNKNOWN), row_weights(table)
+            )
+        observed = read_classes(table, truth)
+        check_class_count(truth.name, len(observed.names))
+        return cls(predictions, *joint_classes(observed, predictions.classes), row_weights(table))
+
+    def requiring(self, required: int) -> "SampleVotes":
+        return replace(self, predictions=self.predictions.requiring(required))
+
+    @property
+    def votes(self) -> Votes:
+        return self.predictions.votes
+
+    @cached_property
+    def calls(self) -> Array:
+        return self.votes.calls
+
+    @cached_property
+    def verdicts(self) -> Array:
+        cases = [self.calls == UNKNOWN, self.truth == UNKNOWN, self.calls == self.truth]
+        verdicts = [Verdict.REFUSED, Verdict.UNCHECKED, Verdict.RIGHT]
+        return np.select(cases, verdicts, Verdict.WRONG).astype(np.int8)
+
+    def name_of(self, code: int) -> str:
+        return UNKNOWN_NAME if code == UNKNOWN else self.classes[code]
+
+    def rows(self, order: str, only: list[Verdict]) -> Array:
+        """The rows to show, in order. With nothing in `only`, all of them."""
+        rows = np.flatnonzero(np.isin(self.verdicts, only or list(Verdict)))
+        if order == "data":
+            return rows
+        if order == "class":
+            size = len(self.classes) + 1
+            key = self.truth % size * size + self.calls % size
+        else:
+            key = self.votes.top if order == "agreement" else self.verdicts
+        return rows[np.argsort(key[rows], kind="stable")]
+
+    def summary(self) -> str:
+        evidence = Evidence(self.weights, np.arange(len(self.weights)))
+        confusion = Confusion.count(self.classes, self.truth, self.calls, (), evidence)
+        parts = []
+        if known := confusion.correct.whole:
+            parts.append(
+                f"Of {amount(known)} with known truth: {amount(confusion.correct.part)} right, "
+                f"{amount(confusion.wrong.part)} wrong, {amount(confusion.refused.part)} refused."
+            )
+        if unknown := (outsiders := confusion.outsiders_refused).whole:
+            called = unknown - outsiders.part
+            parts.append(
+                f"Of {amount(unknown)} with unknown truth: {amount(called)} called, "
+                f"{amount(outsiders.part)} refused."
+            )
+        return " ".join(parts)
+
+    def curve(self) -> tuple[Array, Array, Array]:
+        """Votes required, coverage and accuracy when called, wherever something is called."""
+        known = self.truth != UNKNOWN
+        called, right = coverage_curve(
+            self.votes, self.votes.leaders == self.truth, known, self.weights
+        )
+        some = np.flatnonzero(called)
+        return some + 1, called[some] / self.weights[known].sum(), right[some] / called[some]
+
+    def explain(self, row: int) -> list[str]:
+        """The call, its reason and the votes, as lines of plain text."""
+        votes = self.votes
+        reason = {
+            Refusal.TOO_FEW_VOTES: f"no class has the {votes.required} votes required",
+            Refusal.TIE: "the leading classes are tied",
+            Refusal.UNFAMILIAR: "the sample is unlike the training data",
+            Refusal.NO_VALUES: "the row has no values",
+            Refusal.OWN_ANSWER: "the model learned Unknown as a class, and predicts it",
+        }.get(votes.refusals[row])
+        lines = [f"Call: {self.name_of(self.calls[row])}" + (f", as {reason}" if reason else "")]
+        lines.append(f"Truth: {self.name_of(self.truth[row])}")
+        counts, means = votes.counts[row], votes.outputs[:, row].mean(axis=0)
+        for code in np.lexsort((-means, -counts))[:MOST_CLASSES_LISTED]:
+            lines.append(
+                f"{self.classes[code]}: {counts[code]} of {votes.members} votes, "
+                f"mean output {means[code]:.2f}"
+            )
+        return lines

@@ -1,1 +1,0 @@
-"""Orange learners, models and preprocessors. Nothing here imports Qt."""

@@ -1,0 +1,1 @@
+"""Orange learners and models."""

@@ -1,0 +1,175 @@
+"""The committee as an Orange learner."""
+
+from copy import copy
+from inspect import signature
+from typing import Any, Self
+
+from Orange.base import Learner
+from Orange.data import Domain, Table
+
+from ..core.limits import MAX_HIDDEN_UNITS, MAX_MEMBERS, MIN_MEMBERS, check_output_size
+from ..core.messages import InputError
+from ..core.network.training import NetworkSettings
+from ..core.progress import Progress, silent
+from ..core.voting.committee import Observer, train_members
+from ..core.voting.novelty import check_share
+from ..core.voting.votes import DEFAULT_QUORUM, votes_required
+from ..data.checks import class_problem
+from ..data.plan import ColumnChoice, PlannedData, SplitChoices, plan_data
+from ..preprocess.recipes import Recipe, steps_of
+from .committee_model import CommitteeModel
+from .member_data import CommitteeData
+
+# A recipe gives each member a table of its own; no more cells than this are held at a time.
+MOST_RECIPE_CELLS = 1 << 24
+
+
+class CommitteeLearner(Learner):
+    """Members that each leave out one part of a Table's rows, and vote.
+
+    Parameters
+    ----------
+    n_members : int, default=10
+        The number of members.
+    hidden_units : int, default=16
+        The size of each network's one hidden layer.
+    quorum : float, default=2/3
+        The share of members that must agree on a call.
+    max_iter : int, default=300
+        The most iterations of L-BFGS.
+    alpha : float, default=1.0
+        The L2 penalty on the weights.
+    novelty : float or None, default=None
+        The share of ordinary samples that may be refused as unfamiliar. None turns that off.
+    random_state : int or None, default=0
+        The seed of the parts and of the starting weights.
+    base_learner : Orange.base.Learner, optional
+        Takes the place of the networks.
+    preprocessors : Preprocess or sequence of Preprocess, optional
+        Fitted inside each member, on its own rows.
+    tol : float, default=0.003
+        Training stops when the loss keeps falling by less than this share of itself.
+    groups : str, False or None, default=None
+        The column whose equal values stay in one part, such as a patient's. None finds it, and
+        False uses none. Inside `cross_validate`, the plan of the folds holds as well.
+    order : str, False or None, default=None
+        The same for a time column, along which the parts are unbroken stretches.
+    copies : bool or None, default=None
+        Whether equal rows are copies of one sample. None lets the data decide.
+
+    Examples
+    --------
+    >>> from orangecontrib.quorum import CommitteeLearner, load_dataset
+    >>> train = load_dataset("khan-train")
+    >>> model = CommitteeLearner(n_members=5)(train)
+    >>> bool((model(train) == train.Y).all())
+    True
+    """
+
+    __returns__ = CommitteeModel
+    name = "Committee"
+    supports_weights = True
+    # A study sets these on a copy of its own, to watch training or to measure along time.
+    observer: Observer | None = None
+    forwards = False
+
+    def __init__(
+        self,
+        n_members: int = 10,
+        hidden_units: int = NetworkSettings.hidden_units,
+        quorum: float = DEFAULT_QUORUM,
+        max_iter: int = NetworkSettings.max_iter,
+        alpha: float = NetworkSettings.alpha,
+        novelty: float | None = None,
+        random_state: int | None = 0,
+        base_learner: Learner | None = None,
+        preprocessors: Recipe = None,
+        tol: float = NetworkSettings.tol,
+        groups: ColumnChoice = None,
+        *,
+        order: ColumnChoice = None,
+        copies: bool | None = None,
+    ) -> None:
+        super().__init__(steps_of(preprocessors))
+        self.n_members = n_members
+        self.hidden_units = hidden_units
+        self.quorum = quorum
+        self.max_iter = max_iter
+        self.alpha = alpha
+        self.novelty = novelty
+        self.random_state = random_state
+        self.base_learner = base_learner
+        self.tol = tol
+        self.groups = groups
+        self.order = order
+        self.copies = copies
+
+    @property
+    def params(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in signature(CommitteeLearner).parameters}
+
+    @property
+    def fitted_parameters(self) -> list[Learner.FittedParameter]:
+        parameters = [
+            self.FittedParameter("hidden_units", "Hidden units", int, 1, MAX_HIDDEN_UNITS),
+            self.FittedParameter("max_iter", "Iterations", int, 1, None),
+            self.FittedParameter("n_members", "Members", int, MIN_MEMBERS, MAX_MEMBERS),
+        ]
+        return parameters if self.base_learner is None else parameters[-1:]
+
+    @property
+    def split_choices(self) -> SplitChoices:
+        return SplitChoices(self.groups, self.order, self.copies)
+
+    def changed(self, **values: Any) -> Self:
+        """A copy with other values. It is of the same class, so a subclass keeps its ways."""
+        learner = copy(self)
+        for name, value in values.items():
+            if not hasattr(self, name):
+                raise InputError(f"A committee has no parameter '{name}'.")
+            setattr(learner, name, value)
+        learner.preprocessors = steps_of(learner.preprocessors)
+        return learner
+
+    def incompatibility_reason(self, domain: Domain) -> str | None:
+        return class_problem(domain)
+
+    def __call__(self, data: Table, progress_callback: Progress | None = None) -> CommitteeModel:
+        """Train the members.
+
+        Parameters
+        ----------
+        data : Orange.data.Table
+            Rows with a categorical target. Those without a class or any value are left out.
+        progress_callback : callable, optional
+            Called with the share of the work that is done.
+
+        Returns
+        -------
+        Orange.base.Model
+            Calling it always names a class, as Orange requires. `classify` shows its refusals.
+        """
+        return self.train(plan_data(data, self.split_choices), progress_callback or silent)
+
+    def train(self, planned: PlannedData, progress: Progress = silent) -> CommitteeModel:
+        """The same, on data whose plan is already made."""
+        count, steps = self.n_members, steps_of(self.preprocessors)
+        votes_required(self.quorum, count)
+        check_share(self.novelty)
+        data = CommitteeData(
+            planned, steps, self.base_learner, count, self.random_state, self.forwards
+        )
+        check_output_size(1, count, len(planned.training.classes.names))
+        at_a_time = max(2, MOST_RECIPE_CELLS // planned.table.X.size) if steps else count
+        members = train_members(
+            data.of_member,
+            count,
+            NetworkSettings(self.hidden_units, self.max_iter, self.tol, self.alpha),
+            self.novelty is not None,
+            at_a_time if self.base_learner is None else 1,
+            progress,
+            self.observer,
+        )
+        model = CommitteeModel(data, members, self.quorum, self.novelty)
+        model.name = self.name
+        return model

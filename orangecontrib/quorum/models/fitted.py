@@ -1,0 +1,101 @@
+"""Any Orange learner, fitted on a table that a recipe has prepared."""
+
+import warnings
+from collections.abc import Callable
+from copy import copy
+from dataclasses import dataclass
+from functools import cache
+from inspect import signature
+from typing import Any
+
+import numpy as np
+from Orange.base import Learner, Model, SklLearner
+from Orange.classification import MajorityLearner
+from Orange.data import Domain, Table, Variable
+from Orange.modelling import Fitter
+
+from ..core.arrays import Array, dense, has_missing
+from ..core.messages import calling_other_package
+from ..core.progress import Progress, silent
+from ..core.standardising import impute
+from ..data.labels import over_classes
+from ..data.tables import computed_columns, features_only, layout_of
+from ..persistence import Saved
+
+# Orange's Logistic Regression sets off these two on every fit: thousands in one leakage check.
+warnings.filterwarnings(
+    "ignore", "'(penalty|n_jobs)' ", FutureWarning, r"sklearn\.linear_model\._logistic"
+)
+
+
+@dataclass(frozen=True)
+class FittedLearner(Saved):
+    """`model` takes tables in `domain`. Given `fill`, it takes arrays imputed with those values."""
+
+    model: Model
+    domain: Domain
+    fill: Array | None = None
+
+    @classmethod
+    def of(cls, learner: Learner, table: Table, progress: Progress = silent) -> "FittedLearner":
+        domain = Domain(table.domain.attributes, table.domain.class_vars)
+        if domain.has_discrete_class and table.Y.min() == table.Y.max():
+            learner = MajorityLearner()  # a fold may be left with one class, which many refuse
+        bare = _without_idle_defaults(learner, table)
+        learner = learner if bare is None else bare
+        options = {}
+        if _takes_progress(type(learner).__call__):
+            options["progress_callback"] = lambda fraction, *_text: progress(fraction)
+        with calling_other_package():
+            model = learner(table, **options)
+        if isinstance(getattr(model, "instances", None), Table):
+            model.instances = None  # a tree keeps its training table, but only for viewers
+        model.original_data = None
+        return cls(model, domain, None if bare is None else table.X.mean(axis=0))
+
+    @property
+    def attributes(self) -> tuple[Variable, ...]:
+        return tuple(self.domain.attributes)
+
+    def inputs(self, table: Table) -> Table:
+        return features_only(table, self.domain, computed_columns(table, self.domain.attributes))
+
+    def predict(self, table: Table, ret: int) -> Any:
+        if self.fill is None:
+            rows = self.inputs(table)
+        else:
+            rows = impute(dense(computed_columns(table, self.domain.attributes)), self.fill)
+        with calling_other_package():
+            return self.model(rows, ret)
+
+    def outputs(self, table: Table) -> Array:
+        """(rows, classes): the probabilities, without any class that is spelled Unknown."""
+        return over_classes(self.predict(table, Model.Probs), self.domain.class_var.values)
+
+
+@cache
+def _takes_progress(call: Callable[..., Model]) -> bool:
+    return "progress_callback" in signature(call).parameters
+
+
+def _without_idle_defaults(learner: Learner, table: Table) -> Learner | None:
+    """A scikit-learn learner without its default steps, if they would change nothing.
+
+    On complete numeric data they only build a variable for each column, three times over.
+    """
+    if isinstance(learner, Fitter) and type(learner).__call__ is Learner.__call__:
+        learner = learner.get_learner(table)
+    if not (
+        isinstance(learner, SklLearner)
+        and list(learner.active_preprocessors) == SklLearner.preprocessors
+        and type(learner).__call__ is SklLearner.__call__
+        and type(learner).preprocess is SklLearner.preprocess
+        and isinstance(table.X, np.ndarray)
+        and not layout_of(table.domain).categories.any()
+        and not has_missing(table.X)
+        and not has_missing(table.Y)
+    ):
+        return None
+    bare = copy(learner)
+    bare.preprocessors, bare.use_default_preprocessors = (), False
+    return bare

@@ -1,0 +1,134 @@
+"""What each member of a committee learns from: its own rows, after its own fit of the recipe."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from Orange.base import Learner
+from Orange.data import Domain, Table, Variable
+
+from ..core.arrays import Array, Matrix, dense_if_small
+from ..core.encoding import Encoder
+from ..core.messages import naming_failure
+from ..core.network.network import Network
+from ..core.standardising import TrainingRows
+from ..core.voting.committee import MemberData, OtherVoter
+from ..core.voting.members import MemberPlan
+from ..data.checks import check_categories, check_finite
+from ..data.labels import read_classes
+from ..data.names import name_key
+from ..data.plan import PlannedData
+from ..data.tables import computed_columns, layout_of
+from ..data.training import checked_rows, row_weights
+from ..persistence import Saved
+from ..preprocess.recipes import Step, fit_recipe
+from .fitted import FittedLearner
+
+
+@dataclass(frozen=True)
+class MemberColumns(Saved):
+    """The columns that a member's recipe made, and their encoding as numbers."""
+
+    attributes: tuple[Variable, ...]
+    encoder: Encoder
+
+    def __call__(self, table: Table) -> Matrix:
+        return self.encoder(computed_columns(table, self.attributes))
+
+
+class CommitteeData:
+    """A table's training rows, split into the members' parts."""
+
+    def __init__(
+        self,
+        planned: PlannedData,
+        steps: Sequence[Step],
+        base_learner: Learner | None,
+        count: int,
+        seed: int | None,
+        forwards: bool,
+    ) -> None:
+        self.planned, self.steps, self.base_learner = planned, steps, base_learner
+        training, domain = planned.training, planned.table.domain
+        self.plan = MemberPlan(
+            dense_if_small(training.table.X),
+            _codes_by_name(domain),
+            training.labels,
+            training.weights,
+            planned.plan[training.rows],
+            count,
+            seed,
+            forwards,
+        )
+        self.columns = MemberColumns(domain.attributes, self.plan.encoder)
+
+    def rows(self, training_rows: Array) -> Table:
+        """With the plan in them, for any folds that a step or a member makes."""
+        planned = self.planned
+        return checked_rows(planned.marked, planned.truth, planned.training.rows[training_rows])
+
+    def of_member(self, member: int) -> "TableMemberData":
+        return TableMemberData(self, member)
+
+
+class TableMemberData(MemberData):
+    """Each form of a member's data is made only if it is asked for."""
+
+    def __init__(self, whole: CommitteeData, member: int) -> None:
+        super().__init__(whole.plan, member)
+        self._whole = whole
+
+    @cached_property
+    def _prepared(self) -> Table:
+        with naming_failure(f"Member {self.member + 1}"):
+            return fit_recipe(self._whole.steps, self._whole.rows(self.split.training))
+
+    @cached_property
+    def _held_out_table(self) -> Table:
+        return self._whole.rows(self.split.test)
+
+    @cached_property
+    def columns(self) -> MemberColumns:
+        if not self._whole.steps:
+            return self._whole.columns
+        table = self._prepared
+        check_finite(table.X, table.domain.attributes)
+        matrix, categories = dense_if_small(table.X), _codes_by_name(table.domain)
+        encoder = Encoder.of(matrix, row_weights(table), categories)
+        return MemberColumns(table.domain.attributes, encoder)
+
+    @cached_property
+    def training(self) -> TrainingRows:
+        if not self._whole.steps:
+            check_categories(self._whole.planned.table.domain)
+            return self.plan.training_rows(self.member)
+        table, whole = self._prepared, self._whole.planned.training
+        check_categories(table.domain)
+        classes = read_classes(table, table.domain.class_var)
+        labels = self.plan.class_places(whole.labels_of(classes.codes))
+        return TrainingRows(self.columns(table), np.arange(len(table)), labels, row_weights(table))
+
+    @cached_property
+    def held_out(self) -> Matrix:
+        if not self._whole.steps:
+            return self.plan.matrix[self.split.test]
+        return self.columns(self._held_out_table)
+
+    def other_voter(self) -> FittedLearner | None:
+        if self._whole.base_learner is None:
+            return None
+        table = self._prepared
+        with naming_failure(f"Member {self.member + 1}"):
+            return FittedLearner.of(self._whole.base_learner, table)
+
+    def held_out_outputs(self, voter: Network | OtherVoter) -> Array:
+        return voter.outputs(self.held_out if isinstance(voter, Network) else self._held_out_table)
+
+
+def _codes_by_name(domain: Domain) -> dict[int, Array]:
+    """For each categorical column, its codes in the order of their names."""
+    return {
+        column: np.argsort(list(map(name_key, domain.attributes[column].values)), kind="stable")
+        for column in np.flatnonzero(layout_of(domain).categories).tolist()
+    }

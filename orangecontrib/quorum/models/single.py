@@ -1,0 +1,61 @@
+"""One fitted learner as a model: a committee of one, unless its own model has members."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from Orange.base import Learner, Model
+from Orange.data import Domain, Table, Variable
+
+from ..core.messages import Note
+from ..core.progress import Progress, silent
+from ..core.voting.votes import Refusal, Votes
+from ..data.alignment import align
+from .base import VotingModel
+from .fitted import FittedLearner
+
+
+class SingleModel(VotingModel):
+    def __init__(self, fitted: FittedLearner, source: Domain, training: Table | None) -> None:
+        super().__init__(source, [fitted.attributes], training)
+        self.fitted = fitted
+        self.used_vals = fitted.model.used_vals
+
+    def predict_storage(self, data: Table) -> Any:
+        both = self.domain.has_discrete_class
+        return self.fitted.predict(data, Model.ValueProbs if both else Model.Value)
+
+    def _votes(self, aligned: Table, progress: Progress) -> Votes:
+        if isinstance(inner := self.fitted.model, VotingModel):
+            return inner.votes(align(self.fitted.inputs(aligned), inner.domain).table, progress)
+        outputs = self.fitted.outputs(aligned)
+        # A stock model takes a class spelled Unknown for a real one. Its share is what is left.
+        own_answer = 1 - outputs.sum(axis=1) > outputs.max(axis=1)
+        return Votes.count(outputs[None], vetoes=own_answer * Refusal.OWN_ANSWER)
+
+    def member_inputs(self) -> list[Sequence[Variable]]:
+        inner = self.fitted.model
+        return inner.member_inputs() if isinstance(inner, VotingModel) else [self.fitted.attributes]
+
+    def notes(self) -> list[Note]:
+        return self.fitted.model.notes() if isinstance(self.fitted.model, VotingModel) else []
+
+
+def train_model(learner: Learner, table: Table, progress: Progress = silent) -> VotingModel:
+    """Any learner's model. If that is a committee, whoever made it, its votes are kept."""
+    fitted = FittedLearner.of(learner, table, progress)
+    if isinstance(fitted.model, VotingModel):
+        return fitted.model
+    return SingleModel(fitted, table.domain, None)
+
+
+def as_voting_model(model: Model) -> VotingModel:
+    """Gives any Orange model our matching by name."""
+    if isinstance(model, VotingModel):
+        return model
+    source = model.domain if model.original_domain is None else model.original_domain
+    source = Domain(source.attributes, model.domain.class_vars)
+    wrapped = SingleModel(
+        FittedLearner(model, model.domain), source, getattr(model, "original_data", None)
+    )
+    wrapped.name = getattr(model, "name", "model")
+    return wrapped

@@ -1,0 +1,130 @@
+"""How models are saved, and how those of earlier releases open.
+
+A saved model is a pickle of plain data and Orange objects. The only name of ours in it is `load`,
+so every other module and class is free to move.
+"""
+
+import sys
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+from types import ModuleType
+from typing import Any, SupportsIndex, cast
+
+FORMAT = 2
+
+State = dict[str, Any]
+
+# The kinds of object that a saved model is made of, and where their classes are today.
+_CLASSES = {
+    "committee model": "models.committee_model.CommitteeModel",
+    "single model": "models.single.SingleModel",
+    "estimator": "core.voting.estimator.CommitteeClassifier",
+    "member": "core.voting.committee.Member",
+    "member columns": "models.member_data.MemberColumns",
+    "encoder": "core.encoding.Encoder",
+    "network": "core.network.network.Network",
+    "scaling": "core.standardising.Scaling",
+    "familiarity": "core.voting.novelty.Familiarity",
+    "reference rows": "core.voting.novelty.Reference",
+    "fitted learner": "models.fitted.FittedLearner",
+}
+_KINDS = {f"{__package__}.{path}": kind for kind, path in _CLASSES.items()}
+
+
+def load(version: int, kind: str) -> "Saved":
+    """An empty object for pickle to fill. Pickle calls this before it reads any of the contents."""
+    _check(version)
+    empty: Saved = object.__new__(_class_of(kind))
+    return empty
+
+
+def _check(version: int) -> None:
+    if version > FORMAT:
+        # Imported here, as every other module may import this one.
+        from .core.messages import InputError
+
+        raise InputError("This model was saved by a newer Orange3-Quorum. Update the add-on.")
+
+
+def _class_of(kind: str) -> Any:
+    module, _, name = _CLASSES[kind].rpartition(".")
+    return getattr(import_module(f"{__package__}.{module}"), name)
+
+
+def _kind_of(cls: type) -> str | None:
+    return _KINDS.get(f"{cls.__module__}.{cls.__qualname__}")
+
+
+class Saved:
+    """A part of a saved model. Its attributes are its format: change them with a migration."""
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[Any, ...]:
+        state = {**cast(Any, self).__getstate__(), "format": FORMAT}
+        if kind := _kind_of(type(self)):
+            return load, (FORMAT, kind), state
+        return object.__new__, (type(self),), state  # a user's subclass keeps its own name
+
+    def __setstate__(self, state: State) -> None:
+        state = dict(state)
+        version = state.pop("format", 1)
+        _check(version)
+        kind = next(filter(None, map(_kind_of, type(self).__mro__)))
+        for step in range(version, FORMAT):
+            _MIGRATIONS[step](kind, state)
+        vars(self).update(state)
+
+
+def _build(kind: str, **attributes: Any) -> Saved:
+    part = load(FORMAT, kind)
+    vars(part).update(attributes)
+    return part
+
+
+def _from_format_1(kind: str, state: State) -> None:
+    if kind == "member":
+        state["columns"] = state.pop("view")
+    elif kind == "encoder":
+        state["order"], state["categories"] = state.pop("_order"), state.pop("_values")
+    elif kind == "estimator" and "networks_" in state:
+        networks = state.pop("networks_")
+        checks = state.pop("familiarity_") or [None] * len(networks)
+        state["members_"] = [
+            _build("member", columns=None, voter=network, familiarity=check)
+            for network, check in zip(networks, checks, strict=True)
+        ]
+        state["class_order_"] = list(range(len(state["classes_"])))
+
+
+_MIGRATIONS: dict[int, Callable[[str, State], None]] = {1: _from_format_1}
+
+# Format 1 stored each class by its module and name.
+_FORMAT_1_NAMES = {
+    "learning": {},
+    "learning.committee_model": {
+        "CommitteeModel": "committee model",
+        "Member": "member",
+        "View": "member columns",
+    },
+    "learning.single": {"SingleModel": "single model"},
+    "learning.fitted": {"Fitted": "fitted learner"},
+    "learning.encoding": {"Encoder": "encoder"},
+    "core.networks": {"Network": "network"},
+    "core.scaling": {"Scaling": "scaling"},
+    "core.novelty": {"Familiarity": "familiarity", "Reference": "reference rows"},
+    "core.estimator": {"CommitteeClassifier": "estimator"},
+}
+
+
+def provide_format_1_modules() -> None:
+    """Stand-ins for modules that are gone. They import nothing until pickle asks for a class."""
+
+    def find(kinds: dict[str, str], name: str) -> Any:
+        if name not in kinds:
+            raise AttributeError(name)
+        return _class_of(kinds[name])
+
+    for path, kinds in _FORMAT_1_NAMES.items():
+        module = ModuleType(f"{__package__}.{path}")
+        vars(module).update(__getattr__=partial(find, kinds), __path__=[])
+        sys.modules[module.__name__] = module

@@ -1,0 +1,1 @@
+"""Applying a model, and the two forms of its answers: a Predictions table and Results."""

@@ -1,0 +1,1 @@
+"""Recipes: preprocessors that are fitted on whichever rows they are given."""

@@ -1,0 +1,52 @@
+"""Class balancing as a step of a recipe."""
+
+import numpy as np
+from Orange.data import Table
+from Orange.preprocess import Preprocess
+
+from ..core.messages import InputError
+from ..data.training import training_data
+
+METHODS = {"oversample": "Oversample small classes", "undersample": "Undersample large classes"}
+
+
+class BalanceClasses(Preprocess):
+    """Makes all classes equally large, by repeating rows or by leaving some out.
+
+    Put it in `PreprocessInCV`, so that it acts on training rows only.
+
+    Parameters
+    ----------
+    method : {"oversample", "undersample"}, default="oversample"
+        Repeat the rows of small classes, or drop rows of large ones.
+    seed : int, default=0
+        Chooses the rows.
+
+    Examples
+    --------
+    >>> from orangecontrib.quorum import BalanceClasses, make_noise
+    >>> len(BalanceClasses("undersample")(make_noise(100, 5, imbalance=3)))
+    50
+    """
+
+    def __init__(self, method: str = "oversample", seed: int = 0) -> None:
+        if method not in METHODS:
+            raise InputError(f"Balancing is 'oversample' or 'undersample', not '{method}'.")
+        self.method = method
+        self.seed = seed
+
+    def __call__(self, data: Table) -> Table:
+        training = training_data(data, least_classes=1)
+        labels = training.labels
+        sizes = np.bincount(labels)
+        size = sizes.max() if self.method == "oversample" else sizes.min()
+        random = np.random.default_rng(self.seed)
+        # Resizing repeats a class's rows evenly, so none is lost while another is copied.
+        rows = [
+            np.resize(random.permutation(np.flatnonzero(labels == label)), size)
+            for label in range(len(sizes))
+        ]
+        return training.table[np.sort(np.concatenate(rows))]
+
+    def __str__(self) -> str:
+        return METHODS[self.method]

@@ -1,0 +1,94 @@
+import numpy as np
+import pytest
+from Orange.classification import LogisticRegressionLearner
+
+from orangecontrib.quorum import CommitteeLearner, SelectFeatures, load_dataset, make_noise
+from orangecontrib.quorum.diagnostics.studies import study_committee
+from orangecontrib.quorum.predictions.classification import run_classification
+from tests.tables import blobs, changed, table_of, wine
+
+
+def warnings_in(result):
+    return {note.topic: note.text for note in result.notes if note.warning}
+
+
+def advice(data, **options):
+    return warnings_in(study_committee(CommitteeLearner(**options), data))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_clean_data_raises_no_warning(iris, seed):
+    for data in (iris, wine()):
+        assert advice(data, random_state=seed) == {}
+        model = CommitteeLearner(random_state=seed)(data[::2])
+        for test in (data[1::2], data[:20], data[-1:]):
+            assert warnings_in(run_classification(model, test)) == {}
+
+
+def test_khans_test_samples_are_on_the_training_scale():
+    model = CommitteeLearner()(load_dataset("khan-train"))
+    assert warnings_in(run_classification(model, load_dataset("khan-test"))) == {}
+
+
+def test_unbalanced(iris):
+    assert "'Iris-versicolor' has 8" in advice(iris[:58])["unbalanced"]
+
+
+def test_a_class_of_two_trains_with_a_note(iris):
+    notes = {
+        note.topic: note.text for note in study_committee(CommitteeLearner(), iris[:102]).notes
+    }
+    assert (
+        "too small for every member to be measured on it: 'Iris-virginica'" in notes["small class"]
+    )
+
+
+def test_not_converged(iris):
+    assert (
+        "10 of 10 members were still improving after 2 iterations"
+        in advice(iris, max_iter=2)["not converged"]
+    )
+
+
+def test_poor_fit():
+    assert (
+        "more hidden units" in advice(table_of(*blobs(120, classes=6)), hidden_units=1)["poor fit"]
+    )
+
+
+def test_large_gap():
+    assert set(advice(make_noise(60, 200))) == {"gap"}
+
+
+@pytest.mark.parametrize("data", [wine(), load_dataset("khan-train")], ids=["narrow", "wide"])
+def test_mislabelled_samples_are_found(data):
+    labels, planted = data.Y.copy(), [3, len(data) - 3]
+    labels[planted] = labels[planted[::-1]]
+    result = study_committee(CommitteeLearner(), changed(data, Y=labels))
+    assert set(planted) <= set(result.result.suspects)
+    assert len(result.result.suspects) <= 3
+    assert "mislabelled" in warnings_in(result)
+
+
+@pytest.mark.parametrize("learner", [CommitteeLearner(), LogisticRegressionLearner()])
+@pytest.mark.parametrize(
+    "rescale",
+    [
+        lambda X: X * [1, 10, 1, 1],
+        lambda X: X * [1, 0.01, 1, 1],
+        lambda X: (X - X.mean(0)) / X.std(0),
+        lambda X: np.log10(X),
+    ],
+    ids=["one column larger", "one column smaller", "standardised", "logarithms"],
+)
+def test_another_scale(iris, learner, rescale):
+    result = run_classification(learner(iris[::2]), changed(iris[1::2], X=rescale(iris.X[1::2])))
+    assert "'sepal width'" in warnings_in(result)["scale"]
+
+
+def test_selection_on_the_same_rows(iris):
+    assert "150 of these 150" in advice(SelectFeatures(2)(iris))["leak"]
+
+
+def test_too_few_rows_for_the_accepted_loss(iris):
+    assert "at least 99 rows" in advice(iris[::2], novelty=0.01)["novelty"]

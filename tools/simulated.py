@@ -1,0 +1,104 @@
+"""Tables whose rows are not independent, and some that only look so. For tests and benchmarks."""
+
+from typing import Any
+
+import numpy as np
+from Orange.data import (
+    ContinuousVariable,
+    DiscreteVariable,
+    Domain,
+    StringVariable,
+    Table,
+    TimeVariable,
+)
+
+from orangecontrib.quorum import make_noise
+from orangecontrib.quorum.core.arrays import Array
+
+
+def numbers(X: Array, y: Array) -> Table:
+    features = [ContinuousVariable(f"x{number + 1}") for number in range(X.shape[1])]
+    target = DiscreteVariable("class", [f"c{code}" for code in range(int(y.max()) + 1)])
+    return Table.from_numpy(Domain(features, target), X * 1.0, y * 1.0)
+
+
+def with_column(
+    table: Table, name: str, values: Array, kind: str = "categories", feature: bool = False
+) -> Table:
+    """`kind` is categories, numbers, time or text."""
+    if kind == "categories":
+        variable = DiscreteVariable(name, [f"v{code}" for code in range(int(values.max()) + 1)])
+    elif kind == "text":
+        variable, values = StringVariable(name), np.array([f"id {v}" for v in values], object)
+    else:
+        variable = TimeVariable(name) if kind == "time" else ContinuousVariable(name)
+    return table.add_column(variable, values, to_metas=not feature)
+
+
+def without_metas(table: Table) -> Table:
+    return table.transform(Domain(table.domain.attributes, table.domain.class_var))
+
+
+def patients(
+    seed: int = 0, rows: int = 120, columns: int = 100, each: int = 4, **options: int
+) -> Table:
+    return make_noise(rows, columns, rows_per_patient=each, seed=seed, **options)
+
+
+def _answers(seed: int, columns: int) -> Table:
+    random = np.random.default_rng(seed)
+    return numbers(random.random((300, columns)) < 0.15, random.permutation(300) % 2)
+
+
+def doubled_answers(seed: int = 0, columns: int = 30) -> Table:
+    """Yes-or-no answers with random classes, in a file that was joined to itself."""
+    once = _answers(seed, columns)
+    return numbers(np.tile(once.X, (2, 1)), np.tile(once.Y, 2))
+
+
+def resampled_answers(seed: int = 0) -> Table:
+    """Drawn with replacement and saved, which leaves no sign of it but the repeats."""
+    drawn = _answers(seed, 30)[np.random.default_rng(seed).integers(300, size=600)]
+    return numbers(drawn.X, drawn.Y)
+
+
+def mostly_zeros(seed: int = 0) -> Table:
+    random, y = np.random.default_rng(seed), np.arange(600) % 2
+    X = random.lognormal(3, 1, (600, 6)).round(2)
+    X[(y == 0) & (random.random(600) < 0.8)] = 0
+    return numbers(X, y)
+
+
+def cities(seed: int = 0) -> Table:
+    """Nested categories. The city tells the class nine times in ten."""
+    random = np.random.default_rng(seed)
+    city = random.integers(40, size=600)
+    y = (random.permutation(40) % 2)[city] ^ (random.random(600) < 0.1)
+    table = numbers(np.empty((600, 0)), y)
+    for name, codes in (("city", city), ("county", city // 2), ("region", city // 8)):
+        table = with_column(table, name, codes, feature=True)
+    return table
+
+
+def walks(
+    seed: int = 0, rows: int = 400, run: int = 40, regular: bool = False, **column: Any
+) -> Table:
+    """Random walks. The class changes in long runs, and has nothing to do with them."""
+    random = np.random.default_rng(seed)
+    X = random.normal(size=(rows, 20)).cumsum(axis=0)
+    lengths = np.full(rows, run) if regular else random.integers(run // 2, 3 * run // 2, rows)
+    table = numbers(X, np.repeat(np.arange(rows) % 2, lengths)[:rows])
+    options: dict[str, Any] = {"name": "when", "kind": "time", **column}
+    return with_column(table, values=np.arange(rows) * 1.0, **options)
+
+
+def batched(batch: Array, y: Array, name: str = "batch", **column: Any) -> Table:
+    """Noise in which each batch shifts every column, and the class shifts none."""
+    random = np.random.default_rng(0)
+    X = random.normal(size=(len(y), 200)) + 0.7 * random.normal(size=(batch.max() + 1, 200))[batch]
+    return with_column(numbers(X, y), name, batch * 1.0, **column)
+
+
+def aggregated(table: Table) -> Table:
+    rows, counts = np.unique(np.c_[table.X, table.Y], axis=0, return_counts=True)
+    return Table.from_numpy(table.domain, rows[:, :-1].copy(), rows[:, -1].copy(), W=counts * 1.0)
