@@ -50,7 +50,10 @@ def _size_of_leak(result: Leakage) -> str:
         return counted(round(100 * gain), "point") if result.metric.is_share else f"{gain:.2f}"
 
     if shuffled.mean() >= max(SMALLEST_LEAK, luck / np.sqrt(len(shuffled))):
-        return f"The leak adds {size(shuffled.mean())} on shuffled labels."
+        before, inside = (
+            runs.scores[1:].mean().round(2) for runs in (result.before, result.inside)
+        )
+        return f"The leak adds {size(before - inside)} on shuffled labels."
     if true >= max(SMALLEST_LEAK, max(shuffled.mean(), 0) + luck * np.sqrt(1 + 1 / len(shuffled))):
         return f"The leak adds {size(true)} on the true labels, though nothing on shuffled ones."
     return "No leak was found: the two ways differ by no more than luck explains."

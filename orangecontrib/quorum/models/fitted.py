@@ -21,6 +21,7 @@ from ..core.standardising import impute
 from ..data.labels import over_classes
 from ..data.tables import computed_columns, features_only, layout_of
 from ..persistence import Saved
+from .base import VotingModel
 
 # Orange's Logistic Regression sets off these two on every fit: thousands in one leakage check.
 warnings.filterwarnings(
@@ -38,8 +39,7 @@ class FittedLearner(Saved):
 
     @classmethod
     def of(cls, learner: Learner, table: Table, progress: Progress = silent) -> "FittedLearner":
-        domain = Domain(table.domain.attributes, table.domain.class_vars)
-        if domain.has_discrete_class and table.Y.min() == table.Y.max():
+        if table.domain.has_discrete_class and table.Y.min() == table.Y.max():
             learner = MajorityLearner()  # a fold may be left with one class, which many refuse
         bare = _without_idle_defaults(learner, table)
         learner = learner if bare is None else bare
@@ -51,6 +51,9 @@ class FittedLearner(Saved):
         if isinstance(getattr(model, "instances", None), Table):
             model.instances = None  # a tree keeps its training table, but only for viewers
         model.original_data = None
+        domain = table.domain
+        if domain.metas and not isinstance(model, VotingModel):  # a meta may list patients' names
+            domain = Domain(domain.attributes, domain.class_vars)
         return cls(model, domain, None if bare is None else table.X.mean(axis=0))
 
     @property

@@ -1,0 +1,99 @@
+"""Whether the default splits hold: chance on dependent noise, intervals, and what they cost."""
+
+import warnings
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from Orange.base import Learner
+from Orange.classification import KNNLearner, LogisticRegressionLearner
+from Orange.data import Table
+
+from orangecontrib import quorum
+from orangecontrib.quorum.data.plan import SplitChoices, plan_data
+from orangecontrib.quorum.diagnostics import studies
+from tools import simulated
+
+from .sets import parser, print_header, print_row
+from .timing import duration, timed
+
+SEEDS, SIMULATIONS = 20, 200
+NOISE: dict[str, Callable[[int], Table]] = {
+    "30 patients × 4 rows": simulated.patients,
+    "300 rows of answers, doubled": simulated.doubled_answers,
+    "The same, drawn with replacement": simulated.resampled_answers,
+    "Random walks, uneven runs": simulated.walks,
+    "Random walks, even runs": partial(simulated.walks, rows=300, run=50, regular=True),
+}
+
+
+def scores_in_widgets(data: Table) -> list[float | None]:
+    committee, nearest = quorum.CommitteeLearner(), KNNLearner(1)
+    unprotected = SplitChoices(False, False, False)
+    return [
+        studies.study_validation(nearest, data, unprotected).result.forced.value,
+        studies.study_committee(committee, data).result.held_out.value,
+        studies.study_validation(nearest, data).result.forced.value,
+        studies.study_leakage(nearest, None, data, permutations=1).result.safe,
+        1 - studies.study_curves(committee, data).result.held_out[-1].mean(),
+    ]
+
+
+def print_noise() -> None:
+    widgets = "Committee", "Cross-Validate", "Leakage Check", "Overfitting Curves"
+    print_header("Noise", "Random folds", *widgets)
+    for name, make in NOISE.items():
+        scores = np.array([scores_in_widgets(make(seed)) for seed in range(SEEDS)], float)
+        print_row(name, *(f"{score:.0%}" for score in scores.mean(axis=0)))
+
+
+def coverage(learner: Learner, rows: int, each: int, informative: int) -> float:
+    """The truth is what the model of all the rows scores on 2,000 new ones."""
+    covered = 0
+    for seed in range(SIMULATIONS):
+        data = simulated.patients(seed, rows + 2_000, 20, each, informative=informative)
+        own, new = data[:rows], data[rows:]
+        truth = (learner(own)(new) == new.Y).mean()
+        interval = quorum.confusion_matrix(quorum.cross_validate(learner, own)).accuracy_interval
+        covered += interval.low <= truth <= interval.high
+    return covered / SIMULATIONS
+
+
+def print_coverage() -> None:
+    learners = KNNLearner(1), LogisticRegressionLearner()
+    print_header("The 95% interval covers", "1-NN", "Logistic regression")
+    for rows, each, samples in ((60, 1, "60 samples"), (150, 5, "30 patients × 5 rows")):
+        for informative, signal in ((0, "noise"), (2, "a signal")):
+            shares = (coverage(learner, rows, each, informative) for learner in learners)
+            print_row(f"{samples}, {signal}", *(f"{share:.0%}" for share in shares))
+
+
+def print_cost(folder: Path | None) -> None:
+    ordinary = [quorum.load_dataset(name) for name in ("khan-train", "gds360", "yeast")]
+    ordinary += [Table(name) for name in ("iris", "zoo", "titanic", "heart_disease")]
+    ordinary += [Table(str(path)) for path in sorted(folder.glob("*.tab.gz") if folder else ())]
+    changed, shares = 0, []
+    for data in ordinary:
+        plan = timed(partial(plan_data, data, SplitChoices()))
+        changed += len(set(plan.result.plan.units)) < len(data) or bool(plan.result.order)
+        run = timed(partial(quorum.cross_validate, quorum.CommitteeLearner(), data))
+        shares.append(plan.seconds / run.seconds)
+    print(f"\nOf {len(ordinary)} ordinary sets, Automatic changes the folds of {changed}.")
+    print(f"It takes {np.median(shares):.1%} of a run in the median, at most {max(shares):.1%}.")
+    print_header("Finding the plan", "20,000 rows", "200,000 rows")
+    for name, make in (
+        ("Patients", partial(simulated.patients, columns=50)),
+        ("Time", simulated.walks),
+    ):
+        tables = (make(rows=rows) for rows in (20_000, 200_000))
+        times = (timed(partial(plan_data, data, SplitChoices())).seconds for data in tables)
+        print_row(name, *map(duration, times))
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    data_folder = parser(__doc__).parse_args().data
+    print_noise()
+    print_coverage()
+    print_cost(data_folder)
