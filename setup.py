@@ -53,21 +53,12 @@ setup(
     },
     package_data={"": ["*.npz", "*.ows", "*.svg"]},
     install_requires=[
-        "Orange3>=3.40",
-        "orange-widget-base>=4.25",
-        "AnyQt>=0.2",
-        "numpy>=1.26",
-        "scikit-learn>=1.6",
-        # Orange brings these too; they are listed because we import them.
-        "joblib>=1.4",
-        "pandas",
-        "pyqtgraph>=0.13.1",
-        "scipy>=1.11",
-        "threadpoolctl>=3.1",
+        line
+        for line in (ROOT / "requirements.txt").read_text(encoding="utf-8").splitlines()
+        if not line.startswith("#")
     ],
     extras_require={
-        # scikit-learn 1.10 drops arguments that Orange's Logistic Regression passes.
-        "app": ["PyQt6", "PyQt6-WebEngine", "scikit-learn<1.10"],
+        "app": ["PyQt6", "PyQt6-WebEngine"],
         "dask": ["dask[distributed]"],
         "dev": ["build", "dask[distributed]", "markdown", "mypy", "pytest", "pytest-xdist", "ruff"],
     },

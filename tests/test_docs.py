@@ -39,9 +39,22 @@ def test_every_picture_is_used_and_every_lesson_is_in_the_guide():
 
 def test_the_stated_limits_are_the_real_ones():
     text = (ROOT / "doc" / "limits.md").read_text("utf-8")
-    for name, value in vars(limits).items():
-        if name.startswith("MAX_") and isinstance(value, int):
-            assert f"{value:,}" in text, name
+    rows = dict(re.findall(r"^\| ([^|]+) \| ([\d,]*\d)", text, re.MULTILINE))
+    stated = {
+        "MAX_CLASSES": "Classes",
+        "MAX_CATEGORIES": "Categories in a feature of a committee or a selector",
+        "MAX_INDICATOR_CELLS": "Indicators that must be stored: rows × categories",
+        "MAX_MEMBERS": "Members",
+        "MAX_HIDDEN_UNITS": "Hidden units",
+        "MAX_WEIGHTS": "Weights: members × columns × hidden units",
+        "MAX_OUTPUTS": "Outputs in a Predictions table: rows × members × classes",
+        "MAX_OUTPUT_COLUMNS": "Output columns: members × classes",
+        "MAX_FOLDS": "Folds",
+        "MAX_PERMUTATIONS": "Permutations",
+        "MAX_NOISE_CELLS": "Cells of noise",
+    }
+    real = {n: v for n, v in vars(limits).items() if n.startswith("MAX_") and isinstance(v, int)}
+    assert {name: int(rows[row].replace(",", "")) for name, row in stated.items()} == real
 
 
 @pytest.mark.parametrize("name", quorum.__all__)

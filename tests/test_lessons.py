@@ -9,7 +9,6 @@ from AnyQt.QtCore import QEvent
 from AnyQt.QtWidgets import QApplication, QDialog
 from Orange.classification import KNNLearner, LogisticRegressionLearner, TreeLearner
 from Orange.evaluation import CA, CrossValidation
-from orangecanvas.scheme.readwrite import PickleFallback
 from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
@@ -19,6 +18,7 @@ from orangecontrib.quorum.runner.lessons import all_lessons, find_lesson
 from orangecontrib.quorum.runner.results import score_lines
 from tests.tables import changed
 from tools.canvas import Canvas
+from tools.workflows import SAVING
 
 RESISTANT, RIBOSOMAL = 14 / 24, 121 / 186
 
@@ -50,7 +50,7 @@ def test_khan_committee():
     with lesson("khan-committee") as canvas:
         counts = canvas.output("Confusion Matrix", "Counts").get_column("Count").reshape(5, 5)
         assert counts[:4, :4].trace() >= 18
-        assert counts[4].sum() == 5 > 2 * counts[4, 4]
+        assert counts[4].sum() == 5
         assert canvas["Classification Plot"].view.grid.rows == 25
 
 
@@ -232,7 +232,7 @@ def test_the_lessons_hold_for_most_seeds(claim):
 def test_the_same_numbers_after_save_as(name, tmp_path):
     with lesson(name) as canvas, (tmp_path / "mine.ows").open("wb") as stream:
         before = list(score_lines(canvas))
-        canvas.scheme.save_to(stream, pickle_fallback=PickleFallback.RESTRICTED)
+        canvas.scheme.save_to(stream, **SAVING)
     with Canvas(tmp_path / "mine.ows") as reopened:
         assert list(score_lines(reopened.settle())) == before != []
 

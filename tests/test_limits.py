@@ -23,6 +23,9 @@ by_id = Table.from_numpy(Domain([ContinuousVariable("x")], ids), codes[:, None],
 two_classes = DiscreteVariable("y", ["a", "b"])
 with_id = Table.from_numpy(Domain([ids], two_classes), codes[:, None], codes % 2)
 tall, wide = make_noise(rows, 2, classes=100), make_noise(1000, 1000)
+towns = [DiscreteVariable(f"town {n}", list(map(str, range(1000)))) for n in range(10)]
+values = np.random.default_rng(0).integers(1000, size=(rows, 10)) * 1.0
+many = Table.from_numpy(Domain(towns, two_classes), values, values[:, 0] % 2)
 model = CommitteeLearner(max_iter=1)(tall[:2000])
 
 if sys.platform == "linux":
@@ -38,6 +41,7 @@ for job in (
     lambda: check_leakage(KNNLearner(), None, by_id),
     lambda: confusion_matrix(by_id, "id", "id"),
     lambda: CommitteeLearner()(with_id),
+    lambda: cross_validate(KNNLearner(), many),
     lambda: CommitteeLearner(5000)(tall),
     lambda: CommitteeLearner(1000, 1000)(wide),
     lambda: classify(model, tall),
@@ -51,13 +55,14 @@ for job in (
         print("accepted")
     except InputError as error:
         print(error)
+assert (CommitteeLearner(3, max_iter=30)(many)(many) == many.Y).all()
 """
 
 
 def test_every_limit_refuses_under_a_cap_on_memory_and_time():
     output = subprocess.check_output([sys.executable, "-X", "utf8", "-c", SCRIPT], encoding="utf-8")
     messages = output.splitlines()
-    assert len(messages) == 14
+    assert len(messages) == 15
     assert all("limit" in message or "must be from" in message for message in messages), messages
     assert all("'id'" in message for message in messages[:7])
 

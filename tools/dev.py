@@ -1,12 +1,13 @@
 """From a fresh clone to a running add-on. Needs Python 3.11 or later, and nothing else.
 
 python tools/dev.py run [LESSON] [--save DIR]    open a lesson in Orange
-python tools/dev.py test [--qt5] [PYTEST OPTIONS]
+python tools/dev.py test [--oldest] [PYTEST OPTIONS]
 python tools/dev.py lint                         ruff and mypy
 """
 
 import hashlib
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -14,8 +15,12 @@ import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-QT6 = ["-e", ".[app,dev]"]
-QT5 = ["-e", ".[dev]", "PyQt5", "PyQtWebEngine", "scikit-learn<1.10"]
+REQUIREMENTS = (ROOT / "requirements.txt").read_text(encoding="utf-8")
+# An Orange like that of the official installers, with every package at our lower bound.
+OLDEST_ORANGE = [
+    *(f"{name}=={low}" for name, low in re.findall(r"^([\w-]+)>=([\d.]+)", REQUIREMENTS, re.M)),
+    *("PyQt5", "PyQtWebEngine", "dask[distributed]", "pytest", "pytest-xdist"),
+]
 # What Qt's wheels expect of a Debian or Ubuntu system. A desktop has nearly all of them.
 DEBIAN_PACKAGES = [
     "fonts-dejavu-core", "libdbus-1-3", "libegl1", "libfontconfig1", "libgbm1", "libgl1",
@@ -34,17 +39,33 @@ def python_in(folder: Path) -> Path:
     return folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
 
-def environment(name: str, requirements: list[str]) -> Path:
-    """A virtual environment in the clone, installed anew when the requirements change."""
-    folder = ROOT / name
+def environment(name: str, ours: str, beforehand: list[str]) -> Path:
+    """A virtual environment in the clone, installed anew when the requirements change.
+
+    Installing the add-on must leave the packages that were there `beforehand` as they are.
+    """
+    folder, python = ROOT / name, python_in(ROOT / name)
     stamp = folder / "installed.txt"
-    wanted = hashlib.sha256((ROOT / "setup.py").read_bytes() + repr(requirements).encode())
-    if not python_in(folder).exists():
+    recipe = (ROOT / "setup.py").read_text(encoding="utf-8") + REQUIREMENTS + repr(beforehand)
+    wanted = hashlib.sha256(recipe.encode()).hexdigest()
+    if stamp.exists() and stamp.read_text() == wanted:
+        return python
+    if not python.exists():
         venv.create(folder, with_pip=True)
-    if not stamp.exists() or stamp.read_text() != wanted.hexdigest():
-        call(python_in(folder), "-m", "pip", "install", "--quiet", *requirements)
-        stamp.write_text(wanted.hexdigest())
-    return python_in(folder)
+    install = (python, "-m", "pip", "install", "--quiet")
+    if beforehand:
+        call(*install, *beforehand)
+    before = _packages(python)
+    call(*install, "-e", ours)
+    if beforehand and (changed := before ^ _packages(python)):
+        sys.exit(f"Installing the add-on changed other packages: {sorted(changed)}")
+    stamp.write_text(wanted)
+    return python
+
+
+def _packages(python: Path) -> set[str]:
+    listing = [str(python), "-m", "pip", "list", "--format=freeze", "--exclude", "Orange3-Quorum"]
+    return set(subprocess.check_output(listing, text=True).split())
 
 
 def provide_qt_libraries() -> None:
@@ -67,8 +88,11 @@ def provide_qt_libraries() -> None:
 def main(task: str = "", *options: str) -> None:
     if task not in ("run", "test", "lint"):
         sys.exit(__doc__)
-    python = environment(".venv-qt5", QT5) if "--qt5" in options else environment(".venv", QT6)
-    options = tuple(option for option in options if option != "--qt5")
+    if "--oldest" in options:
+        python = environment(".venv-oldest", ".", OLDEST_ORANGE)
+    else:
+        python = environment(".venv", ".[app,dev]", [])
+    options = tuple(option for option in options if option != "--oldest")
     if task == "lint":
         call(python, "-m", "ruff", "check")
         call(python, "-m", "ruff", "format", "--check")

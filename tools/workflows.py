@@ -9,12 +9,13 @@ from typing import Any
 
 from orangecanvas.registry import WidgetDescription
 from orangecanvas.scheme import Scheme, SchemeLink, SchemeNode, SchemeTextAnnotation
-from orangecanvas.scheme.readwrite import PickleFallback, scheme_to_ows_stream
+from orangecanvas.scheme.readwrite import scheme_to_ows_stream
 from orangewidget.settings import Context, ContextSetting, SettingProvider
 
 from orangecontrib.quorum.runner.application import widget_registry
-from orangecontrib.quorum.runner.workflow import Workflow
+from orangecontrib.quorum.runner.workflow import LOADING, Workflow
 
+SAVING = LOADING or {"pickle_fallback": True}
 COLUMN, ROW = 190, 115
 NOTE_WIDTH, NOTE_HEIGHT, NOTE_GAP = 235, 140, 10
 HEADINGS = ("1. Predict", "2. Open", "3. What happened", "4. Change")
@@ -120,4 +121,4 @@ def _write(lesson: Lesson, path: Path) -> None:
         rect = (10 + place * (NOTE_WIDTH + NOTE_GAP), top, NOTE_WIDTH, NOTE_HEIGHT)
         annotate(rect, f'<b style="color:#2e8b57">{heading}</b><br>{note}')
     with path.open("wb") as stream:
-        scheme_to_ows_stream(scheme, stream, pretty=True, pickle_fallback=PickleFallback.RESTRICTED)
+        scheme_to_ows_stream(scheme, stream, pretty=True, **SAVING)

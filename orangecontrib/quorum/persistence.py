@@ -27,6 +27,7 @@ _CLASSES = {
     "scaling": "core.standardising.Scaling",
     "familiarity": "core.voting.novelty.Familiarity",
     "reference rows": "core.voting.novelty.Reference",
+    "profile": "core.profile.Profile",
     "fitted learner": "models.fitted.FittedLearner",
 }
 _KINDS = {f"{__package__}.{path}": kind for kind, path in _CLASSES.items()}
@@ -81,9 +82,32 @@ def _build(kind: str, **attributes: Any) -> Saved:
     return part
 
 
+def _profile_from_ranges(ranges: Any) -> Saved | None:
+    """Format 1 kept just the columns' ranges, so only a shift beyond them can be seen."""
+    if ranges is None:
+        return None
+    import numpy as np
+
+    low, high = ranges
+    return _build(
+        "profile",
+        columns=np.arange(len(low)),
+        low=low,
+        high=high,
+        median=(low + high) / 2,
+        centres=np.array(ranges),
+        spread=(high - low) / 4,
+        is_measurement=low < high,
+        mode_share=np.ones(len(low)),
+        rows_per_class=10.0,
+    )
+
+
 def _from_format_1(kind: str, state: State) -> None:
     if kind == "member":
         state["columns"] = state.pop("view")
+    elif kind.endswith(" model"):
+        state["profile"] = _profile_from_ranges(state.pop("ranges"))
     elif kind == "encoder":
         state["order"], state["categories"] = state.pop("_order"), state.pop("_values")
     elif kind == "estimator" and "networks_" in state:

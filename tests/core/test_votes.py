@@ -6,7 +6,6 @@ from orangecontrib.quorum.core.voting.votes import (
     Refusal,
     Votes,
     coverage_curve,
-    threshold_calls,
     votes_required,
 )
 from tests.tables import outputs_for
@@ -51,14 +50,6 @@ def test_raising_the_quorum_never_makes_or_changes_a_call(seed):
     for required in range(1, votes.members):
         lax, strict = votes.requiring(required).calls, votes.requiring(required + 1).calls
         assert ((strict == lax) | (strict == UNKNOWN)).all()
-
-
-@pytest.mark.parametrize("seed", range(20))
-def test_a_threshold_on_the_probabilities_repeats_the_vote(seed):
-    votes = random_votes(seed)
-    for quorum in (1 / 3, 1 / 2, 2 / 3, 0.7, 1):
-        by_vote = votes.requiring(votes_required(quorum, votes.members)).calls
-        np.testing.assert_array_equal(threshold_calls(votes.probabilities, quorum), by_vote)
 
 
 @pytest.mark.parametrize("seed", range(5))

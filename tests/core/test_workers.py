@@ -55,6 +55,7 @@ def endless(_data, job, progress):
 
 
 def failing(_data, job, _progress):
+    time.sleep(0.2 * (job == 2))  # so that a later job fails sooner
     if job >= 2:
         raise InputError(f"job {job}")
     return job

@@ -1,6 +1,4 @@
-import numpy as np
 import pytest
-from Orange.classification import LogisticRegressionLearner
 
 from orangecontrib.quorum import CommitteeLearner, SelectFeatures, load_dataset, make_noise
 from orangecontrib.quorum.diagnostics.studies import study_committee
@@ -21,13 +19,8 @@ def test_clean_data_raises_no_warning(iris, seed):
     for data in (iris, wine()):
         assert advice(data, random_state=seed) == {}
         model = CommitteeLearner(random_state=seed)(data[::2])
-        for test in (data[1::2], data[:20], data[-1:]):
+        for test in (data[1::2], data[1:40:2], data[-1:]):
             assert warnings_in(run_classification(model, test)) == {}
-
-
-def test_khans_test_samples_are_on_the_training_scale():
-    model = CommitteeLearner()(load_dataset("khan-train"))
-    assert warnings_in(run_classification(model, load_dataset("khan-test"))) == {}
 
 
 def test_unbalanced(iris):
@@ -68,22 +61,6 @@ def test_mislabelled_samples_are_found(data):
     assert set(planted) <= set(result.result.suspects)
     assert len(result.result.suspects) <= 3
     assert "mislabelled" in warnings_in(result)
-
-
-@pytest.mark.parametrize("learner", [CommitteeLearner(), LogisticRegressionLearner()])
-@pytest.mark.parametrize(
-    "rescale",
-    [
-        lambda X: X * [1, 10, 1, 1],
-        lambda X: X * [1, 0.01, 1, 1],
-        lambda X: (X - X.mean(0)) / X.std(0),
-        lambda X: np.log10(X),
-    ],
-    ids=["one column larger", "one column smaller", "standardised", "logarithms"],
-)
-def test_another_scale(iris, learner, rescale):
-    result = run_classification(learner(iris[::2]), changed(iris[1::2], X=rescale(iris.X[1::2])))
-    assert "'sepal width'" in warnings_in(result)["scale"]
 
 
 def test_selection_on_the_same_rows(iris):

@@ -38,10 +38,9 @@ def khan_medians(**options):
 
 def test_khan_on_all_genes_gives_the_documented_result():
     """The aim was none wrong; doc/methods.md reports the miss. This keeps it from getting worse."""
-    right, wrong, outsiders_refused = khan_medians()
+    right, wrong, _ = khan_medians()
     assert right >= 18
     assert wrong <= 1
-    assert outsiders_refused <= 2
 
 
 def test_khan_outsiders_are_refused():

@@ -101,7 +101,7 @@ APPLYING = {
     "numeric target",
 }
 ALSO_USABLE = {
-    "Classify": APPLYING,
+    "Classify": APPLYING | {"no rows"},
     PLOT: APPLYING,
     MATRIX: APPLYING - {"no class", "numeric target"},
 }

@@ -3,8 +3,8 @@ import pytest
 from AnyQt.QtCore import QPoint, Qt
 from AnyQt.QtTest import QTest
 from AnyQt.QtWidgets import QApplication
-from Orange.classification import LogisticRegressionLearner
-from Orange.evaluation import CrossValidation
+from Orange.classification import LogisticRegressionLearner, RandomForestLearner
+from Orange.evaluation import CA, CrossValidation
 from Orange.regression import MeanLearner
 
 from orangecontrib.quorum import CommitteeLearner, classify, confusion_matrix, make_noise
@@ -132,7 +132,7 @@ def vote_counts(learner):
 @pytest.mark.parametrize("rival", [False, True])
 def test_test_and_score_shows_the_same_refusals(canvas, members, rival):
     learner, scorer, matrix = (
-        CommitteeLearner(members),
+        CommitteeLearner(members, quorum=0.8, novelty=0.1),
         canvas.add("Test and Score"),
         canvas.add(MATRIX),
     )
@@ -145,14 +145,15 @@ def test_test_and_score_shows_the_same_refusals(canvas, members, rival):
     np.testing.assert_array_equal(matrix.grid.confusion.counts, expected)
 
 
-def test_the_threshold_follows_the_committee_and_can_be_changed(canvas):
+def test_each_learner_keeps_its_own_calls_until_a_threshold_is_set(canvas):
     learners = [CommitteeLearner(quorum=0.9), LogisticRegressionLearner()]
     results = CrossValidation(k=5, random_state=42, store_data=True)(NOISY, learners)
     matrix = canvas.feed(canvas.add(MATRIX), {"Evaluation Results": results})
-    assert matrix.threshold_spin.value() == 90
+    assert not matrix.threshold_spin.isEnabled()
     np.testing.assert_array_equal(matrix.grid.confusion.counts, vote_counts(learners[0]))
     choose(matrix.learner_choice, "logistic regression")
     canvas.settle()
+    assert matrix.grid.confusion.accuracy == CA(results)[1]
     matrix.threshold_spin.setValue(50)
     matrix.select("refused")
     assert (
@@ -191,3 +192,17 @@ def test_failed_and_regression_results_are_explained(canvas, iris):
     numeric = iris.transform(type(iris.domain)(iris.domain[:3], iris.domain[3]))
     canvas.send(matrix, "Evaluation Results", CrossValidation(k=2)(numeric, [MeanLearner()]))
     assert "not of a classification" in said(matrix)
+
+
+def test_a_forests_results_show_its_own_accuracy(canvas):
+    scorer, matrix = canvas.add("Test and Score"), canvas.add(MATRIX)
+    canvas.link(scorer, "Evaluation Results", matrix, "Evaluation Results")
+    canvas.feed(scorer, {"Data": NOISY, "Learner": RandomForestLearner(random_state=0)})
+    assert matrix.grid.confusion.accuracy == CA(canvas.out(scorer, "Evaluation Results"))[0]
+
+
+def test_votes_that_cannot_be_repeated_are_not_made_up(canvas):
+    results = CrossValidation(k=3, store_data=True)(NOISY, [CommitteeLearner(random_state=None)])
+    matrix = canvas.feed(canvas.add(MATRIX), {"Evaluation Results": results})
+    assert matrix.grid.confusion.accuracy == CA(results)[0]
+    assert "Use Cross-Validate" in said(matrix, "Information")

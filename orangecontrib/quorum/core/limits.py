@@ -10,6 +10,7 @@ MAX_CATEGORIES = 1_000
 MAX_FOLDS = 5_000
 MAX_PERMUTATIONS = 10_000
 MAX_WEIGHTS = 200_000_000
+MAX_INDICATOR_CELLS = 100_000_000
 MAX_OUTPUTS = 50_000_000
 MAX_OUTPUT_COLUMNS = 20_000
 MAX_NOISE_CELLS = 100_000_000
@@ -26,6 +27,15 @@ def check_class_count(column: str, classes: int) -> None:
         raise InputError(
             f"'{column}' has {classes:,} different values; the limit is {MAX_CLASSES} classes. "
             "If it holds names or ids, choose another column."
+        )
+
+
+def check_indicator_size(cells: int) -> None:
+    if cells > MAX_INDICATOR_CELLS:
+        raise InputError(
+            f"The categorical columns would become {cells:,} cells of indicators, past the limit "
+            f"of {MAX_INDICATOR_CELLS:,}. Merge rare categories, or remove the columns with the "
+            "most of them in Select Columns."
         )
 
 

@@ -9,12 +9,15 @@ import scipy.sparse as sp
 from Orange.data import Domain, Table, Variable
 
 from ..core.arrays import Array, Matrix, dense, take_columns
-from ..core.messages import InputError, Note, counted, listed
+from ..core.messages import InputError, Note, listed
 from ..core.voting.votes import UNKNOWN
 from .checks import check_finite
+from .column_names import check_twins, lacking_columns, match_columns
+from .derived import computed, from_unnamed_inputs
 from .labels import read_labels
 from .lineage import IMPUTATION, ancestry, fitted_step, parents
-from .names import ABSENT, AMBIGUOUS, match_names, means_unknown, parse_number
+from .names import ABSENT, AMBIGUOUS, means_no_value, parse_number
+from .renaming import renamed_from, value_places
 from .tables import column_values, features_only, layout_of, own_columns, with_parts
 
 
@@ -26,11 +29,14 @@ class Aligned:
     notes: list[Note]
 
 
-def align(data: Table, domain: Domain) -> Aligned:
+def align(data: Table, domain: Domain, training: Domain | None = None) -> Aligned:
+    """`training` has all the training file's columns, of which `domain` may have just some."""
     notes: list[Note] = []
     matrix = own_columns(data, domain.attributes)
     if matrix is None:
-        sources = _Sources(data.domain, domain.attributes)
+        sources = _Sources(data, domain.attributes)
+        others = [wanted.name for wanted, found in sources.pairs if wanted is not found]
+        check_twins(others, domain if training is None else training, data.domain)
         matrix = _gather(data, sources.pairs, notes)
         if sources.derived:
             matrix = _derive(data, sources, matrix, domain.attributes)
@@ -41,10 +47,10 @@ def align(data: Table, domain: Domain) -> Aligned:
 class _Sources:
     """Pairs each wanted column, or those it is computed from, with a column of the data."""
 
-    def __init__(self, available: Domain, wanted: Sequence[Variable]) -> None:
-        self._columns = list(available)
+    def __init__(self, data: Table, wanted: Sequence[Variable]) -> None:
+        self._columns = list(data.domain)
         names = list({variable.name for variable in ancestry(wanted)})
-        found = match_names(names, [column.name for column in self._columns])
+        found = match_columns(names, [column.name for column in self._columns])
         self._places = dict(zip(names, found, strict=True))
         self._drop_shared_matches()
         self._seen: set[int] = set()
@@ -55,11 +61,8 @@ class _Sources:
         for variable in wanted:
             self._resolve(variable)
         if self._lacking:
-            names = list(dict.fromkeys(self._lacking))
-            raise InputError(
-                f"The data lacks {counted(len(names), 'column')} that the model needs: "
-                f"{listed(names)}. Add or rename what is missing, or train without it."
-            )
+            used = [column.name for _, column in self.pairs]
+            raise lacking_columns(list(dict.fromkeys(self._lacking)), data, used)
 
     def _drop_shared_matches(self) -> None:
         """A model with both 'a' and 'A' cannot take the two from one column."""
@@ -101,11 +104,19 @@ class _Sources:
             _refuse_other_fit(column, variable)
         if above is None:
             return False
+        if renamed_from(variable) is not None and _only_renamed(variable):
+            return True  # its values are matched by their old and their new names
         # Normalize and others keep a column's name, so the name may stand for their input.
         keeps_name = any(
             parent.name == variable.name and type(parent) is type(variable) for parent in above
         )
         return not above or (type(column) is type(variable) and not keeps_name)
+
+
+def _only_renamed(variable: Variable) -> bool:
+    while (earlier := renamed_from(variable)) is not None:
+        variable = earlier
+    return variable.compute_value is None
 
 
 def _refuse_other_fit(column: Variable, variable: Variable) -> None:
@@ -134,7 +145,8 @@ def _gather(data: Table, pairs: list[tuple[Variable, Variable]], notes: list[Not
 
 def _same_coding(variable: Variable, column: Variable) -> bool:
     if variable.is_discrete:
-        return bool(column.is_discrete and column.values == variable.values)
+        same_names = column.is_discrete and column.values == variable.values
+        return bool(same_names and (renamed_from(variable) is None or column == variable))
     return bool(column.is_continuous and variable.is_continuous) and (
         column.is_time == variable.is_time
     )
@@ -148,17 +160,19 @@ def _convert(data: Table, variable: Variable, column: Variable, notes: list[Note
     if variable.is_string:
         return np.array([*labels.names, ""], object)[labels.codes]
     if variable.is_discrete:
-        places = match_names(labels.names, variable.values)
+        places = value_places(variable, labels.names, used.tolist())
         new = [
             name
             for name, place, occurs in zip(labels.names, places, used, strict=True)
-            if occurs and place < 0 and not means_unknown(name)
+            if occurs and place < 0 and not means_no_value(name)
         ]
         if new:
             text = (
                 f"'{column.name}' has values that training never saw: {listed(new)}. Correct "
                 "them, or empty those cells to treat them as missing."
             )
+            if np.isin(labels.names, new) @ labels.sizes() > len(data) / 2 and len(data) > 1:
+                raise InputError(text)  # most rows would be called without this column
             notes.append(Note("new values", text))
         codes = labels.recoded(places)
         return np.where(codes == UNKNOWN, np.nan, codes)
@@ -189,12 +203,8 @@ def _derive(data: Table, sources: _Sources, matrix: Matrix, wanted: Sequence[Var
     metas = dense(matrix)[:, [places[id(variable)] for variable in variables]]
     none = np.empty((len(data), 0))
     matched = with_parts(data, Domain([], None, variables), none, none, metas)
-    # A step that does not name its inputs has to look for them in the data itself.
-    for source, columns in ((matched, np.flatnonzero(~unclear)), (data, np.flatnonzero(unclear))):
-        result[:, columns] = dense(source.transform(Domain([wanted[c] for c in columns])).X)
-    for column in np.flatnonzero(unclear & np.isnan(result).all(axis=0) & (len(data) > 0)):
-        raise InputError(
-            f"'{wanted[column].name}' cannot be computed from this data. Connect data with the "
-            "columns that the training data had before preprocessing."
-        )
+    clear = np.flatnonzero(~unclear)
+    result[:, clear] = computed(matched, [wanted[column] for column in clear])
+    if unclear.any():
+        result[:, unclear] = from_unnamed_inputs(data, list(compress(wanted, unclear)))
     return result

@@ -13,7 +13,10 @@ from .tables import layout_of
 
 def class_problem(domain: Domain) -> str | None:
     if not domain.class_vars:
-        return "The data has no class. Make a categorical column the target in Select Columns."
+        return (
+            "The data has no class. Make a categorical column the target in Select Columns. If "
+            "the samples are in the columns, use Transpose first."
+        )
     if len(domain.class_vars) > 1:
         names = listed(variable.name for variable in domain.class_vars)
         return f"The data has several targets ({names}). Keep one in Select Columns."

@@ -58,7 +58,10 @@ def class_places(values: Sequence[str]) -> tuple[tuple[str, ...], list[int]]:
 
 def read_classes(table: Table, variable: Variable) -> Labels:
     """The column as classes, with UNKNOWN for unknown truth."""
-    labels = read_labels(table, variable)
+    return as_classes(read_labels(table, variable))
+
+
+def as_classes(labels: Labels) -> Labels:
     names, places = class_places(labels.names)
     return Labels(names, labels.recoded(places))
 

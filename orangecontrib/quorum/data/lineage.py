@@ -37,6 +37,15 @@ def parents(variable: Variable) -> Sequence[Variable] | None:
     return None
 
 
+def likely_inputs(variable: Variable) -> Sequence[Variable]:
+    """For a step that Orange knows nothing about: the columns of a domain that it has kept."""
+    step = variable.compute_value
+    kept = (
+        getattr(holder, "domain", None) for holder in (getattr(step, "compute_shared", None), step)
+    )
+    return next((domain.attributes for domain in kept if isinstance(domain, Domain)), ())
+
+
 def ancestry(variables: Sequence[Variable]) -> Iterator[Variable]:
     """The variables and all that they are computed from, each once."""
     seen, waiting = set(), list(variables)

@@ -9,6 +9,8 @@ ABSENT = -1
 AMBIGUOUS = -2
 
 _UNKNOWN_KEYS = {"unknown", "n/a", "#n/a", "nan", "?", ""}
+# A class may be called "none", but a measurement cannot.
+_NO_VALUE_KEYS = {"na", "null", "none", "n.a.", "-", "."}
 _WHOLE_NUMBER = re.compile(r"-?\d+\.0+")
 
 
@@ -22,6 +24,10 @@ def name_key(name: str) -> str:
 
 def means_unknown(name: str) -> bool:
     return name_key(name) in _UNKNOWN_KEYS
+
+
+def means_no_value(text: str) -> bool:
+    return means_unknown(text) or name_key(text) in _NO_VALUE_KEYS
 
 
 def match_names(wanted: Sequence[str], available: Sequence[str]) -> list[int]:
@@ -38,7 +44,7 @@ def match_names(wanted: Sequence[str], available: Sequence[str]) -> list[int]:
 
 def parse_number(text: str) -> float | None:
     """The number in a cell, NaN for an empty or unknown one, and None for any other text."""
-    if means_unknown(text) or text.strip() == "NA":
+    if means_no_value(text):
         return float("nan")
     try:
         return float(text)

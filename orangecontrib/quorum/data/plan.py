@@ -21,7 +21,15 @@ from .dependence import found_groups, found_time
 from .descriptors import Descriptor, descriptors_of
 from .labels import Labels, read_classes
 from .marks import add_marks, mark_of
-from .tables import add_metas, column_values, find_column, keep_features, layout_of, unused_names
+from .tables import (
+    add_metas,
+    column_values,
+    find_column,
+    in_memory,
+    keep_features,
+    layout_of,
+    unused_names,
+)
 from .training import TrainingData, row_weights, training_data
 
 # A column's name, False for no column, or None to find one.
@@ -143,6 +151,7 @@ def carried_plan(table: Table, with_ids: bool = True) -> SplitPlan | None:
 
 
 def plan_data(data: Table, choices: SplitChoices, least_classes: int = 2) -> PlannedData:
+    data = in_memory(data)
     if (plan := carried_plan(data)) is not None:
         return _inside_folds(data, choices, plan, least_classes)
     planned = _Planner(data, choices, least_classes).planned()

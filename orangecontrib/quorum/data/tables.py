@@ -11,10 +11,15 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
+import scipy.sparse as sp
 from Orange.data import DiscreteVariable, Domain, Table, TimeVariable, Variable
+from Orange.data.sql.table import AUTO_DL_LIMIT, SqlTable
 
 from ..core.arrays import Array, Matrix, dense, dense_if_small, spans, take_columns
+from ..core.messages import InputError
 from .names import ABSENT, match_names
+
+_PARTS = {"_X", "_Y", "_metas", "_W", "_unlocked"}
 
 
 class Layout:
@@ -62,6 +67,20 @@ def layout_of(domain: Domain) -> Layout:
     return layout
 
 
+def in_memory(table: Table) -> Table:
+    """An SQL table is downloaded if it is small, as in Orange's own widgets."""
+    if not isinstance(table, SqlTable):
+        return table
+    if table.approx_len() >= AUTO_DL_LIMIT:
+        raise InputError(
+            f"This SQL table has {AUTO_DL_LIMIT:,} rows or more. Download it in the SQL Table "
+            "widget, or take a sample first."
+        )
+    downloaded = Table.from_numpy(table.domain, table.X, table.Y, table.metas)
+    downloaded.name = table.name
+    return downloaded
+
+
 def with_parts(
     table: Table,
     domain: Domain | None = None,
@@ -71,6 +90,9 @@ def with_parts(
 ) -> Table:
     """The same rows with some parts replaced. Features and metas are shared, not copied."""
     result = Table()
+    # A Corpus or a Timeseries keeps its type, and what it knows about its rows.
+    result.__class__ = type(table)
+    vars(result).update({name: value for name, value in vars(table).items() if name not in _PARTS})
     with result.unlocked_reference():
         result.domain = table.domain if domain is None else domain
         result.X = table.X if X is None else X
@@ -92,7 +114,9 @@ def keep_features(table: Table, columns: Array) -> Table:
     source = table.domain
     attributes = [source.attributes[column] for column in columns.tolist()]
     domain = Domain(attributes, source.class_vars, source.metas)
-    return with_parts(table, domain, take_columns(table.X, columns))
+    is_sparse = sp.issparse(table.X)  # some learners read a sparse zero as a missing value
+    kept = sp.csr_matrix(table.X)[:, columns] if is_sparse else take_columns(table.X, columns)
+    return with_parts(table, domain, kept)
 
 
 def unused_names(domain: Domain, names: Sequence[str]) -> list[str]:

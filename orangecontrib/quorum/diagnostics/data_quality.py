@@ -1,6 +1,7 @@
 """Findings about the data as it was typed or loaded."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import islice
 
@@ -17,6 +18,10 @@ UNBALANCED_RATIO = 5
 SAMPLED_ROWS = 1_000
 MOSTLY = 0.7
 MOST_COLUMNS_NAMED = 5
+# A number as people write it: "1,234.5", "51.2%", "12 mg", "<0.5" or "$ 3".
+_WRITTEN_NUMBER = re.compile(
+    r"[<>≤≥~$€£]? ?[-+]?\.?\d[\d,.' \xa0]*(?:[eE][-+]?\d+)?(?P<unit>[%$€£]|°?[a-zA-Zµμ/]{0,8})"
+)
 
 
 def data_quality_notes(planned: PlannedData) -> Iterator[Note]:
@@ -53,7 +58,10 @@ def _spoiled_numbers(planned: PlannedData) -> Iterator[Note]:
             continue
         names = read_labels(data, column).names
         sampled = names[:SAMPLED_ROWS]
-        numbers = sum(_is_number(name.replace(",", ".")) for name in sampled)
+        written = (_WRITTEN_NUMBER.fullmatch(name.strip()) for name in sampled)
+        units = Counter(found["unit"] for found in written if found)
+        # Ids such as 1A and 1B end in many letters, and a measurement has one unit.
+        numbers = units.pop("", 0) + max(units.values(), default=0)
         if numbers < max(3, MOSTLY * len(sampled)):
             continue
         if strays := [

@@ -24,6 +24,6 @@ def upstream_notes(table: Table) -> Iterator[Note]:
         yield Note(
             "leak",
             f"The data has been through {' and '.join(kinds)}. If that was fitted on these rows, "
-            "scores may be too good. Connect the raw data, and put the recipe in Preprocess in CV.",
+            "scores may be too good. Connect the raw data, and the recipe to Preprocessor.",
             leak=DISCRETIZATION in kinds,  # of these, only it can have used the class
         )

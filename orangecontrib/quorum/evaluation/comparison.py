@@ -10,11 +10,12 @@ from ..core.confusion import Confusion
 from ..core.limits import check_class_count
 from ..core.messages import InputError, Note, listed
 from ..core.units import Evidence
-from ..data.labels import Labels, read_classes
+from ..data.labels import Labels
 from ..data.marks import mark_of, prediction_columns, truth_column, untrained_classes
 from ..data.names import UNKNOWN_NAME, match_names, name_key
-from ..data.tables import find_column
-from ..predictions.table import PREDICTION
+from ..data.tables import find_column, in_memory
+from ..predictions.spare_names import restored_classes
+from ..predictions.table import PREDICTION, former_names, observed_classes
 from .evidence import evidence_in
 
 
@@ -46,13 +47,17 @@ def confusion_matrix(
     >>> confusion_matrix(classify(model, load_dataset("khan-test"))).counts.sum(axis=1).tolist()
     [3, 6, 6, 5, 5]
     """
+    table = in_memory(table)
     calls = default_predicted(table.domain) if predicted is None else _column(table, predicted)
     if calls is None:
         raise InputError("The data has no predictions. Choose a categorical column as predicted.")
     truth = truth_column(table.domain, calls) if observed is None else _column(table, observed)
     if truth is None:
         raise InputError("The data has no class to compare with. Choose a column as observed.")
-    truths, called = read_classes(table, truth), read_classes(table, calls)
+    truths, called = (
+        observed_classes(table, truth, former_names(calls)),
+        restored_classes(table, calls),
+    )
     check_class_count(truth.name, len(truths.names))
     check_class_count(calls.name, len(called.names))
     return compare(truths, called, untrained_classes(calls), evidence_in(table, calls))

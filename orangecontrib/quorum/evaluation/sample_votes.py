@@ -12,10 +12,9 @@ from ..core.confusion import Confusion, amount
 from ..core.limits import check_class_count
 from ..core.units import Evidence
 from ..core.voting.votes import UNKNOWN, Refusal, Votes, coverage_curve
-from ..data.labels import read_classes
 from ..data.names import UNKNOWN_NAME
 from ..data.training import row_weights
-from ..predictions.table import Predictions
+from ..predictions.table import Predictions, observed_classes
 from .comparison import joint_classes
 
 ORDERS = {
@@ -49,7 +48,7 @@ class SampleVotes:
             return cls(
                 predictions, predictions.classes, np.full(len(table), UNKNOWN), row_weights(table)
             )
-        observed = read_classes(table, truth)
+        observed = observed_classes(table, truth, predictions.former_names)
         check_class_count(truth.name, len(observed.names))
         return cls(predictions, *joint_classes(observed, predictions.classes), row_weights(table))
 
@@ -120,6 +119,7 @@ class SampleVotes:
             Refusal.UNFAMILIAR: "the sample is unlike the training data",
             Refusal.NO_VALUES: "the row has no values",
             Refusal.OWN_ANSWER: "the model learned Unknown as a class, and predicts it",
+            Refusal.SHIFTED: "these rows as a whole are unlike the training rows",
         }.get(votes.refusals[row])
         lines = [f"Call: {self.name_of(self.calls[row])}" + (f", as {reason}" if reason else "")]
         lines.append(f"Truth: {self.name_of(self.truth[row])}")

@@ -1,30 +1,34 @@
 """What our models share: they vote, and they match columns and classes by name."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from Orange.base import Model
+from Orange.classification.base_classification import ModelClassification
 from Orange.data import Domain, Table, Variable
 from Orange.data.table import DomainTransformationError
 
-from ..core.arrays import Array, Matrix, column_range
-from ..core.messages import InputError, Note, listed
+from ..core.arrays import Array, Matrix
+from ..core.messages import InputError, Note
+from ..core.profile import Profile
 from ..core.progress import Progress, silent
 from ..core.voting.votes import Votes
-from ..data.alignment import align
-from ..data.labels import class_places
+from ..data.alignment import Aligned, align
+from ..data.labels import class_places, read_classes
 from ..data.lineage import source_columns
 from ..data.names import match_names, name_key
-from ..data.tables import computed_columns, own_columns
+from ..data.renaming import renamed_from, value_places
+from ..data.tables import computed_columns, in_memory, layout_of, own_columns
+from ..data.training import row_weights
 from ..persistence import Saved
+from .cohort import CohortShift, check_no_column_is_filled_in, cohort_shift
 
 
-class VotingModel(Saved, Model):
+class VotingModel(Saved, ModelClassification):
     """`domain` holds just the training columns that the model needs.
 
-    `ranges` has their lowest and highest training values. `trained` says, for each of `classes`,
-    whether training saw it.
+    `trained` says, for each of `classes`, whether training saw it.
     """
 
     def __init__(
@@ -35,9 +39,19 @@ class VotingModel(Saved, Model):
         whole = len(needed) == len(source.attributes)
         super().__init__(source if whole else Domain(needed, source.class_vars), source)
         self.original_data = training  # Orange leaves this out of a saved model
-        self.ranges = None
-        if training is not None:
-            self.ranges = column_range(computed_columns(training, self.domain.attributes))
+
+    @cached_property
+    def profile(self) -> Profile | None:
+        """What the training rows were like. Made when it is first needed, so never in a fold."""
+        training = self.original_data
+        if training is None or not (self.domain.has_discrete_class and self.domain.attributes):
+            return None
+        matrix = computed_columns(training, self.domain.attributes)
+        labels = read_classes(training, training.domain.class_var).codes
+        return Profile.of(matrix, labels, row_weights(training), layout_of(self.domain).categories)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**super().__getstate__(), "profile": self.profile}
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -72,36 +86,44 @@ class VotingModel(Saved, Model):
         """The features that each member reads, after its recipe."""
         raise NotImplementedError
 
-    def empty_column_notes(self, table: Table) -> list[Note]:
-        """A column without any value is as good as missing. In one row, it is just a gap."""
-        if self.ranges is None or len(table) < 2:
-            return []
-        empty = np.flatnonzero(np.isnan(column_range(table.X)[0]) & ~np.isnan(self.ranges[0]))
-        if not len(empty):
-            return []
-        names = listed(self.domain.attributes[column].name for column in empty)
-        text = f"There are no values in {names}, which the model needs. Fill in or retrain."
-        return [Note("empty", text)]
+    def aligned(self, data: Table) -> Aligned:
+        return align(data, self.domain, self.original_domain)
+
+    def check_cohort(self, data: Table, aligned: Table) -> CohortShift | None:
+        """Raises if a needed column was filled in. Returns the rows' shift, if they have one."""
+        if self.profile is None or not len(data):
+            return None
+        check_no_column_is_filled_in(self.profile, aligned)
+        return cohort_shift(self.profile, aligned, lambda rows: self.votes(rows).forced_calls)
 
     def data_to_model_domain(self, data: Table, progress_callback: Any = None) -> Table:
-        """Stock widgets cannot show our warnings, so here each of them is an error."""
+        """Stock widgets cannot show our warnings, so here what spoils the calls is an error."""
         try:
-            aligned = align(data, self.domain)
+            data = in_memory(data)
+            aligned = self.aligned(data)
+            problems = [note.text for note in aligned.notes]
+            # Folds, and the altered rows of an explanation, come from the training table itself.
+            if own_columns(data, self.domain.attributes[:1]) is None:
+                shift = self.check_cohort(data, aligned.table)
+                if shift and shift.too_large:
+                    problems.append(f"{shift.text} To make calls all the same, use Classify.")
         except InputError as error:
-            raise _Mismatch(str(error)) from None
-        notes = aligned.notes
-        # A fold of the training table may have a column empty by chance.
-        if own_columns(data, self.domain.attributes[:1]) is None:
-            notes = notes + self.empty_column_notes(aligned.table)
-        if notes:
-            raise _Mismatch(" ".join(note.text for note in notes))
+            problems = [str(error)]
+        if problems:
+            raise _Mismatch(" ".join(problems))
         return aligned.table
 
     def get_backmappers(self, data: Table) -> tuple[Any, list[Any]]:
         ours, theirs = self.domain.class_var, data.domain.class_var
         if theirs is None or theirs is ours or not (ours.is_discrete and theirs.is_discrete):
             return None, []
-        places = np.array(match_names(ours.values, theirs.values))
+        if theirs == ours or renamed_from(ours) is None:
+            places = np.array(match_names(ours.values, theirs.values))
+        else:
+            in_ours = value_places(ours, theirs.values, [True] * len(theirs.values))
+            places = np.array(
+                [in_ours.index(p) if p in in_ours else -1 for p in range(len(ours.values))]
+            )
         if (places < 0).all() and name_key(ours.name) != name_key(theirs.name):
             raise _Mismatch(f"A model for '{ours.name}' cannot predict '{theirs.name}'.")
         return [places], [len(theirs.values)]

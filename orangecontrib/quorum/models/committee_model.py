@@ -1,7 +1,6 @@
 """A trained committee, as an Orange model."""
 
 from collections.abc import Sequence
-from copy import copy
 
 import numpy as np
 from Orange.data import Table, Variable
@@ -37,8 +36,8 @@ class CommitteeModel(VotingModel):
 
     def with_quorum(self, quorum: float) -> "CommitteeModel":
         """The same members under another rule."""
-        model = copy(self)
-        model.quorum, model.original_data = quorum, self.original_data
+        model: CommitteeModel = object.__new__(type(self))
+        model.__dict__.update(vars(self), quorum=quorum)
         return model
 
     def member_inputs(self) -> list[Sequence[Variable]]:

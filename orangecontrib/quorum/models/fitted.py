@@ -9,17 +9,20 @@ from inspect import signature
 from typing import Any
 
 import numpy as np
+import scipy.sparse as sp
 from Orange.base import Learner, Model, SklLearner
-from Orange.classification import MajorityLearner
+from Orange.classification import MajorityLearner, NuSVMLearner, SVMLearner
 from Orange.data import Domain, Table, Variable
 from Orange.modelling import Fitter
 
 from ..core.arrays import Array, dense, has_missing
+from ..core.limits import check_indicator_size
 from ..core.messages import calling_other_package
 from ..core.progress import Progress, silent
 from ..core.standardising import impute
-from ..data.labels import over_classes
-from ..data.tables import computed_columns, features_only, layout_of
+from ..core.voting.votes import Votes, own_calls
+from ..data.labels import class_places, over_classes
+from ..data.tables import computed_columns, features_only, layout_of, own_columns, with_parts
 from ..persistence import Saved
 from .base import VotingModel
 
@@ -31,16 +34,23 @@ warnings.filterwarnings(
 
 @dataclass(frozen=True)
 class FittedLearner(Saved):
-    """`model` takes tables in `domain`. Given `fill`, it takes arrays imputed with those values."""
+    """`model` takes tables in `domain`. Given `fill`, it takes arrays imputed with those values.
+
+    It is asked on `sparse` rows if it was trained on them: XGBoost reads a sparse zero as missing.
+    """
 
     model: Model
     domain: Domain
     fill: Array | None = None
+    sparse: bool = False
 
     @classmethod
     def of(cls, learner: Learner, table: Table, progress: Progress = silent) -> "FittedLearner":
         if table.domain.has_discrete_class and table.Y.min() == table.Y.max():
             learner = MajorityLearner()  # a fold may be left with one class, which many refuse
+        learner = _repeatable(_resolved(learner, table))
+        if isinstance(learner, SklLearner):  # its own first step makes a dense table of indicators
+            check_indicator_size(len(table) * int(layout_of(table.domain).categories.sum()))
         bare = _without_idle_defaults(learner, table)
         learner = learner if bare is None else bare
         options = {}
@@ -54,14 +64,21 @@ class FittedLearner(Saved):
         domain = table.domain
         if domain.metas and not isinstance(model, VotingModel):  # a meta may list patients' names
             domain = Domain(domain.attributes, domain.class_vars)
-        return cls(model, domain, None if bare is None else table.X.mean(axis=0))
+        return cls(
+            model, domain, None if bare is None else table.X.mean(axis=0), sp.issparse(table.X)
+        )
 
     @property
     def attributes(self) -> tuple[Variable, ...]:
         return tuple(self.domain.attributes)
 
     def inputs(self, table: Table) -> Table:
-        return features_only(table, self.domain, computed_columns(table, self.domain.attributes))
+        stored = sp.csr_matrix if self.sparse else dense
+        if (matrix := own_columns(table, self.domain.attributes)) is not None:
+            matrix = stored(matrix)
+        else:  # Orange's steps decide the storage from that of their input, as they did in training
+            matrix = with_parts(table, X=stored(table.X)).transform(self.domain).X
+        return features_only(table, self.domain, matrix)
 
     def predict(self, table: Table, ret: int) -> Any:
         if self.fill is None:
@@ -71,9 +88,34 @@ class FittedLearner(Saved):
         with calling_other_package():
             return self.model(rows, ret)
 
+    def votes(self, table: Table) -> Votes:
+        """Its own predictions, which a tuned threshold or an SVM may set apart from its outputs."""
+        values, probabilities = self.predict(table, Model.ValueProbs)
+        names = self.domain.class_var.values
+        # A stock model takes a class spelled Unknown for a real one.
+        calls = np.take([*class_places(names)[1], -1], np.nan_to_num(values, nan=-1).astype(int))
+        return own_calls(over_classes(probabilities, names), calls)
+
     def outputs(self, table: Table) -> Array:
         """(rows, classes): the probabilities, without any class that is spelled Unknown."""
         return over_classes(self.predict(table, Model.Probs), self.domain.class_var.values)
+
+
+def _resolved(learner: Learner, table: Table) -> Learner:
+    """A widget's learner for both kinds of target, as the scikit-learn learner that it will use."""
+    if isinstance(learner, Fitter) and type(learner).__call__ is Learner.__call__:
+        own = learner.get_learner(table)
+        return own if isinstance(own, SklLearner) else learner
+    return learner
+
+
+def _repeatable(learner: Learner) -> Learner:
+    """Orange's SVM offers no seed, though its probabilities come from random folds."""
+    if not isinstance(learner, SVMLearner | NuSVMLearner) or "random_state" in learner.params:
+        return learner
+    seeded = copy(learner)
+    seeded._params = {**learner.params, "random_state": 0}
+    return seeded
 
 
 @cache
@@ -86,8 +128,6 @@ def _without_idle_defaults(learner: Learner, table: Table) -> Learner | None:
 
     On complete numeric data they only build a variable for each column, three times over.
     """
-    if isinstance(learner, Fitter) and type(learner).__call__ is Learner.__call__:
-        learner = learner.get_learner(table)
     if not (
         isinstance(learner, SklLearner)
         and list(learner.active_preprocessors) == SklLearner.preprocessors

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
+import scipy.sparse as sp
 from Orange.base import Learner, Model
 from Orange.data import Domain, Table, Variable
 
 from ..core.messages import Note
 from ..core.progress import Progress, silent
-from ..core.voting.votes import Refusal, Votes
+from ..core.voting.votes import Votes
 from ..data.alignment import align
 from .base import VotingModel
 from .fitted import FittedLearner
@@ -27,10 +28,7 @@ class SingleModel(VotingModel):
     def _votes(self, aligned: Table, progress: Progress) -> Votes:
         if isinstance(inner := self.fitted.model, VotingModel):
             return inner.votes(align(self.fitted.inputs(aligned), inner.domain).table, progress)
-        outputs = self.fitted.outputs(aligned)
-        # A stock model takes a class spelled Unknown for a real one. Its share is what is left.
-        own_answer = 1 - outputs.sum(axis=1) > outputs.max(axis=1)
-        return Votes.count(outputs[None], vetoes=own_answer * Refusal.OWN_ANSWER)
+        return self.fitted.votes(aligned)
 
     def member_inputs(self) -> list[Sequence[Variable]]:
         inner = self.fitted.model
@@ -48,14 +46,16 @@ def train_model(learner: Learner, table: Table, progress: Progress = silent) -> 
     return SingleModel(fitted, table.domain, None)
 
 
-def as_voting_model(model: Model) -> VotingModel:
-    """Gives any Orange model our matching by name."""
+def as_voting_model(model: Model, data: Table) -> VotingModel:
+    """Gives any Orange model our matching by name and our checks, for use on `data`."""
     if isinstance(model, VotingModel):
         return model
     source = model.domain if model.original_domain is None else model.original_domain
     source = Domain(source.attributes, model.domain.class_vars)
-    wrapped = SingleModel(
-        FittedLearner(model, model.domain), source, getattr(model, "original_data", None)
-    )
+    # A model that a stock widget saved has its training table under the second name.
+    tables = (getattr(model, name, None) for name in ("original_data", "instances"))
+    training = next((table for table in tables if isinstance(table, Table)), None)
+    sparse = sp.issparse((data if training is None else training).X)
+    wrapped = SingleModel(FittedLearner(model, model.domain, sparse=sparse), source, training)
     wrapped.name = getattr(model, "name", "model")
     return wrapped

@@ -9,6 +9,7 @@ from Orange.modelling import Fitter
 from ..core.messages import InputError
 from ..core.progress import Progress, silent
 from ..data.checks import check_features, check_has_rows
+from ..data.tables import in_memory
 from ..data.training import training_data
 from ..preprocess.recipes import Recipe, feature_count, fit_recipe, steps_of, with_feature_count
 from .base import VotingModel
@@ -97,10 +98,6 @@ class PreprocessInCV(Learner):
         return getattr(self.learner, "n_members", 1)
 
     @property
-    def quorum(self) -> float | None:
-        return getattr(self.learner, "quorum", None)
-
-    @property
     def groups(self) -> object:
         return getattr(self.learner, "groups", None)
 
@@ -131,6 +128,7 @@ class PreprocessInCV(Learner):
         """
         if reason := self.incompatibility_reason(data.domain):
             raise InputError(reason)
+        data = in_memory(data)
         model: VotingModel
         if committee := self.committee:
             model = committee(data, progress_callback)

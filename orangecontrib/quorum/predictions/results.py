@@ -1,6 +1,6 @@
 """Orange's Evaluation Results: making them, and finding the refusals in them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,13 +10,14 @@ from Orange.evaluation import Results
 
 from ..core.arrays import Array
 from ..core.limits import check_class_count
-from ..core.messages import InputError, cause_of
+from ..core.messages import InputError, Note, cause_of
 from ..core.progress import Progress, silent, step_progress
-from ..core.voting.votes import UNKNOWN, threshold_calls
+from ..core.voting.votes import UNKNOWN
 from ..data.labels import Labels, class_places, over_classes, over_values, read_classes
 from ..data.names import UNKNOWN_NAME
 from ..data.tables import add_metas, unused_names
 from .classification import run_classification
+from .refit import Source, votes_again
 from .table import PREDICTION, PredictionKind, Predictions
 
 
@@ -28,6 +29,8 @@ def as_results(data: Table, predictions: Predictions, learner: Learner) -> Resul
     rows = known[np.argsort(predictions.folds[known], kind="stable")]
     ends = np.cumsum(np.bincount(predictions.folds[rows])).tolist()
     probabilities = over_values(predictions.votes.probabilities[rows], target.values)
+    names, places = class_places(target.values)
+    value_of_class = np.array([places.index(code) for code in range(len(names))], float)
     results = Results(
         data,
         row_indices=rows,
@@ -35,7 +38,7 @@ def as_results(data: Table, predictions: Predictions, learner: Learner) -> Resul
         score_by_folds=len(ends) < len(rows),
         learners=[learner],
         actual=data.Y[rows],
-        predicted=probabilities.argmax(axis=1)[None].astype(float),
+        predicted=value_of_class[None, predictions.votes.forced_calls[rows]],
         probabilities=probabilities[None],
     )
     results.learner_names = [learner.name]
@@ -53,26 +56,29 @@ def learner_names(results: Results) -> list[str]:
 
 @dataclass(frozen=True)
 class Outcome:
-    """One learner's results: a committee's own `calls`, or else `probabilities` to threshold.
-
-    `quorum` is the threshold that repeats a committee's vote, where the learner is known to be one.
-    """
+    """One learner's results. `calls` are its own, and `by_vote` if a committee's vote made them."""
 
     observed: Labels
     classes: tuple[str, ...]
     probabilities: Array
-    calls: Array | None = None
+    calls: Array
+    by_vote: bool = False
     untrained: tuple[str, ...] = ()
     kind: PredictionKind | None = None
-    quorum: float | None = None
+    notes: tuple[Note, ...] = ()
 
-    def predicted(self, threshold: float) -> Labels:
-        if self.calls is not None:
+    def predicted(self, threshold: float | None) -> Labels:
+        """With a threshold, a call whose probability is under it becomes Unknown."""
+        if threshold is None or self.by_vote:
             return Labels(self.classes, self.calls)
-        return Labels(self.classes, threshold_calls(self.probabilities, threshold))
+        own = self.probabilities[np.arange(len(self.calls)), self.calls]
+        return Labels(self.classes, np.where(own >= threshold - 1e-9, self.calls, UNKNOWN))
 
 
-def read_results(results: Results, learner: int, progress: Progress = silent) -> Outcome:
+def read_results(
+    results: Results, learner: int, progress: Progress = silent, source: Source | None = None
+) -> Outcome:
+    """`source` is how the results were made, for those that have lost their learners."""
     if results.domain is None or not results.domain.has_discrete_class:
         raise InputError("These results are not of a classification. Use a categorical target.")
     if results.predicted is None or not results.predicted.size:
@@ -95,17 +101,30 @@ def read_results(results: Results, learner: int, progress: Progress = silent) ->
             )
             for place, (model, fold) in enumerate(zip(models, rows, strict=True))
         ]
-        return _from_predictions(observed, [part.predictions for part in parts], [...] * len(rows))
+        notes = tuple(note for note in parts[0].notes if note.warning and len(parts) == 1)
+        predictions = [part.predictions for part in parts]
+        return _from_predictions(observed, predictions, [...] * len(rows), notes)
     if results.probabilities is None:
         probabilities = (results.predicted[learner][:, None] == np.arange(len(places))) * 1.0
     else:
         probabilities = results.probabilities[learner]
-    quorum = None
-    if results.learners is not None:
-        quorum = getattr(results.learners[learner], "quorum", None)
-    kind = PredictionKind.held_out if results.folds is not None and len(results.folds) > 1 else None
     probabilities = over_classes(probabilities, target.values)
-    return Outcome(observed, classes, probabilities, kind=kind, quorum=quorum)
+    values = np.nan_to_num(results.predicted[learner], nan=UNKNOWN).astype(int)
+    calls = Labels(target.values, values).recoded(places)
+    several_folds = results.folds is not None and len(results.folds) > 1
+    kind = PredictionKind.held_out if several_folds else None
+    outcome = Outcome(observed, classes, probabilities, calls, kind=kind)
+    if source is None and results.learners is not None:
+        source = Source(results.learners[learner])
+    if source is None or getattr(source.learner, "n_members", 1) == 1:
+        return outcome
+    if (votes := votes_again(results, source, probabilities, progress)) is not None:
+        return replace(outcome, calls=votes.calls, by_vote=True)
+    text = (
+        "These results do not hold the committee's votes, so this shows its most probable classes "
+        "and no refusals. Use Cross-Validate to see those."
+    )
+    return replace(outcome, notes=(Note("no votes", text, warning=False),))
 
 
 def _stored_models(results: Results, learner: int) -> list[Model]:
@@ -124,7 +143,9 @@ def _stored_models(results: Results, learner: int) -> list[Model]:
     return models if all(isinstance(model, Model) for model in models) else []
 
 
-def _from_predictions(observed: Labels, parts: list[Predictions], rows: list[Any]) -> Outcome:
+def _from_predictions(
+    observed: Labels, parts: list[Predictions], rows: list[Any], notes: tuple[Note, ...] = ()
+) -> Outcome:
     first = parts[0]
     chosen = list(zip(parts, rows, strict=True))
     probabilities = np.vstack([part.votes.probabilities[own] for part, own in chosen])
@@ -134,10 +155,11 @@ def _from_predictions(observed: Labels, parts: list[Predictions], rows: list[Any
         observed,
         first.classes,
         probabilities,
-        calls if first.votes.members > 1 else None,
+        calls,
+        first.votes.members > 1,
         tuple(np.array(first.classes)[~trained].tolist()),
         PredictionKind.held_out if len(parts) > 1 else first.kind,
-        first.votes.required / first.votes.members if first.votes.members > 1 else None,
+        notes,
     )
 
 

@@ -1,7 +1,9 @@
 """Predictions as an ordinary Table: writing the votes into meta columns, and reading them back."""
 
+import json
 import zlib
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from itertools import compress, product
 from typing import NamedTuple
@@ -9,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, Variable
 
-from ..core.arrays import Array, dense, spans
+from ..core.arrays import Array, dense, one_hot, spans
 from ..core.messages import InputError
-from ..core.voting.votes import Refusal, Votes
-from ..data.labels import read_labels
+from ..core.voting.votes import UNKNOWN, Refusal, Votes
+from ..data.labels import Labels, as_classes, read_labels
 from ..data.marks import (
     add_marks,
     as_mark,
@@ -21,10 +23,12 @@ from ..data.marks import (
     latest_prediction,
     mark_of,
     marks_of,
+    truth_column,
     untrained_classes,
 )
 from ..data.names import UNKNOWN_NAME
 from ..data.tables import add_metas, unused_names, with_parts
+from .spare_names import restored_classes, with_spare_names
 
 FORMAT = 1
 PREDICTION = "Prediction"
@@ -34,6 +38,7 @@ REASONS = {
     Refusal.UNFAMILIAR: "unfamiliar sample",
     Refusal.NO_VALUES: "no values",
     Refusal.OWN_ANSWER: "predicted as unknown",
+    Refusal.SHIFTED: "shifted cohort",
 }
 # Files keep six digits. A member's choice must lead by more than that to survive saving.
 SAVED_PRECISION = 2e-6
@@ -50,7 +55,10 @@ class PredictionKind(Enum):
 
 @dataclass(frozen=True)
 class Predictions:
-    """`units` numbers the sets of rows that are not independent, such as a patient's."""
+    """`units` numbers the sets of rows that are not independent, such as a patient's.
+
+    `former_names` leads from the truth column's names to the model's, for renamed classes.
+    """
 
     classes: tuple[str, ...]
     trained: Array
@@ -59,6 +67,7 @@ class Predictions:
     target: str
     folds: Array | None = None
     units: Array | None = None
+    former_names: Mapping[str, str] = field(default_factory=dict)
 
     def requiring(self, required: int) -> "Predictions":
         return replace(self, votes=self.votes.requiring(required))
@@ -88,14 +97,19 @@ def write_predictions(data: Table, predictions: Predictions) -> Table:
         required=votes.required,
         untrained=as_mark("\n".join(compress(classes, ~predictions.trained))),
     )
+    if predictions.former_names:
+        add_marks(variables[0], former=as_mark(json.dumps(dict(predictions.former_names))))
+    if votes.has_own_calls:
+        add_marks(variables[0], own_calls=1)
     for name, (member, code) in zip(names[len(summary) :], pairs, strict=True):
         output = add_marks(ContinuousVariable(name), role="output", set=stamp, member=member + 1)
         variables.append(add_marks(output, place=code + 1, of=as_mark(classes[code])))
 
     columns = [column.values for column in summary.values()]
-    return add_metas(
-        data, variables, np.column_stack([*columns, *map(_with_clear_choice, votes.outputs)])
-    )
+    values = np.column_stack([*columns, *map(_with_clear_choice, votes.outputs)])
+    table = add_metas(data, variables, values)
+    truth = truth_column(table.domain, variables[0])
+    return with_spare_names(table, [variables[0], *([truth] if truth else [])])
 
 
 class _Column(NamedTuple):
@@ -122,7 +136,7 @@ def _summary_columns(predictions: Predictions) -> dict[str, _Column]:
         columns["fold"] = _Column("Fold", folds, tuple(map(str, range(1, folds.max() + 2))))
     if (units := predictions.units) is not None:
         numbers = np.unique(units, return_inverse=True)[1] + 1
-        if numbers.max() < len(numbers):
+        if numbers.max(initial=0) < len(numbers):
             columns["unit"] = _Column("Group", numbers)
     return columns
 
@@ -136,6 +150,16 @@ def _with_clear_choice(outputs: Array) -> Array:
         outputs = outputs.copy()
         outputs[at_risk, choice[at_risk]] += SAVED_PRECISION
     return outputs
+
+
+def former_names(prediction: Variable) -> dict[str, str]:
+    return dict(json.loads(from_mark(mark_of(prediction, "former") or "{}")))
+
+
+def observed_classes(table: Table, truth: Variable, former: Mapping[str, str]) -> Labels:
+    """The truth, under the names that the model has for its classes."""
+    labels = restored_classes(table, truth)
+    return as_classes(Labels(tuple(former.get(name, name) for name in labels.names), labels.codes))
 
 
 def kind_of(prediction: Variable) -> PredictionKind | None:
@@ -169,16 +193,20 @@ def read_predictions(table: Table) -> Predictions:
         reasons = read_labels(table, domain.metas[place]).codes_in(list(REASONS.values())) + 1
         vetoes = reasons * (reasons >= Refusal.UNFAMILIAR)
     votes = Votes.count(outputs, mark_of(prediction, "required"), vetoes)
-    if (read_labels(table, prediction).codes_in(classes) != votes.calls).any():
+    calls = restored_classes(table, prediction).codes_in(classes)
+    if mark_of(prediction, "own_calls"):
+        own = (calls != votes.calls) & (calls != UNKNOWN)
+        counts = np.where(own[:, None], members * one_hot(calls, count, int).T, votes.counts)
+        votes = Votes.of_counts(outputs, counts, votes.required, vetoes)
+    if (calls != votes.calls).any():
         raise InputError(
             f"'{prediction.name}' no longer agrees with the members' outputs. Connect predictions "
             "whose columns were not edited, removed or joined with another model's."
         )
     trained = ~np.isin(classes, untrained_classes(prediction))
     target = from_mark(mark_of(prediction, "target"))
-    return Predictions(
-        classes, trained, votes, kind_of(prediction) or PredictionKind.applied, target
-    )
+    kind, former = kind_of(prediction) or PredictionKind.applied, former_names(prediction)
+    return Predictions(classes, trained, votes, kind, target, former_names=former)
 
 
 def with_calls(table: Table, predictions: Predictions) -> Table:
@@ -196,4 +224,5 @@ def with_calls(table: Table, predictions: Predictions) -> Table:
             if role == "prediction":
                 add_marks(variable, required=votes.required)
             metas[place], values[:, place] = variable, summary[role].values.astype(float)
-    return with_parts(table, Domain(domain.attributes, domain.class_vars, metas), metas=values)
+    changed = with_parts(table, Domain(domain.attributes, domain.class_vars, metas), metas=values)
+    return with_spare_names(changed, [latest_prediction(changed.domain)])

@@ -15,7 +15,7 @@ from ..core.selection.ranking import SCORES, Ranker, Ranking
 from ..data.checks import check_categories
 from ..data.plan import SplitChoices, plan_data
 from ..data.provenance import remember_selection
-from ..data.tables import keep_features, layout_of
+from ..data.tables import in_memory, keep_features, layout_of
 from ..data.training import TrainingData, row_weights, training_data
 
 
@@ -96,6 +96,7 @@ class SelectFeatures(Preprocess):
         return self.select(data, least_classes=1).reduced
 
     def select(self, data: Table, progress: Progress = silent, least_classes: int = 2) -> Selection:
+        data = in_memory(data)
         training = training_data(data, least_classes)
         check_categories(data.domain)
         ranking = self._rank(training, progress)

@@ -10,11 +10,17 @@ from AnyQt.QtCore import QEvent
 from AnyQt.QtTest import QTest
 from Orange.widgets.widget import OWWidget
 from orangecanvas import config
-from orangecanvas.scheme.readwrite import PickleFallback
+from orangecanvas.scheme import readwrite
 from orangewidget.utils.signals import LazyValue
 
 from .application import application, widget_registry
 
+# Before orange-canvas-core 0.2.11, Orange has no restricted way to read pickled settings.
+LOADING: dict[str, Any] = (
+    {"pickle_fallback": readwrite.PickleFallback.RESTRICTED}
+    if hasattr(readwrite, "PickleFallback")
+    else {}
+)
 POLL_MILLISECONDS = 10
 # Some stock widgets start their work from a timer, so one quiet moment proves nothing.
 QUIET_POLLS = 8
@@ -30,9 +36,7 @@ class Workflow:
         if path is not None:
             self.scheme.set_runtime_env("basedir", str(path.parent.resolve()))
             with path.open("rb") as stream:
-                self.scheme.load_from(
-                    stream, registry=registry, pickle_fallback=PickleFallback.RESTRICTED
-                )
+                self.scheme.load_from(stream, registry=registry, **LOADING)
         self.widgets = [
             (node.title, self.scheme.widget_for_node(node)) for node in self.scheme.nodes
         ]

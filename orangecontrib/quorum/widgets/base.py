@@ -7,6 +7,7 @@ from html import escape
 from typing import Any
 
 from AnyQt.QtCore import QSize
+from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.utils.concurrent import ConcurrentWidgetMixin, TaskState
@@ -16,6 +17,7 @@ from orangewidget.utils.signals import Output
 
 from ..core.messages import InputError, Note, cause_of
 from ..core.progress import Cancelled, Progress
+from ..data.tables import in_memory
 from .messages import TextMessage
 from .views.notes import NotesView
 
@@ -60,6 +62,7 @@ class QuorumWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):  # type: ig
         self.Error.failed = TextMessage(self.Error)
         self.Warning.notes = TextMessage(self.Warning)
         self.Information.notes = TextMessage(self.Information)
+        self.data: Table | None = None
         self.notes: list[Note] = []
         # The status bar has room for one line; this shows every message whole.
         self.notes_view = NotesView()
@@ -80,6 +83,8 @@ class QuorumWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):  # type: ig
             if isinstance(output, Output):
                 output.send(None)
         try:
+            if self.data is not None:
+                self.data = in_memory(self.data)
             self.compute()
         except InputError as error:
             self.on_exception(error)

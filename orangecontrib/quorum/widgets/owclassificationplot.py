@@ -42,9 +42,9 @@ class OWClassificationPlot(ViewerWidget):
         predictions = Input("Predictions", Table)
 
     class Outputs:
-        selected_data = Output("Selected Data", Table, default=True)
+        selected_data = Output("Selected Data", Table)
         annotated_data = Output(ANNOTATED_DATA_SIGNAL_NAME, Table)
-        predictions = Output("Predictions", Table)
+        predictions = Output("Predictions", Table, default=True)
 
     order = Setting("data")
     only_wrong = Setting(False, schema_only=True)
@@ -58,7 +58,6 @@ class OWClassificationPlot(ViewerWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.data: Table | None = None
         self.predictions: Predictions | None = None
         self.sample_votes: SampleVotes | None = None
         self.selected = np.zeros(0, bool)

@@ -1,18 +1,23 @@
 """Classify: a model's calls on data."""
 
 import numpy as np
+from AnyQt.QtWidgets import QCheckBox
 from Orange.base import Model
 from Orange.data import Table
 from Orange.widgets import gui
+from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Output
 
 from ..core.confusion import Ratio
+from ..core.messages import Note
 from ..predictions.classification import Classification, run_classification
 from ..predictions.table import REASONS, write_predictions
 from .base import Job, QuorumWidget
 from .views.bars import Bar, Bars
 from .views.drawing import DrawingView, Paragraph
 from .views.theme import AMBER, GREEN
+
+MOST_CLASSES_SHOWN = 8
 
 
 class OWClassify(QuorumWidget):
@@ -22,24 +27,30 @@ class OWClassify(QuorumWidget):
     priority = 30
     keywords = "predict, predictions, apply, unknown"
     want_control_area = False
-    preferred_size = (520, 240)
+    preferred_size = (700, 380)
 
     class Inputs:
-        model = Input("Model", Model)
+        model = Input("Model", Model, default=True)
         data = Input("Data", Table)
 
     class Outputs:
         predictions = Output("Predictions", Table)
 
+    # What the user has accepted. Another shift has another text, and needs another tick.
+    accepted_shift = Setting("", schema_only=True)
+
     def __init__(self) -> None:
         super().__init__()
         self.model: Model | None = None
-        self.data: Table | None = None
         self.result: Classification | None = None
+        self.table: Table | None = None
         self.figures = DrawingView()
         box = gui.vBox(self.mainArea, "Calls")
         for part in (self.figures, self.notes_view):
             box.layout().addWidget(part)
+        self.accept_box = QCheckBox("I understand that the calls may be wrong. Send them.")
+        self.accept_box.clicked.connect(self._accepted)
+        box.layout().addWidget(self.accept_box)
         gui.rubber(box)
         self.clear()
 
@@ -52,7 +63,8 @@ class OWClassify(QuorumWidget):
         self.data = data
 
     def clear(self) -> None:
-        self.result = None
+        self.result = self.table = None
+        self.accept_box.hide()
         waiting = self.model is None or self.data is None
         self.figures.display(*[Paragraph("Connect a model and data.")] * waiting)
 
@@ -68,10 +80,32 @@ class OWClassify(QuorumWidget):
         self.run(classify)
 
     def on_done(self, result: tuple[Classification, Table]) -> None:
-        self.result, table = result
+        self.result, self.table = result
+        self._show_and_send()
+
+    def _accepted(self, ticked: bool) -> None:
+        if self.result and self.result.shift:
+            self.accepted_shift = self.result.shift.text if ticked else ""
+            self._show_and_send()
+
+    @property
+    def withheld(self) -> bool:
+        result = self.result
+        return bool(
+            result
+            and result.shift
+            and result.too_shifted
+            and result.shift.text != self.accepted_shift
+        )
+
+    def _show_and_send(self) -> None:
+        assert self.result is not None
         self.figures.display(Paragraph(self.result.predictions.kind.value), _bars(self.result))
-        self.show_notes(self.result.notes)
-        self.Outputs.predictions.send(table)
+        self.accept_box.setVisible(self.result.too_shifted)
+        self.accept_box.setChecked(not self.withheld)
+        text = "The shift is too large for these calls to be believed, so nothing is sent."
+        self.show_notes([*self.result.notes, *[Note("withheld", text)] * self.withheld])
+        self.Outputs.predictions.send(None if self.withheld else self.table)
 
     def scores(self) -> list[tuple[str, str]]:
         return _bars(self.result).facts() if self.result else []
@@ -84,10 +118,16 @@ class OWClassify(QuorumWidget):
 
 
 def _bars(result: Classification) -> Bars:
-    refusals, weights = result.predictions.votes.refusals, result.weights
+    votes, weights, shares = result.predictions.votes, result.weights, result.training_shares
+    classes, refusals, calls = result.predictions.classes, votes.refusals, votes.calls
     bars = [Bar.plain("Called", Ratio.of(refusals == 0, weights), GREEN)]
+    sizes = np.bincount(calls[calls >= 0], minlength=len(classes))
+    for code in np.sort(np.argsort(-sizes, kind="stable")[:MOST_CLASSES_SHOWN]):
+        called, remark = Ratio.of(calls == code, weights), ""
+        if shares is not None:
+            remark = f"; {shares[code] if code < len(shares) else 0:.0%} in training"
+        bars.append(Bar(f"   as {classes[code]}", called, [(called, GREEN)], remark))
     for reason in np.unique(refusals[refusals > 0]):
-        bars.append(
-            Bar.plain(f"Unknown: {REASONS[reason]}", Ratio.of(refusals == reason, weights), AMBER)
-        )
+        refused = Ratio.of(refusals == reason, weights)
+        bars.append(Bar.plain(f"Unknown: {REASONS[reason]}", refused, AMBER))
     return Bars(bars)

@@ -43,14 +43,15 @@ class OWCommittee(SplittingWidget):
 
     class Inputs:
         data = Input("Data", Table)
-        preprocessor = Input("Preprocessor", Preprocess)
-        base_learner = Input("Learner", Learner)
+        preprocessor = Input("Preprocessor", Preprocess, default=True)
+        base_learner = Input("Learner", Learner, default=True)
 
     class Outputs:
-        learner = Output("Learner", Learner, dynamic=False)
-        model = Output("Model", Model, dynamic=False)
-        predictions = Output("Training Predictions", Table, default=True)
-        suspects = Output("Suspect Samples", Table)
+        learner = Output("Learner", Learner, default=True, dynamic=False)
+        model = Output("Model", Model, default=True, dynamic=False)
+        # Explicit, so that a dragged link never carries the training rows in the model's place.
+        predictions = Output("Training Predictions", Table, explicit=True)
+        suspects = Output("Suspect Samples", Table, explicit=True)
 
     learner_name = Setting("Committee")
     n_members = Setting(10)

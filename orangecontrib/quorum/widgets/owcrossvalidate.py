@@ -67,7 +67,7 @@ class OWCrossValidate(EvaluatorWidget):
         self.listing.hide()
 
     def compute(self) -> None:
-        data, learner = self.data, self.learner
+        data, learner = self.data, self.pipeline
         self.controls.folds.setEnabled(not self.leave_one_out)
         if data is None or learner is None:
             return

@@ -3,16 +3,14 @@
 from functools import partial
 
 from Orange.data import Table
-from Orange.preprocess import Preprocess
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
-from Orange.widgets.widget import Input, Output
+from Orange.widgets.widget import Output
 
 from ..core.limits import MAX_FOLDS, MAX_PERMUTATIONS
 from ..diagnostics.studies import CheckedLeakage, Study, study_leakage
 from ..evaluation.leakage import Leakage
 from ..evaluation.metrics import SCORES
-from ..preprocess.recipes import describe_recipe
 from .charting import ChartingWidget
 from .controls import Form
 from .views.drawing import Paragraph
@@ -30,9 +28,6 @@ class OWLeakageCheck(ChartingWidget):
     prompt = "Connect data, a learner and a preprocessor."
     preferred_size = (980, 620)
 
-    class Inputs(ChartingWidget.Inputs):
-        preprocessor = Input("Preprocessor", Preprocess)
-
     class Outputs:
         scores = Output("Scores", Table)
 
@@ -42,7 +37,6 @@ class OWLeakageCheck(ChartingWidget):
 
     def __init__(self) -> None:
         super().__init__(ShuffleChart())
-        self.preprocessor: Preprocess | None = None
         form = Form(self, "Test", self.settings_changed)
         form.spin(
             "Permutations",
@@ -63,10 +57,6 @@ class OWLeakageCheck(ChartingWidget):
         self.add_split_controls()
         gui.rubber(self.controlArea)
         self.commit.now()
-
-    @Inputs.preprocessor
-    def set_preprocessor(self, preprocessor: Preprocess | None) -> None:
-        self.preprocessor = preprocessor
 
     def compute(self) -> None:
         if self.data is None or self.learner is None:
@@ -98,7 +88,6 @@ class OWLeakageCheck(ChartingWidget):
 
     def send_report(self) -> None:
         self.report_result(
-            ("Recipe", describe_recipe(self.preprocessor)),
             ("Permutations", self.permutations),
             ("Folds", self.folds),
             ("Score", SCORES[self.score].label),

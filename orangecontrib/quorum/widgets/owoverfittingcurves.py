@@ -44,7 +44,7 @@ class OWOverfittingCurves(ChartingWidget):
     def compute(self) -> None:
         self.controls.seed.setEnabled(self.axis != "iterations")
         if self.data is not None and self.learner is not None:
-            options = self.learner, self.data, self.split_choices, self.axis, self.measure
+            options = self.pipeline, self.data, self.split_choices, self.axis, self.measure
             seed = self.seed
             self.run(lambda job: study_curves(*options, seed, job.progress, job.show))
 

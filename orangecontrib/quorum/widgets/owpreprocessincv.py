@@ -32,13 +32,13 @@ class OWPreprocessInCV(ComputingWidget):
     preferred_size = (420, 380)
 
     class Inputs:
-        learner = Input("Learner", Learner)
-        preprocessors = MultiInput("Preprocessor", Preprocess)
+        learner = Input("Learner", Learner, default=True)
+        preprocessors = MultiInput("Preprocessor", Preprocess, default=True)
         data = Input("Data", Table)
 
     class Outputs:
-        learner = Output("Learner", Learner, dynamic=False)
-        model = Output("Model", Model, dynamic=False)
+        learner = Output("Learner", Learner, default=True, dynamic=False)
+        model = Output("Model", Model, default=True, dynamic=False)
         preprocessor = Output("Preprocessor", Preprocess, dynamic=False)
 
     learner_name = Setting("", schema_only=True)
@@ -49,8 +49,9 @@ class OWPreprocessInCV(ComputingWidget):
     def __init__(self) -> None:
         super().__init__()
         self.learner: Learner | None = None
-        self.data: Table | None = None
         self.preprocessors: list[Preprocess | None] = []
+        # Each cut link's place among the links and in the order, and its steps, for Undo.
+        self._cut: list[tuple[int, int, str]] = []
         form = Form(self, True, self.settings_changed)
         form.text("Name", "learner_name")
         form.choice("Balance classes", "balancing", {"": "No", **METHODS})
@@ -82,12 +83,22 @@ class OWPreprocessInCV(ComputingWidget):
             self.order = [place + (place >= index) for place in self.order]
         self.preprocessors.insert(index, preprocessor)
         if index not in self.order:  # in a workflow being opened, it already has its place
-            end = len(self.order) - (self.order[-1] == BALANCING)
-            self.order = [*self.order[:end], index, *self.order[end:]]
+            place = self._place_for(index, preprocessor)
+            self.order = [*self.order[:place], index, *self.order[place:]]
+
+    def _place_for(self, index: int, preprocessor: Preprocess | None) -> int:
+        """A link that was just cut goes back to its place. A new one goes before balancing."""
+        if self._cut:
+            cut_index, place, steps = self._cut[-1]
+            if cut_index == index and describe_recipe(preprocessor) in ("", steps):
+                self._cut.pop()
+                return place
+        return len(self.order) - int(self.order[-1] == BALANCING)
 
     @Inputs.preprocessors.remove
     def remove_preprocessor(self, index: int) -> None:
-        del self.preprocessors[index]
+        steps = describe_recipe(self.preprocessors.pop(index))
+        self._cut.append((index, self.order.index(index), steps))
         self.order = [place - (place > index) for place in self.order if place != index]
 
     def _steps(self) -> dict[int, Preprocess]:

@@ -34,9 +34,10 @@ class OWSelectFeatures(ComputingWidget):
         data = Input("Data", Table)
 
     class Outputs:
-        preprocessor = Output("Preprocessor", Preprocess, dynamic=False)
-        reduced = Output("Reduced Data", Table, default=True)
-        scores = Output("Scores", Table)
+        preprocessor = Output("Preprocessor", Preprocess, default=True, dynamic=False)
+        # Explicit, so that a dragged link never carries the columns that would leak.
+        reduced = Output("Reduced Data", Table, explicit=True)
+        scores = Output("Scores", Table, explicit=True)
 
     score = Setting("anova")
     k = Setting(10)
@@ -45,7 +46,6 @@ class OWSelectFeatures(ComputingWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.data: Table | None = None
         self.selector: SelectFeatures | None = None
         Form(self, "Score", self.settings_changed).choice("", "score", SCORES)
         form = Form(self, "Number to keep", self.settings_changed)

@@ -14,7 +14,6 @@ from Orange.widgets.widget import Input, Output
 from ..core.confusion import Confusion
 from ..core.messages import Note
 from ..core.units import Evidence
-from ..core.voting.votes import DEFAULT_QUORUM
 from ..data.checks import check_has_rows
 from ..data.marks import truth_column
 from ..data.names import UNKNOWN_NAME
@@ -30,6 +29,7 @@ from ..evaluation.evidence import evidence_of_results
 from ..predictions.results import Outcome, learner_names, read_results, results_table
 from ..predictions.table import kind_of
 from .controls import Form
+from .upstream import results_source
 from .viewer import ViewerWidget
 from .views.drawing import Drawing, DrawingView, Paragraph
 from .views.grid import HEADER, GridView
@@ -48,7 +48,7 @@ class OWUnknownAwareMatrix(ViewerWidget):
 
     class Inputs:
         data = Input("Data", Table)
-        results = Input("Evaluation Results", Results)
+        results = Input("Evaluation Results", Results, default=True)
 
     class Outputs:
         selected_data = Output("Selected Data", Table, default=True)
@@ -59,7 +59,7 @@ class OWUnknownAwareMatrix(ViewerWidget):
     observed_name = Setting(None, schema_only=True)
     predicted_name = Setting(None, schema_only=True)
     learner_index = Setting(0, schema_only=True)
-    # None follows the committee's own rule, or 2/3 where that is not known.
+    # None leaves the learner's own calls as they are.
     chosen_threshold = Setting(None, schema_only=True)
     # Ticks and selection go by class name, so that they hold when the data changes.
     switched_rows = Setting([], schema_only=True)
@@ -68,7 +68,6 @@ class OWUnknownAwareMatrix(ViewerWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.data: Table | None = None
         self.results: Results | None = None
         self.outcome: Outcome | None = None
         self.evidence = Evidence.of_plain_rows(0)
@@ -84,9 +83,14 @@ class OWUnknownAwareMatrix(ViewerWidget):
         self.threshold_spin = self.results_form.add(
             "Unknown under",
             QDoubleSpinBox(
-                decimals=1, maximum=100, singleStep=5, suffix=" %", keyboardTracking=False
+                decimals=1,
+                maximum=100,
+                singleStep=5,
+                suffix=" %",
+                specialValueText="own calls",
+                keyboardTracking=False,
             ),
-            "The call is Unknown where the top probability, or share of the votes, is under this.",
+            "The call is Unknown where its probability is under this.",
         )
         self.threshold_spin.valueChanged.connect(self._threshold_changed)
         self.shown_choice = Form(self, "Show", self._redraw).choice("", "shown", SHOWN)
@@ -139,9 +143,10 @@ class OWUnknownAwareMatrix(ViewerWidget):
             for place, name in enumerate(names):
                 self.learner_choice.addItem(name, place)
             self.learner_choice.setCurrentIndex(index)
+            source = results_source(self, names, index)
             self.run(
                 lambda job: (
-                    read_results(results, index, job.progress),
+                    read_results(results, index, job.progress, source),
                     evidence_of_results(results),
                 )
             )
@@ -158,21 +163,13 @@ class OWUnknownAwareMatrix(ViewerWidget):
         truth = None if predicted is None else truth_column(domain, predicted)
         self.observed_choice.offer(columns, self.observed_name, truth)
 
-    @property
-    def threshold(self) -> float:
-        own = self.outcome.quorum if self.outcome else None
-        usual = DEFAULT_QUORUM if own is None else own
-        return usual if self.chosen_threshold is None else float(self.chosen_threshold)
-
     def on_done(self, result: Confusion | tuple[Outcome, Evidence]) -> None:
         if isinstance(result, tuple):
             self.outcome, self.evidence = result
             self.counted = self._count(self.outcome)
-            by_vote = self.outcome.calls is not None
+            by_vote = self.outcome.by_vote
             self.threshold_spin.blockSignals(True)
-            self.threshold_spin.setValue(
-                100 * ((self.outcome.quorum or 0) if by_vote else self.threshold)
-            )
+            self.threshold_spin.setValue(0 if by_vote else 100 * (self.chosen_threshold or 0))
             self.threshold_spin.blockSignals(False)
             self.threshold_spin.setEnabled(not by_vote)
         else:
@@ -181,12 +178,11 @@ class OWUnknownAwareMatrix(ViewerWidget):
         self.commit.now()
 
     def _count(self, outcome: Outcome) -> Confusion:
-        calls = outcome.predicted(self.threshold)
+        calls = outcome.predicted(self.chosen_threshold)
         return compare(outcome.observed, calls, outcome.untrained, self.evidence)
 
     def _threshold_changed(self, percent: float) -> None:
-        two_thirds = percent == round(100 * DEFAULT_QUORUM, 1)  # 6 of 9 votes is under 66.7%
-        self.chosen_threshold = DEFAULT_QUORUM if two_thirds else percent / 100
+        self.chosen_threshold = percent / 100 or None
         if self.outcome is not None:
             self.counted = self._count(self.outcome)
             self._redraw()
@@ -198,8 +194,11 @@ class OWUnknownAwareMatrix(ViewerWidget):
             names = self.observed_choice.currentText(), self.predicted_choice.currentText()
             subject = "Observed: {}. Predicted: {}.".format(*names)
         else:
-            kind, rule = self.outcome.kind, f"Unknown under a probability of {self.threshold:.1%}"
-            rule = rule if self.outcome.calls is None else "the committee's own calls"
+            kind, rule = self.outcome.kind, "its own calls"
+            if self.outcome.by_vote:
+                rule = "the committee's own calls"
+            elif self.chosen_threshold is not None:
+                rule = f"Unknown under a probability of {self.chosen_threshold:.1%}"
             subject = f"{self.learner_choice.currentText()}: {rule}."
         return Paragraph(f"{subject}\n{kind.value}" if kind else subject)
 
@@ -219,7 +218,7 @@ class OWUnknownAwareMatrix(ViewerWidget):
         self.grid = MatrixGrid(confusion, self.shown, selected)
         self.figures.display(*self.drawings()[:-1])
         self.view.display(self.grid)
-        notes = comparison_notes(confusion)
+        notes = [*comparison_notes(confusion), *(self.outcome.notes if self.outcome else ())]
         if self.data is not None and self.results is not None:
             notes.append(Note("inputs", "Both inputs are connected. The matrix shows Data."))
         self.show_notes(notes)
@@ -260,7 +259,7 @@ class OWUnknownAwareMatrix(ViewerWidget):
         if self.outcome is None:
             self.send_rows(lambda: data, len(confusion.cells), rows)
         elif results is not None and results.data is not None:
-            predicted = self.outcome.predicted(self.threshold)
+            predicted = self.outcome.predicted(self.chosen_threshold)
             self.send_rows(lambda: results_table(results, predicted), len(confusion.cells), rows)
 
     def copy_text(self) -> None:

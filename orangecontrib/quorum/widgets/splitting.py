@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from Orange.data import Table
 from Orange.widgets.settings import Setting
 
 from ..core.messages import listed
@@ -25,7 +24,6 @@ class SplittingWidget(ComputingWidget, openclass=True):  # type: ignore[call-arg
 
     def __init__(self) -> None:
         super().__init__()
-        self.data: Table | None = None
         self.planned: PlannedData | None = None
 
     def add_split_controls(self) -> None:

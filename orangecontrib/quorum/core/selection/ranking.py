@@ -9,6 +9,7 @@ from ..arrays import Array, Matrix, dense, take_columns
 from ..categories import with_indicators
 from ..fold_runner import run_folds
 from ..folds import Split
+from ..limits import check_indicator_size
 from ..messages import InputError
 from ..plan import SplitPlan
 from ..progress import Progress
@@ -74,6 +75,7 @@ class Ranker:
         for count in counts:
             kept = best[:count]
             codes = {at: np.arange(size) for at, size in enumerate(self.categories[kept]) if size}
+            check_indicator_size(len(rows.labels) * int(self.categories[kept].sum()))
             values = dense(with_indicators(take_columns(rows.matrix, kept), codes))
             guesses = nearest_mean(rows._replace(matrix=values), split)
             right.append(rows.weights[split.test] @ (guesses == rows.labels[split.test]))

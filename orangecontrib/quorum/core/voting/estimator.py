@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import check_random_state
+from sklearn.utils import check_random_state, validation
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
+from sklearn.utils.validation import _check_sample_weight, check_is_fitted
 
 from ...persistence import Saved
 from ..arrays import Array, Matrix, dense_if_small, empty_rows
@@ -23,7 +23,13 @@ from .members import MemberPlan
 from .novelty import check_share, too_few_rows
 from .votes import DEFAULT_QUORUM, UNKNOWN, Votes, votes_required
 
-_ACCEPTED = {"accept_sparse": "csr", "dtype": np.float64, "ensure_all_finite": "allow-nan"}
+
+def validated(estimator: BaseEstimator, *data: Any, reset: bool = True) -> Any:
+    """scikit-learn's check of an estimator's input, which moved and changed a name in 1.6."""
+    options = {"accept_sparse": "csr", "dtype": np.float64, "reset": reset}
+    if hasattr(validation, "validate_data"):
+        return validation.validate_data(estimator, *data, ensure_all_finite="allow-nan", **options)
+    return estimator._validate_data(*data, force_all_finite="allow-nan", **options)
 
 
 class CommitteeClassifier(Saved, ClassifierMixin, BaseEstimator):
@@ -95,6 +101,9 @@ class CommitteeClassifier(Saved, ClassifierMixin, BaseEstimator):
         tags.input_tags.allow_nan = tags.input_tags.sparse = True
         return tags
 
+    def _more_tags(self) -> dict[str, bool]:  # the same, for scikit-learn 1.5
+        return {"allow_nan": True}
+
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "CommitteeClassifier":
         """Train the members.
 
@@ -112,11 +121,13 @@ class CommitteeClassifier(Saved, ClassifierMixin, BaseEstimator):
         CommitteeClassifier
             This estimator.
         """
-        X, y = validate_data(self, X, y, **_ACCEPTED)
+        X, y = validated(self, X, y)
         check_classification_targets(y)
         votes_required(self.quorum, self.n_members)
         check_share(self.novelty)
-        weights = _check_sample_weight(sample_weight, X, ensure_non_negative=True)
+        weights = _check_sample_weight(sample_weight, X)
+        if (weights < 0).any() or not weights.any():
+            raise InputError("Sample weights cannot be negative, or all zero.")
         X = dense_if_small(X)
         rows = np.flatnonzero((weights > 0) & ~empty_rows(X))
         self.classes_, labels = np.unique(y[rows], return_inverse=True)
@@ -149,7 +160,7 @@ class CommitteeClassifier(Saved, ClassifierMixin, BaseEstimator):
 
     def _checked(self, X: Any) -> tuple[Committee, Matrix]:
         check_is_fitted(self)
-        matrix = dense_if_small(validate_data(self, X, reset=False, **_ACCEPTED))
+        matrix = dense_if_small(validated(self, X, reset=False))
         classes = len(self.classes_)
         check_output_size(matrix.shape[0], len(self.members_), classes)
         rules = self.quorum, self.novelty

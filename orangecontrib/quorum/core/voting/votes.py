@@ -7,7 +7,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from ..arrays import Array, Matrix, empty_rows, spans
+from ..arrays import Array, Matrix, empty_rows, one_hot, spans
 from ..messages import InputError
 
 UNKNOWN = -1
@@ -23,6 +23,7 @@ class Refusal(IntEnum):
     UNFAMILIAR = 3
     NO_VALUES = 4
     OWN_ANSWER = 5
+    SHIFTED = 6
 
 
 def votes_required(quorum: float, members: int) -> int:
@@ -52,16 +53,25 @@ class Votes:
             cells = outputs[:, span].argmax(axis=2) + np.arange(span.stop - span.start) * classes
             size = counts[span].size
             counts[span] = np.bincount(cells.ravel(), minlength=size).reshape(-1, classes)
+        return cls.of_counts(outputs, counts, required, vetoes)
+
+    @classmethod
+    def of_counts(
+        cls, outputs: Array, counts: Array, required: int = 1, vetoes: Array | None = None
+    ) -> "Votes":
+        """For votes that the outputs do not tell, such as a model's with a tuned threshold."""
         top = counts.max(axis=1)
         tied = (counts == top[:, None]).sum(axis=1) > 1
-        vetoes = np.zeros(rows, int) if vetoes is None else vetoes
+        vetoes = np.zeros(len(counts), int) if vetoes is None else vetoes
         return cls(outputs, required, vetoes, counts, top, tied, counts.argmax(axis=1))
 
     def requiring(self, required: int) -> "Votes":
         return replace(self, required=required)
 
     def of_rows(self, rows: Array) -> "Votes":
-        return Votes.count(self.outputs[:, rows], self.required, self.vetoes[rows])
+        return Votes.of_counts(
+            self.outputs[:, rows], self.counts[rows], self.required, self.vetoes[rows]
+        )
 
     def refusing_empty_rows(self, matrix: Matrix) -> "Votes":
         """The call on a row without any value would be made up."""
@@ -70,6 +80,12 @@ class Votes:
     @property
     def members(self) -> int:
         return len(self.outputs)
+
+    @property
+    def has_own_calls(self) -> bool:
+        """Whether some vote went to another class than the member's highest output."""
+        first = self.outputs[0].argmax(axis=1)
+        return bool((self.counts[np.arange(len(first)), first] == 0).any())
 
     @property
     def agreement(self) -> Array:
@@ -96,7 +112,17 @@ class Votes:
 
     @property
     def forced_calls(self) -> Array:
-        return np.asarray(self.probabilities.argmax(axis=1))
+        if not self.tied.any():
+            return self.leaders
+        return np.where(self.tied, self.probabilities.argmax(axis=1), self.leaders)
+
+
+def own_calls(probabilities: Array, calls: Array) -> Votes:
+    """One model's votes, where `calls` are its own predictions and UNKNOWN its own refusals."""
+    choices = np.where(calls == UNKNOWN, probabilities.argmax(axis=1), calls)
+    counts = one_hot(choices, probabilities.shape[1], int).T
+    vetoes = (calls == UNKNOWN) * Refusal.OWN_ANSWER
+    return Votes.of_counts(probabilities[None], counts, vetoes=vetoes)
 
 
 def pooled(parts: Sequence[Votes], places: Sequence[Array]) -> Votes:
@@ -111,23 +137,17 @@ def pooled(parts: Sequence[Votes], places: Sequence[Array]) -> Votes:
     members, required = rules.pop() if rules else (1, 1)
     rows = sum(map(len, places))
     outputs, vetoes = np.empty((members, rows, parts[0].outputs.shape[2])), np.empty(rows, int)
+    counts = np.empty(outputs.shape[1:], int)
     for part, own in zip(parts, places, strict=True):
+        counts[own] = part.counts * (members // part.members)
         outputs[:, own], vetoes[own] = part.outputs, part.vetoes
-    return Votes.count(outputs, required, vetoes)
+    return Votes.of_counts(outputs, counts, required, vetoes)
 
 
 def _as_one_member(votes: Votes) -> Votes:
     by_vote = (votes.refusals > 0) & (votes.vetoes == 0)
     vetoes = np.where(by_vote, Refusal.OWN_ANSWER, votes.vetoes)
     return Votes.count(votes.probabilities[None], vetoes=vetoes)
-
-
-def threshold_calls(probabilities: Array, threshold: float) -> Array:
-    """The vote rule, for results that hold only probabilities."""
-    top = probabilities.max(axis=1, keepdims=True)
-    alone = (probabilities >= top - TIE_BREAK).sum(axis=1) == 1
-    called = alone & (top[:, 0] >= threshold - TIE_BREAK)
-    return np.where(called, probabilities.argmax(axis=1), UNKNOWN)
 
 
 def coverage_curve(

@@ -1,0 +1,25 @@
+"""Asking the canvas what lies before a widget."""
+
+from collections.abc import Sequence
+
+from Orange.widgets.widget import OWWidget
+
+from ..predictions.refit import Source
+
+
+def results_source(widget: OWWidget, names: Sequence[str], index: int) -> Source | None:
+    """The learner behind Test and Score's results, which lose their learners if they have several.
+
+    A wrong guess does no harm: whoever uses it must check that it gives the same probabilities.
+    """
+    scheme = widget.signalManager.workflow() if widget.signalManager else None
+    if scheme is None or (node := scheme.widget_manager.node_for_widget(widget)) is None:
+        return None
+    for link in scheme.find_links(sink_node=node):
+        scorer = scheme.widget_for_node(link.source_node)
+        slots = getattr(scorer, "learners", None)
+        if isinstance(slots, dict):
+            named = [slot.learner for slot in slots.values() if slot.learner.name == names[index]]
+            if (twins := names[:index].count(names[index])) < len(named):
+                return Source(named[twins], getattr(scorer, "preprocessor", None))
+    return None
