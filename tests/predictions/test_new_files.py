@@ -345,3 +345,9 @@ def test_awkward_class_names_survive_saving(tmp_path, name, suffix):
     np.testing.assert_array_equal(after.counts[np.ix_(order, order)], before.counts)
     votes = [read_predictions(each).votes.counts for each in (table, loaded)]
     np.testing.assert_array_equal(*votes)
+
+
+def test_a_title_above_the_header(through_csv):
+    rows = [["g1", "g2", "g3", "g4", "truth"], *rows_of(X, Y)]
+    with pytest.raises(InputError, match="lines above its header"):
+        classify(CommitteeLearner()(table_of(X, Y)), through_csv(["Study 7", *"    "], rows))

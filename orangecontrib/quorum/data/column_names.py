@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
+import numpy as np
 from Orange.data import Domain, Table
 
 from ..core.messages import InputError, counted, listed
@@ -14,6 +15,7 @@ from .names import ABSENT, match_names, name_key
 # Orange numbers twins as "A2M (1)" and "A2M (2)"; R and pandas as "A2M" and "A2M.1".
 _NUMBERED = re.compile(r"(.+) \(\d+\)|(.*[^\d.].*)\.\d+")
 MOST_NAMES_COMPARED = 3
+MOST_TITLE_ROWS = 10
 
 
 def match_columns(wanted: Sequence[str], available: Sequence[str]) -> list[int]:
@@ -78,6 +80,15 @@ def lacking_columns(names: Sequence[str], data: Table, used: Iterable[str] = ())
             return InputError(
                 f"{cause} They are the rows of '{column.name}' here. Transpose the data, so that "
                 "each sample is a row: the Transpose widget does that."
+            )
+    top = data[:MOST_TITLE_ROWS]
+    for column in labelled:
+        labels = read_labels(top, column)
+        cells = np.array(labels.names)[labels.sizes() > 0].tolist()
+        if {part for cell in cells for part in re.split(r"[,;\t]", cell)} & set(names):
+            return InputError(
+                f"{cause} A row of the data holds such a name, so the file has lines above its "
+                "header. Remove those, and keep one row of column names."
             )
     taken = set(used)
     spare = [column.name for column in data.domain if column.name not in taken]

@@ -47,6 +47,6 @@ def parse_number(text: str) -> float | None:
     if means_no_value(text):
         return float("nan")
     try:
-        return float(text)
+        return float(unicodedata.normalize("NFKC", text).replace("\N{MINUS SIGN}", "-"))
     except ValueError:
         return None
