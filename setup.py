@@ -60,7 +60,16 @@ setup(
     extras_require={
         "app": ["PyQt6", "PyQt6-WebEngine"],
         "dask": ["dask[distributed]"],
-        "dev": ["build", "dask[distributed]", "markdown", "mypy", "pytest", "pytest-xdist", "ruff"],
+        "dev": [
+            "build",
+            "dask[distributed]",
+            "mapie",
+            "markdown",
+            "mypy",
+            "pytest",
+            "pytest-xdist",
+            "ruff",
+        ],
     },
     entry_points={
         "orange3.addon": [f"quorum = {PACKAGE}"],

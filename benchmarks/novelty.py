@@ -5,6 +5,7 @@ from collections import defaultdict
 
 import numpy as np
 from Orange.data import Table
+from sklearn.datasets import load_digits, load_iris, load_wine
 from sklearn.ensemble import IsolationForest
 from sklearn.impute import SimpleImputer
 from sklearn.model_selection import StratifiedKFold
@@ -15,9 +16,8 @@ from sklearn.preprocessing import StandardScaler
 from orangecontrib import quorum
 from orangecontrib.quorum.core.arrays import Array
 from orangecontrib.quorum.core.voting.votes import UNKNOWN
-from orangecontrib.quorum.predictions.classification import run_classification
 
-from .sets import as_table, development_sets, parser, print_header, print_row
+from .sets import as_arrays, as_table, expression_sets, parser, print_header, print_row
 
 LOSS = 0.05
 MAIN_SETS = ("khan-train", "yeast", "iris", "wine", "digits")
@@ -28,7 +28,7 @@ def refusals(train: Table, test: Table, genes: int | None, seed: int) -> dict[st
     """Whether each method refuses each test row. The peers get a score, to be cut later."""
     recipe = quorum.SelectFeatures(genes) if genes else None
     model = quorum.CommitteeLearner(novelty=LOSS, preprocessors=recipe, random_state=seed)(train)
-    votes = run_classification(model, test).predictions.votes
+    votes = model.votes(model.aligned(test).table)
     if recipe:
         train = recipe(train)
         test = test.transform(train.domain)
@@ -94,15 +94,23 @@ def print_khan() -> None:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    sets = development_sets(parser(__doc__).parse_args().data)
+    wide = expression_sets(parser(__doc__).parse_args().data)
+    sets = wide | {
+        "yeast": as_arrays(quorum.load_dataset("yeast")),
+        "iris": load_iris(return_X_y=True),
+        "wine": load_wine(return_X_y=True),
+        "digits": load_digits(return_X_y=True),
+    }
     print_header("Unseen class refused / ordinary lost", *METHODS)
     main = []
     for name in MAIN_SETS:
         main.append(leave_each_class_out(as_table(*sets[name]), None))
         print_shares(name, main[-1])
     print_shares("**Mean of the five**", np.mean(main, axis=0))
-    for name, genes in (("khan-train", 32), ("brain-tumor", None), ("brain-tumor", 32)):
-        if name in sets:
-            title = f"{name}, {genes or 'all'} genes"
-            print_shares(title, leave_each_class_out(as_table(*sets[name]), genes))
+    main = []
+    for name, data in wide.items():
+        if data[1].max() >= 2:
+            main.append(leave_each_class_out(as_table(*data), None))
+            print_shares(name, main[-1])
+    print_shares("**Mean of the wide sets with three or more classes**", np.mean(main, axis=0))
     print_khan()

@@ -30,7 +30,6 @@ from threadpoolctl import threadpool_limits
 from orangecontrib import quorum
 from orangecontrib.quorum.core.arrays import Array
 from orangecontrib.quorum.core.messages import counted
-from orangecontrib.quorum.core.network.training import NetworkSettings
 from orangecontrib.quorum.core.voting.votes import Votes
 
 from .sets import Arrays, as_arrays, print_header, print_row
@@ -38,6 +37,8 @@ from .timing import Timing, duration, peak_megabytes, timed
 
 # Tracing memory slows Orange's per-column work tenfold, so the slowest peers go without.
 LONGEST_TRACED_SECONDS = 9
+# The peers do not choose their size and penalty, so in a race neither do we.
+FIXED: dict[str, Any] = {"hidden_units": 16, "alpha": 1.0}
 
 
 @dataclass(frozen=True)
@@ -77,16 +78,16 @@ def synthetic(rows: int, columns: int, informative: int = 20) -> Arrays:
 
 def fit_race(name: str, target: float, data: Arrays) -> Race:
     X, X_test, y, y_test = train_test_split(*data, test_size=0.2, stratify=data[1], random_state=0)
-    parts = quorum.CommitteeClassifier().fit(X, y).parts_
+    parts = quorum.CommitteeClassifier(**FIXED).fit(X, y).parts_
 
     def ten_networks() -> list[Any]:
         # scikit-learn's own stopping rule and limit; our size, activation and penalty.
         network = partial(
             MLPClassifier,
-            (NetworkSettings.hidden_units,),
+            (FIXED["hidden_units"],),
             "tanh",
             solver="lbfgs",
-            alpha=NetworkSettings.alpha,
+            alpha=FIXED["alpha"],
         )
         return [
             make_pipeline(StandardScaler(), network(random_state=part)).fit(
@@ -100,7 +101,8 @@ def fit_race(name: str, target: float, data: Arrays) -> Race:
         return float((votes.forced_calls == y_test).mean())
 
     ours = Side(
-        lambda: quorum.CommitteeClassifier().fit(X, y), lambda model: model.score(X_test, y_test)
+        lambda: quorum.CommitteeClassifier(**FIXED).fit(X, y),
+        lambda model: model.score(X_test, y_test),
     )
     return Race(
         f"Committee fit, {name} {len(y):,} × {X.shape[1]:,}", target, ours, Side(ten_networks, vote)
@@ -186,7 +188,7 @@ def _leaky_score(X: Array, y: Array, folds: Any) -> float:
 
 
 def races() -> Iterator[Race]:
-    yield fit_race("wide,", 30, synthetic(125, 2_000))
+    yield fit_race("wide,", 20, synthetic(125, 2_000))
     yield fit_race("wide,", 30, synthetic(125, 20_000))
     yield fit_race("wine,", 5, load_wine(return_X_y=True))
     yield fit_race("digits,", 5, load_digits(return_X_y=True))
@@ -199,13 +201,13 @@ def races() -> Iterator[Race]:
         return float((model(known) == known.Y).mean())
 
     network = NNClassificationLearner(hidden_layer_sizes=(10,), random_state=1)
-    committee = Side(quorum.CommitteeLearner(), forced)
+    committee = Side(quorum.CommitteeLearner(**FIXED), forced)
     yield Race("CommitteeLearner on Khan", 20, committee, Side(network, forced), fresh(khan))
     yield from selection_races()
     for workers in (1, 2):
         yield leakage_race("GDS360", quorum.load_dataset("gds360"), workers)
     yield leakage_race("noise 100 × 10,000", quorum.make_noise(100, 10_000), 1)
-    selecting = quorum.CommitteeLearner(preprocessors=quorum.SelectFeatures(32))
+    selecting = quorum.CommitteeLearner(preprocessors=quorum.SelectFeatures(32), **FIXED)
     yield Race(
         "10-fold CV of a committee that selects 32 genes, Khan",
         10,
@@ -222,7 +224,23 @@ def _timed(side: Side, race: Race, threads: int | None) -> Timing:
         return timed(side.run, race.prepare)
 
 
+def print_cost_of_choosing() -> None:
+    print_header("Committee fit", "Size and penalty fixed", "Chosen", "Ratio", "Peak MB")
+    sets = synthetic(100, 2_000), synthetic(20_000, 50)
+    for X, y in (load_wine(return_X_y=True), load_digits(return_X_y=True), *sets):
+        fits = [partial(quorum.CommitteeClassifier(**each).fit, X, y) for each in (FIXED, {})]
+        fixed, chosen = (timed(fit).seconds for fit in fits)
+        peaks = " / ".join(f"{peak_megabytes(fit):.1f}" for fit in fits)
+        size = "{:,} × {:,}".format(*X.shape)
+        print_row(size, duration(fixed), duration(chosen), f"{chosen / fixed:.1f}×", peaks)
+
+
 def run() -> None:
+    print_races()
+    print_cost_of_choosing()
+
+
+def print_races() -> None:
     print_header(
         "Job", "Ours", "Peer", "Ratio", "Target", "Peak MB, ours / peer", "Accuracy, ours / peer"
     )

@@ -14,9 +14,8 @@ from Orange.data import Table
 
 from orangecontrib import quorum
 from orangecontrib.quorum.core import threads
-from orangecontrib.quorum.core.network.training import NetworkSettings
 
-from .peers import synthetic
+from .peers import FIXED, synthetic
 from .sets import as_table, print_header, print_row
 from .timing import MB, duration, peak_megabytes, timed
 
@@ -71,12 +70,12 @@ def print_growth() -> None:
 
 def print_tall_fit() -> None:
     X, y = synthetic(20_000, 50)
-    fit = partial(quorum.CommitteeClassifier().fit, X, y)
+    fit = partial(quorum.CommitteeClassifier(**FIXED).fit, X, y)
     both = timed(fit)
     with patch.object(threads, "thread_count", lambda: 1):
         one = timed(fit)
-    evaluations = sum(member.voter.iterations + 1 for member in one.result.members_)
-    units, rows = NetworkSettings.hidden_units, 18_000
+    evaluations = sum(member.voter.iterations + 1 for member in one.result.committee_.members)
+    units, rows = FIXED["hidden_units"], 18_000
     inputs, hidden = np.ones((51, rows), np.float32), np.ones((units + 1, rows), np.float32)
     first, second = np.ones((units, 51), np.float32), np.ones((3, units + 1), np.float32)
     error, scores = hidden[:-1].copy(), second @ hidden

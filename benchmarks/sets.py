@@ -1,17 +1,27 @@
 """The data sets that defaults are chosen on. Khan's test samples are not among them."""
 
 import argparse
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 from Orange.preprocess import Continuize
-from sklearn import datasets
 
 from orangecontrib.quorum import load_dataset
 from orangecontrib.quorum.core.arrays import Array
 
 Arrays = tuple[Array, Array]
+
+# The classification sets of Orange 3.20.1 that were measured and not generated, each once.
+TABLES = [
+    "adult_sample", "anneal", "audiology", "breast-cancer", "breast-cancer-wisconsin-cont",
+    "brown-selected", "crx", "dermatology", "ecoli", "glass", "heart_disease", "horse-colic",
+    "ionosphere", "iris", "lung-cancer", "lymphography", "post-operative", "primary-tumor",
+    "promoters", "titanic", "vehicle", "voting", "wdbc", "wine", "zoo",
+]  # fmt: skip
+# Every third set by name. leukemia has the same patients as golub-cohorts, and goes with it.
+KEPT_ASIDE = {"dlbcl", "golub-cohorts", "leukemia", "pomeroy", *TABLES[2::3]}
 
 
 def parser(description: str | None) -> argparse.ArgumentParser:
@@ -25,7 +35,7 @@ def parser(description: str | None) -> argparse.ArgumentParser:
 def as_arrays(table: Table) -> Arrays:
     if table.domain.has_discrete_attributes():
         table = Continuize()(table)
-    return np.array(table.X, order="C"), table.Y.astype(int)
+    return np.array(table.X, order="C"), np.unique(table.Y, return_inverse=True)[1]
 
 
 def as_table(X: Array, y: Array) -> Table:
@@ -34,22 +44,18 @@ def as_table(X: Array, y: Array) -> Table:
     return Table.from_numpy(Domain(columns, target), X, y)
 
 
-def development_sets(folder: Path | None) -> dict[str, Arrays]:
-    sets = {name: as_arrays(load_dataset(name)) for name in ("khan-train", "gds360", "yeast")}
-    for path in sorted(folder.glob("*.tab.gz")) if folder else ():
-        sets[path.name.removesuffix(".tab.gz")] = as_arrays(Table(str(path)))
-    for name in ("iris", "zoo", "heart_disease", "titanic"):
-        sets[name] = as_arrays(Table(name))
-    return sets | {
-        "wine": datasets.load_wine(return_X_y=True),
-        "wdbc": datasets.load_breast_cancer(return_X_y=True),
-        "digits": datasets.load_digits(return_X_y=True),
-        "moons": datasets.make_moons(300, noise=0.25, random_state=0),
-        "shells": datasets.make_gaussian_quantiles(n_samples=500, n_features=4, random_state=0),
-        "clusters": datasets.make_classification(
-            1000, 20, n_informative=8, n_classes=3, n_clusters_per_class=3, random_state=0
-        ),
-    }
+def _tables(paths: Iterable[Path]) -> dict[str, Arrays]:
+    tables = {path.name.partition(".")[0]: Table(str(path)) for path in paths}
+    return {name: as_arrays(table[~np.isnan(table.Y)]) for name, table in tables.items()}
+
+
+def expression_sets(folder: Path | None) -> dict[str, Arrays]:
+    sets = {name: as_arrays(load_dataset(name)) for name in ("khan-train", "gds360")}
+    return dict(sorted((sets | _tables(folder.glob("*.tab.gz") if folder else ())).items()))
+
+
+def table_sets(folder: Path) -> dict[str, Arrays]:
+    return _tables(folder / f"{name}.tab" for name in TABLES)
 
 
 def print_row(*cells: object) -> None:

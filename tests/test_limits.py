@@ -69,4 +69,6 @@ def test_every_limit_refuses_under_a_cap_on_memory_and_time():
 
 def test_the_most_classes_allowed_still_work():
     data = make_noise(600, 4, classes=200)
-    assert len(classify(CommitteeLearner(3, max_iter=3)(data), data).domain.metas) == 3 + 3 * 200
+    assert (
+        len(classify(CommitteeLearner(3, max_iter=3)(data), data).domain.metas) == 4 + 200 + 3 * 200
+    )

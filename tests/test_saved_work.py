@@ -61,8 +61,10 @@ def calls_in(folder):
     return {name: calls for file in files for name, calls in json.loads(file.read_text()).items()}
 
 
-@each_format
-@pytest.mark.parametrize("name", calls_in(SAVED / "format-1"))
+@pytest.mark.parametrize(
+    ("folder", "name"),
+    [(folder, name) for folder in sorted(SAVED.iterdir()) for name in calls_in(folder)],
+)
 def test_models_open_in_a_new_process_and_can_be_saved_again(folder, name):
     printed = subprocess.check_output([sys.executable, "-c", COLD, folder, name], text=True)
     assert printed.split() == [calls_in(folder)[name]] * 2

@@ -48,6 +48,9 @@ WORKFLOW = Lesson(
             alpha=0.5,
             refuse_unfamiliar=True,
             accepted_loss=10,
+            limit_errors=True,
+            max_error=20,
+            shared_panel=True,
         ),
         node("Classify", (2, 0)),
         node(
@@ -126,6 +129,9 @@ def main() -> None:
             4, 3, 0.75, novelty=0.2, preprocessors=[Impute(), Normalize(), select]
         ),
         "any-member": quorum.CommitteeLearner(3, base_learner=NaiveBayesLearner()),
+        "panel-and-target": quorum.CommitteeLearner(
+            3, preprocessors=select, max_error=0.1, shared_panel=True
+        ),
         "wrapped": quorum.PreprocessInCV(NaiveBayesLearner(), [select]),
     }
     calls = {}

@@ -20,13 +20,17 @@ _CLASSES = {
     "committee model": "models.committee_model.CommitteeModel",
     "single model": "models.single.SingleModel",
     "estimator": "core.voting.estimator.CommitteeClassifier",
+    "committee": "core.voting.committee.Committee",
+    "calibration": "core.voting.calibration.Calibration",
+    "class examples": "core.voting.novelty.ClassExamples",
+    "strangeness": "core.voting.novelty.Strangeness",
     "member": "core.voting.committee.Member",
     "member columns": "models.member_data.MemberColumns",
     "encoder": "core.encoding.Encoder",
     "network": "core.network.network.Network",
-    "scaling": "core.standardising.Scaling",
-    "familiarity": "core.voting.novelty.Familiarity",
-    "reference rows": "core.voting.novelty.Reference",
+    "scaling": "core.network.scaling.Scaling",
+    "familiarity": "core.voting.novelty_format_1.Familiarity",
+    "reference rows": "core.voting.novelty_format_1.Reference",
     "profile": "core.profile.Profile",
     "fitted learner": "models.fitted.FittedLearner",
 }
@@ -108,16 +112,24 @@ def _from_format_1(kind: str, state: State) -> None:
         state["columns"] = state.pop("view")
     elif kind.endswith(" model"):
         state["profile"] = _profile_from_ranges(state.pop("ranges"))
+        if kind == "committee model":
+            names = "members", "class_order", "novelty"
+            state["committee"] = _build("committee", **{name: state.pop(name) for name in names})
     elif kind == "encoder":
         state["order"], state["categories"] = state.pop("_order"), state.pop("_values")
-    elif kind == "estimator" and "networks_" in state:
-        networks = state.pop("networks_")
-        checks = state.pop("familiarity_") or [None] * len(networks)
-        state["members_"] = [
-            _build("member", columns=None, voter=network, familiarity=check)
-            for network, check in zip(networks, checks, strict=True)
-        ]
-        state["class_order_"] = list(range(len(state["classes_"])))
+    elif kind == "estimator":
+        state["max_error"] = None
+        if networks := state.pop("networks_", None):
+            checks = state.pop("familiarity_")
+            members = [
+                _build("member", columns=None, voter=network, familiarity=check)
+                for network, check in zip(networks, checks or [None] * len(networks), strict=True)
+            ]
+            classes, novelty = list(range(len(state["classes_"]))), state["novelty"]
+            novelty = novelty if checks else None
+            state["committee_"] = _build(
+                "committee", members=members, class_order=classes, novelty=novelty
+            )
 
 
 _MIGRATIONS: dict[int, Callable[[str, State], None]] = {1: _from_format_1}

@@ -40,7 +40,7 @@ def test_a_split_vote_is_no_call():
     random = np.random.default_rng(0)
     model = CommitteeClassifier(quorum=1).fit(random.normal(size=(40, 20)), ["a", "b"] * 20)
     X = random.normal(size=(50, 20))
-    unanimous = model.predict_proba(X).max(axis=1) > 0.99
+    unanimous = np.ptp(model.member_outputs(X).argmax(axis=2), axis=0) == 0
     assert 0 < unanimous.sum() < 50
     assert model.call(X).tolist() == np.where(unanimous, model.predict(X), None).tolist()
 
@@ -70,7 +70,7 @@ def test_novelty_keeps_its_promise_and_refuses_a_new_class(seed):
 
 
 def test_novelty_says_when_rows_are_too_few():
-    with pytest.warns(UserWarning, match="at least 19 rows"):
+    with pytest.warns(UserWarning, match="at least 19 samples"):
         model = CommitteeClassifier(novelty=0.05, quorum=0.1).fit(*blobs(18))
     assert model.call(100 + blobs(3)[0] * [100, 1, 1, 1, 1, 1, 1, 1])[0] is not None
 

@@ -1,4 +1,4 @@
-from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -6,9 +6,11 @@ import scipy.sparse as sp
 
 from orangecontrib.quorum.core.network import inputs, objective
 from orangecontrib.quorum.core.network.lbfgs import minimise
+from orangecontrib.quorum.core.network.scaling import TrainingRows
 from orangecontrib.quorum.core.network.training import NetworkSettings, train_networks
 from orangecontrib.quorum.core.plan import SplitPlan
-from orangecontrib.quorum.core.standardising import TrainingRows
+from orangecontrib.quorum.core.voting.choice import Wishes
+from orangecontrib.quorum.core.voting.fitting import MemberData, Rules, train_members
 from orangecontrib.quorum.core.voting.members import MemberPlan
 from tests.tables import blobs
 
@@ -16,7 +18,8 @@ from tests.tables import blobs
 def samples_of(X, y, starts=(0, 3)):
     weights = np.random.default_rng(0).uniform(0.5, 2, len(y))
     return [
-        TrainingRows(X, np.arange(start, len(y)), y[start:], weights[start:]) for start in starts
+        TrainingRows(X, np.arange(start, len(y)), y[start:], weights[start:], np.arange(X.shape[1]))
+        for start in starts
     ]
 
 
@@ -29,7 +32,7 @@ def test_gradient_matches_finite_differences(form, monkeypatch):
     samples = samples_of(sp.csr_matrix(X), y, [0]) if form == "sparse" else samples_of(X, y)
     batch = inputs.inputs_for(samples)
     assert type(batch).__name__.lower().startswith(form)
-    loss = objective.CrossEntropy(batch, samples, classes=3, units=4, alpha=0.7)
+    loss = objective.CrossEntropy(batch, samples, classes=3, units=4, alphas=[0.7, 0.2])
     points = np.random.default_rng(1).normal(0, 0.4, loss.shape)
     steps = 1e-6 * np.eye(points.shape[1])
     numeric = [(loss(points + step)[0] - loss(points - step)[0]) / 2e-6 for step in steps]
@@ -39,8 +42,8 @@ def test_gradient_matches_finite_differences(form, monkeypatch):
 @pytest.mark.parametrize("columns", [6, 300])
 def test_sparse_and_dense_training_find_the_same_network(columns):
     X, y = blobs(45, columns, distance=1.5)
-    X[X < 0.5], X[3, 2] = 0, np.nan
-    training = NetworkSettings(tol=0, max_iter=500, alpha=3)
+    X[np.quantile(X, 0.85, axis=0) > X], X[3, 2] = 0, np.nan
+    training = [NetworkSettings(16, 500, 0, 3)]
     outputs = [
         train_networks(samples_of(matrix, y, [0]), 3, training, [0])[0].outputs(matrix)
         for matrix in (X, sp.csr_matrix(X))
@@ -61,22 +64,16 @@ def test_lbfgs_solves_each_problem_on_its_own():
     assert len(set(end.iterations)) > 1
 
 
-@pytest.mark.parametrize("columns", [5, 200])
+@pytest.mark.parametrize("columns", [5, 200, 1000])
 def test_the_part_left_out_has_no_influence_on_its_member(columns):
+    """Not on its scaling, its columns, its chosen penalty or its weights."""
     X, y = blobs(40, columns)
-    members = MemberPlan(X, {}, y, np.ones(40), SplitPlan(np.arange(40)), 5, seed=0)
-    X = members.matrix
-    spoiled = X.copy()
-    spoiled[members.split(2).test] *= 1e6
-    outputs = [
-        train_networks(
-            [replace(members.training_rows(m), matrix=data) for m in range(5)],
-            3,
-            NetworkSettings(),
-            members.seeds,
-        )[2].outputs(X)
-        for data in (X, spoiled)
-    ]
+    outputs = []
+    for spoiling in (1, 1e6):
+        plan = MemberPlan(X, {}, y, np.ones(40), SplitPlan(np.arange(40)), 5, seed=0)
+        plan.matrix[plan.split(2).test] *= spoiling
+        members, _ = train_members(partial(MemberData, plan), 5, Wishes(), Rules(None, None), 1)
+        outputs.append(members[2].voter.outputs(X))
     np.testing.assert_array_equal(*outputs)
 
 
@@ -85,6 +82,6 @@ def test_threads_do_not_change_the_result(monkeypatch):
     samples, outputs = samples_of(X, y, range(4)), []
     for count in (1, 3):
         monkeypatch.setattr("orangecontrib.quorum.core.threads.thread_count", lambda n=count: n)
-        networks = train_networks(samples, 3, NetworkSettings(max_iter=10), range(4))
+        networks = train_networks(samples, 3, [NetworkSettings(16, 10, 0.003, 1)] * 4, range(4))
         outputs.append([network.outputs(X[:20]) for network in networks])
     np.testing.assert_array_equal(*outputs)

@@ -37,13 +37,6 @@ def test_equal_mean_outputs_can_give_different_calls():
     assert Votes.count(outputs, 7).calls.tolist() == [0, UNKNOWN]
 
 
-def test_probabilities_are_vote_shares_and_never_zero():
-    votes = Votes.count(outputs_for([[10, 0, 0], [6, 4, 0]]))
-    np.testing.assert_allclose(votes.probabilities, [[1, 0, 0], [0.6, 0.4, 0]], atol=1e-5)
-    np.testing.assert_allclose(votes.probabilities.sum(axis=1), 1)
-    assert votes.probabilities.min() > 0
-
-
 @pytest.mark.parametrize("seed", range(20))
 def test_raising_the_quorum_never_makes_or_changes_a_call(seed):
     votes = random_votes(seed)

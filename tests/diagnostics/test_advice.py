@@ -68,4 +68,4 @@ def test_selection_on_the_same_rows(iris):
 
 
 def test_too_few_rows_for_the_accepted_loss(iris):
-    assert "at least 99 rows" in advice(iris[::2], novelty=0.01)["novelty"]
+    assert "at least 99 samples" in advice(iris[::2], novelty=0.01)["novelty"]

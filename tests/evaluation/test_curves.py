@@ -26,9 +26,7 @@ def test_without_a_penalty_the_losses_part(seed):
 
 
 def test_a_penalty_closes_the_gap():
-    gap = gaps(
-        overfitting_curves(CommitteeLearner(3), make_noise(100, 20, informative=2), "alpha", "mse")
-    )
+    gap = gaps(overfitting_curves(CommitteeLearner(3), make_noise(100, 20, informative=2), "alpha"))
     assert gap[-1] < 0.05 < 0.2 < gap[0]
 
 

@@ -52,7 +52,7 @@ SCORE_IN = {
     "Cross-Validate": lambda data: accuracy(NEAREST, data),
     "Leakage Check": lambda data: study_leakage(NEAREST, None, data, permutations=1).result.safe,
     "Overfitting Curves": lambda data: (
-        1 - study_curves(CommitteeLearner(max_iter=20), data).result.held_out[-1].mean()
+        1 - study_curves(CommitteeLearner(), data).result.held_out[-1].mean()
     ),
 }
 
@@ -119,14 +119,14 @@ def test_ordinary_data_gets_ordinary_folds(name):
     assert len(set(study.planned.plan.units)) == len(data)
 
 
-@pytest.mark.parametrize(("informative", "least"), [(0, 0), (10, 0.025)])
-def test_new_patients_are_refused_at_the_accepted_loss(informative, least):
+@pytest.mark.parametrize("informative", [0, 10])
+def test_new_patients_are_refused_at_the_accepted_loss(informative):
     refused = []
     for seed in range(10):
         data = patients(seed, rows=520, informative=informative)
         model = CommitteeLearner(novelty=0.05)(data[:120])
         refused.append((read_predictions(classify(model, data[120:])).votes.vetoes > 0).mean())
-    assert least < np.mean(refused) < 0.075
+    assert np.mean(refused) == pytest.approx(0.05, abs=0.03)
 
 
 @pytest.mark.parametrize("data", [patients(), walks()], ids=["groups", "time"])

@@ -23,7 +23,7 @@ def test_the_input_comes_back_whole_with_metas_added(iris):
     np.testing.assert_array_equal(table.ids, iris.ids)
     np.testing.assert_array_equal(table.X, iris.X)
     assert table.domain["Prediction"].values == (*iris.domain.class_var.values, "Unknown")
-    assert len(table.domain.metas) == 3 + 3 * 3
+    assert len(table.domain.metas) == 4 + 3 + 3 * 3
 
 
 def test_another_model_is_one_member_with_its_probabilities(iris):

@@ -87,3 +87,20 @@ def test_khans_outsiders_have_unknown_truth():
     test = load_dataset("khan-test")
     assert set(test.metas[np.isnan(test.Y), 0]) == {f"TEST-{n}" for n in (3, 5, 9, 11, 13)}
     assert "catenin" in test.domain[0].attributes["description"]
+
+
+def test_size_and_penalty_start_at_automatic(canvas):
+    widget = canvas.add("Committee")
+    learner = canvas.out(widget, "Learner")
+    assert (learner.hidden_units, learner.alpha) == (None, None)
+    assert widget.controls.hidden_units.text() == widget.controls.alpha.text() == "Automatic"
+    widget.controls.alpha.stepUp()
+    assert canvas.out(widget, "Learner").alpha == 0
+
+
+def test_the_error_target_shows_its_cost_and_the_columns_are_listed(canvas):
+    data = make_noise(200, 10, informative=2)
+    widget = canvas.feed(canvas.add("Committee", limit_errors=True), {"Data": data})
+    for text in ("Refused: ", "Among calls", "95% interval", "high in C1"):
+        assert text in report_of(widget)
+    assert len(canvas.out(widget, "Columns Used")) == 10

@@ -102,9 +102,9 @@ def test_fifty_long_names_scroll_under_fixed_headers(canvas, matrix):
 
 
 def test_copy_and_report_keep_text_as_text(canvas, matrix):
-    canvas.send(matrix, "Data", voted([[3, 0]], [0], ("=1+1", "b")))
+    canvas.send(matrix, "Data", voted([[0, 3]], [1], ("b", "=1+1")))
     matrix.copy_text()
-    assert QApplication.clipboard().text().splitlines()[1].split("\t")[:3] == ["'=1+1", "1", "0"]
+    assert QApplication.clipboard().text().splitlines()[2].split("\t")[:3] == ["'=1+1", "0", "1"]
     assert "100% (1 of 1)" in report_of(matrix)
 
 

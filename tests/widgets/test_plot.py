@@ -170,3 +170,16 @@ def test_predictions_still_drive_the_plot_after_stock_widgets(canvas):
     canvas.link(rows, "Matching Data", plot, "Predictions")
     canvas.send(sampler, "Data", six_one_three())
     assert plot.view.grid.rows == 9
+
+
+def test_with_the_model_a_clicked_sample_shows_its_columns(canvas, iris):
+    model = CommitteeLearner()(iris[::2])
+    inputs = {"Predictions": classify(model, iris[1::2]), "Model": model}
+    plot = canvas.feed(canvas.add(PLOT), inputs)
+    plot.show()
+    click(plot.view, 0)
+    (title, columns), _ = plot.pushes.stack.drawings[0].sides
+    assert title == "1: towards Iris-setosa"
+    assert columns[0][0].startswith("petal")
+    canvas.send(plot, "Model", CommitteeLearner(3)(iris))
+    assert "did not make these predictions" in plot.pushes.stack.drawings[0].text

@@ -84,6 +84,9 @@ def empty_rows(matrix: Matrix) -> Array:
 def dense_part(matrix: Matrix, rows: Array, columns: Array) -> Array:
     if sp.issparse(matrix):
         return dense(sp.csr_matrix(matrix)[rows][:, columns])
+    # Two plain gathers are quicker than one double one, where the table between them is small.
+    if len(rows) * matrix.shape[1] <= BLOCK_CELLS:
+        return np.asarray(matrix[rows].take(columns, axis=1))
     return np.asarray(matrix[np.ix_(rows, columns)])
 
 
@@ -112,3 +115,7 @@ def run_starts(*keys: Array) -> Array:
     starts = np.ones(len(keys[0]), bool)
     starts[1:] = np.any([key[1:] != key[:-1] for key in keys], axis=0)
     return starts
+
+
+def mostly_zeros(matrix: Matrix, rows: Array) -> bool:
+    return bool(sp.issparse(matrix) or (matrix[rows[:: -(-len(rows) // 8)]] == 0).mean() > 0.8)

@@ -135,6 +135,14 @@ class Confusion:
         return Interval.of(self.accuracy, self.evidence[self.rows_in(self.ticked)])
 
     @property
+    def error_interval_when_called(self) -> Interval | None:
+        if (right := self.correct_when_called.value) is None:
+            return None
+        cells = self.ticked.copy()
+        cells[:, -1] = False
+        return Interval.of(1 - right, self.evidence[self.rows_in(cells)])
+
+    @property
     def wrong(self) -> Ratio:
         return self._share(self.wrong_cells)
 

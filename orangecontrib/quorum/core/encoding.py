@@ -29,6 +29,12 @@ class Encoder(Saved):
         places = np.flatnonzero(np.isin(order, list(categories))).tolist()
         return cls(order, {place: categories[order[place]] for place in places})
 
+    @property
+    def sources(self) -> Array:
+        """For each column of the result, the column that it came from."""
+        indicators = (np.full(len(codes), self.order[at]) for at, codes in self.categories.items())
+        return np.concatenate([np.delete(self.order, list(self.categories)), *indicators])
+
     def ordered(self, matrix: Matrix) -> Matrix:
         return take_columns(matrix, self.order)
 
@@ -60,7 +66,8 @@ def _column_order(matrix: Matrix, weights: Array) -> Array:
     curve is there because two columns always have the same covariance with their plain sum.
     """
     scaling, shares = scaling_of(matrix, weights), weights / weights.sum()
-    total = scaling.project(matrix, np.ones((matrix.shape[1], 1)))[:, 0]
+    matrix = impute(matrix, scaling.mean)
+    total = matrix @ scaling.factor - scaling.mean @ scaling.factor
     curve = np.tanh(total / (1 + np.sqrt(shares @ np.square(total))) + 0.5)
-    covariances = (shares * (curve - shares @ curve)) @ impute(matrix, scaling.mean)
+    covariances = (shares * (curve - shares @ curve)) @ matrix
     return np.argsort((covariances * scaling.factor).round(12), kind="stable")

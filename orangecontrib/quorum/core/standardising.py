@@ -1,44 +1,18 @@
-"""Standardising and imputing, from one member's own training rows."""
+"""Centring, scaling and imputing columns."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
 
-from ..persistence import Saved
-from .arrays import Array, Matrix, column_blocks, has_missing, spans
+from .arrays import Array, Matrix, column_blocks, has_missing
 
 
-@dataclass(frozen=True)
-class TrainingRows:
-    """The rows of `matrix` that one member learns from, with their classes and weights."""
-
-    matrix: Matrix
-    rows: Array
-    labels: Array
-    weights: Array
-
-    @property
-    def width(self) -> int:
-        return int(self.matrix.shape[1])
-
-
-@dataclass(frozen=True)
-class Scaling(Saved):
-    """`(x - mean) * factor`. A missing value counts as the mean; a constant column has factor 0."""
+class Standard(NamedTuple):
+    """`(x - mean) * factor` is standardised. A constant column has factor 0."""
 
     mean: Array
     factor: Array
-
-    def project(self, matrix: Matrix, weights: Array) -> Array:
-        """`scaled matrix @ weights`, without making the scaled matrix."""
-        folded = weights * self.factor[:, None]
-        result = np.asarray(matrix @ folded)
-        gappy = np.flatnonzero(np.isnan(result[:, 0]))
-        for span in spans(len(gappy), 1 if sp.issparse(matrix) else matrix.shape[1]):
-            result[gappy[span]] = impute(matrix[gappy[span]], self.mean) @ folded
-        result -= self.mean @ folded
-        return result
 
 
 def impute(matrix: Matrix, fill: Array) -> Matrix:
@@ -80,30 +54,20 @@ def _factor(variance: Array) -> Array:
     return np.asarray(1 / np.sqrt(np.where(variance > 0, variance, np.inf)))
 
 
-def standardise(row_set: TrainingRows, out: Array) -> Scaling:
-    """Write the standardised rows to `out`."""
-    mean, factor = np.empty(row_set.width), np.empty(row_set.width)
-    for span, block in column_blocks(row_set.matrix, row_set.rows):
-        mean[span], variance = centre(block, row_set.weights)
-        factor[span] = _factor(variance)
-        np.multiply(block, factor[span], out=out[:, span], casting="same_kind")
-    return Scaling(mean, factor)
-
-
-def scaling_of(matrix: Matrix, weights: Array) -> Scaling:
+def scaling_of(matrix: Matrix, weights: Array) -> Standard:
     if sp.issparse(matrix):
         return sparse_scaling(matrix, weights)
     mean, variance = np.empty((2, matrix.shape[1]))
     for span, block in column_blocks(matrix):
         mean[span], variance[span] = centre(block, weights)
-    return Scaling(mean, _factor(variance))
+    return Standard(mean, _factor(variance))
 
 
-def sparse_scaling(rows: Matrix, weights: Array) -> Scaling:
+def sparse_scaling(rows: Matrix, weights: Array) -> Standard:
     """The same scaling for sparse rows, which centring would make dense."""
     shares = weights / weights.sum()
     mean = shares @ impute(rows, np.zeros(rows.shape[1]))
     if has_missing(rows):
         mean /= np.maximum(1 - shares @ (rows != rows), 1e-12)
     variance = shares @ impute(rows, mean).power(2) - np.square(mean)
-    return Scaling(mean, _factor(_without_rounding(variance, mean, precision=1e-6)))
+    return Standard(mean, _factor(_without_rounding(variance, mean, precision=1e-6)))

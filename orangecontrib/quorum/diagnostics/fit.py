@@ -28,8 +28,8 @@ def fit_notes(scores: CommitteeScores, max_iter: int) -> Iterator[Note]:
         yield Note(
             "gap",
             f"Overfitting: {fit.percent} right on training rows, but {held_out.percent} on "
-            "held-out rows. Try fewer features, a higher weight penalty, fewer hidden units, or "
-            "more samples.",
+            "held-out rows. Believe the held-out figure. To raise it, try more samples, fewer "
+            "features or a higher weight penalty.",
         )
     if len(scores.suspects):
         samples = counted(len(scores.suspects), "training sample")

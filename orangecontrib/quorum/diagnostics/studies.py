@@ -23,6 +23,7 @@ from .batches import batch_rivals
 from .data_quality import class_size_notes, data_quality_notes
 from .fit import fit_notes
 from .giveaways import giveaway_notes
+from .missing_codes import missing_code_notes
 from .rival_plans import Measure, Rival, ignored_dependence, undecided_copies
 from .splits import below_chance_notes, fold_notes, plan_notes
 from .upstream import upstream_notes
@@ -176,6 +177,7 @@ def _with_findings(
         *upstream_notes(planned.training.table),
         *(rival.note for rival in rivals),
         *giveaway_notes(planned.training),
+        *missing_code_notes(planned.training),
         *data_quality_notes(planned),
         *plan_notes(planned),
         *notes,

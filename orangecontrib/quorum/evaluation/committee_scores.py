@@ -5,20 +5,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..core.arrays import Array
-from ..core.confusion import Ratio
+from ..core.confusion import Confusion, Ratio
 from ..core.limits import check_output_size
-from ..core.plan import CannotFollowTime
 from ..core.progress import Progress, silent, step_progress
-from ..core.voting.votes import Votes
-from ..data.alignment import align
+from ..core.units import Evidence
+from ..core.voting.calibration import Calibration, HeldOutRows
+from ..core.voting.votes import UNKNOWN
 from ..data.plan import PlannedData
 from ..models.committee import CommitteeLearner
 from ..models.committee_model import CommitteeModel
 from ..predictions.table import PredictionKind, Predictions
 
 # A member this sure that a label is wrong is evidence against the label.
-DISBELIEF = 0.05
-TRUSTED_ACCURACY = 0.8
+DISBELIEF = 0.01
+TRUSTED_RECALL = 0.8
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,8 @@ class CommitteeScores:
     """`fit` counts the committee's forced calls on its training rows.
 
     `held_out` counts, for each row, the vote of the one member that left it out. It is 0 of 0 where
-    time allows no such test. `predictions` and `suspects` are about the input's own rows.
+    time allows no such test. `under_target` holds those votes after the error target's refusals.
+    `predictions` and `suspects` are about the input's own rows.
     """
 
     model: CommitteeModel
@@ -34,53 +35,63 @@ class CommitteeScores:
     fit: Ratio
     held_out: Ratio
     majority: Ratio
+    under_target: Confusion | None
     suspects: Array
 
 
 def score_committee(
     learner: CommitteeLearner, planned: PlannedData, progress: Progress = silent
 ) -> CommitteeScores:
-    training, along_time = planned.training, planned.plan.times is not None
+    training = planned.training
     check_output_size(len(planned.table), learner.n_members, len(training.classes.names))
-    model, votes = _train(learner, planned, step_progress(progress, 0, 1 + along_time))
+    model = learner.train(planned, lambda fraction: progress(0.9 * fraction))
+    votes = model.votes(model.aligned(planned.table).table, step_progress(progress, 9, 10))
+    seen = model.held_out
+    assert seen is not None
     rows, truth, weights = training.rows, training.classes.codes, training.weights
-    if along_time:
-        # These members have seen the rows on both sides of their parts, so others are measured.
-        try:
-            second_half = step_progress(progress, 1, 2)
-            forwards = _train(learner.changed(forwards=True, novelty=None), planned, second_half)
-            held_out = _held_out(*forwards, planned)
-        except CannotFollowTime:
-            held_out = Ratio(0, 0)
-    else:
-        held_out = _held_out(model, votes, planned)
-
-    # With many columns, members learn a wrong label by heart; only the one that left it out
-    # objects. Its word counts where members are mostly right about rows they did not see.
-    outvoted = 2 * votes.counts[rows, truth] < votes.members
-    doubted = votes.outputs[:, rows, truth].mean(axis=0) < 2 * DISBELIEF
-    rejected = votes.outputs[model.parts[rows], rows, truth] < DISBELIEF
-    trusted = (held_out.value or 0) >= TRUSTED_ACCURACY
-    suspects = np.unique(planned.source_rows[rows[(outvoted & doubted) | (rejected & trusted)]])
-
     fit = Ratio.of(votes.forced_calls[rows] == truth, weights)
     majority = Ratio.of(truth == np.bincount(truth, weights).argmax(), weights)
+    suspects = np.unique(
+        planned.source_rows[rows[_suspects(seen, model.committee.calibration or Calibration())]]
+    )
+    under_target = None
+    if learner.max_error is not None and len(seen.rows):
+        under_target = _under_target(seen, learner.max_error)
     if planned.samples is not planned.source:
         votes = votes.of_rows(np.unique(planned.source_rows, return_index=True)[1])
     target = planned.table.domain.class_var.name
     predictions = Predictions(model.classes, model.trained, votes, PredictionKind.training, target)
-    return CommitteeScores(model, predictions, fit, held_out, majority, suspects)
+    held_out = Ratio.of(~seen.wrong, seen.weights)
+    return CommitteeScores(model, predictions, fit, held_out, majority, under_target, suspects)
 
 
-def _train(
-    learner: CommitteeLearner, planned: PlannedData, progress: Progress
-) -> tuple[CommitteeModel, Votes]:
-    model = learner.train(planned, lambda fraction: progress(0.9 * fraction))
-    aligned = align(planned.table, model.domain).table
-    return model, model.votes(aligned, step_progress(progress, 9, 10))
+def _suspects(seen: HeldOutRows, calibration: Calibration) -> Array:
+    """Members learn a wrong label by heart, so only the one that left it out can object.
+
+    Its word counts only for classes in which members are mostly right, or it would doubt every
+    row of a rare class that overlaps a common one. So that a rare class is checked all the same,
+    it is asked a second time as if all classes were equally common.
+    """
+    classes, rows = seen.outputs.shape[1], np.arange(len(seen.rows))
+    sizes = np.bincount(seen.labels, seen.weights, classes)
+    calibrated = calibration.probabilities(seen.outputs)
+    even = calibrated / np.where(sizes > 0, sizes, np.inf)
+    doubted = np.zeros(len(rows), bool)
+    for odds in (calibrated, even):
+        hits = odds.argmax(axis=1) == seen.labels
+        trusted = np.bincount(seen.labels, seen.weights * hits, classes) >= TRUSTED_RECALL * sizes
+        doubted |= (odds[rows, seen.labels] < DISBELIEF * odds.sum(axis=1)) & trusted[seen.labels]
+    return np.asarray(seen.rows[doubted])
 
 
-def _held_out(model: CommitteeModel, votes: Votes, planned: PlannedData) -> Ratio:
-    rows = np.flatnonzero(model.parts >= 0)
-    choices = votes.outputs[model.parts[rows], rows].argmax(axis=1)
-    return Ratio.of(choices == planned.truth.codes[rows], planned.evidence.weights[rows])
+def _under_target(seen: HeldOutRows, max_error: float) -> Confusion:
+    """Each row is judged by a threshold that was set without its own part."""
+    calls, tenths = seen.together.argmax(axis=1), seen.members % 10
+    for tenth in np.unique(tenths):
+        own = tenths == tenth
+        rule = Calibration.of(seen[~own], max_error)
+        sure = rule.probabilities(seen.together[own]).max(axis=1) > (rule.threshold or 0)
+        calls[own] = np.where(sure, calls[own], UNKNOWN)
+    classes = tuple(map(str, range(seen.outputs.shape[1])))
+    evidence = Evidence(seen.weights, seen.units, cross_validated=True)
+    return Confusion.count(classes, seen.labels, calls, (), evidence)

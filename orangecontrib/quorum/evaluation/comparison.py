@@ -107,7 +107,7 @@ def comparable_columns(domain: Domain) -> list[Variable]:
     return [
         column
         for column in (*domain.class_vars, *domain.metas, *domain.attributes)
-        if (column.is_discrete and mark_of(column, "role") not in ("reason", "fold"))
+        if (column.is_discrete and mark_of(column, "role") not in ("reason", "fold", "running"))
         or any(column is truth for truth in truths)
     ]
 

@@ -13,10 +13,9 @@ from ..core.fold_runner import run_folds
 from ..core.folds import Folds, Split
 from ..core.messages import InputError, naming_failure
 from ..core.network.network import Network
-from ..core.plan import CannotFollowTime
 from ..core.progress import Progress, silent
 from ..core.units import first_rows
-from ..core.voting.committee import MemberData, Observer
+from ..core.voting.fitting import MemberData, Observer
 from ..core.voting.votes import Votes
 from ..data.plan import PlannedData
 from ..models.committee import CommitteeLearner
@@ -191,7 +190,7 @@ def _follow_training(
     progress: Progress,
     show: Callable[[Curves], None],
 ) -> Curves:
-    """Train once, past the stopping rule, and measure each member on the part that it left out."""
+    """Train the committee as it is, and measure each member on the part that it left out."""
     points = {iteration: point for point, iteration in enumerate(curves.values.tolist())}
 
     def measure(data: MemberData, network: Network) -> tuple[float, float]:
@@ -213,12 +212,7 @@ def _follow_training(
         curves.training[cells], curves.held_out[cells] = measure(data, network)
         show(curves.finished())
 
-    forwards = planned.plan.times is not None
-    watched = committee.changed(
-        tol=0, novelty=None, observer=Observer(points, see), forwards=forwards
-    )
-    try:
-        watched(planned.marked, progress)
-    except CannotFollowTime:
-        raise planned.time_error() from None
+    committee.changed(observer=Observer(points, see))(planned.marked, progress)
+    if np.isnan(curves.held_out).all():
+        raise planned.time_error()
     return curves

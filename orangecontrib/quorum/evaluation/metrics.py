@@ -45,7 +45,7 @@ def _balanced_accuracy(votes: Votes, truth: Array, weights: Array) -> float:
 
 def _auc(votes: Votes, truth: Array, weights: Array) -> float:
     """The mean over classes of each one's AUC against the rest."""
-    outputs, present = votes.outputs.mean(axis=0), np.unique(truth)
+    outputs, present = votes.probabilities, np.unique(truth)
     if len(present) < 2:
         return 0.5
     classes = present[1:] if len(present) == 2 == outputs.shape[1] else present
@@ -55,12 +55,12 @@ def _auc(votes: Votes, truth: Array, weights: Array) -> float:
 
 # Overfitting Curves takes these two a thousand times, which scikit-learn's checks would slow down.
 def _log_loss(votes: Votes, truth: Array, weights: Array) -> float:
-    own = votes.outputs.mean(axis=0)[np.arange(len(truth)), truth]
+    own = votes.probabilities[np.arange(len(truth)), truth]
     return float(weights @ -np.log(np.maximum(own, LEAST_PROBABILITY)) / weights.sum())
 
 
 def _squared_error(votes: Votes, truth: Array, weights: Array) -> float:
-    errors = votes.outputs.mean(axis=0)
+    errors = votes.probabilities.copy()
     errors[np.arange(len(truth)), truth] -= 1
     return float(weights @ np.square(errors).sum(axis=1) / weights.sum())
 

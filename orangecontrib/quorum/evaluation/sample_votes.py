@@ -14,7 +14,7 @@ from ..core.units import Evidence
 from ..core.voting.votes import UNKNOWN, Refusal, Votes, coverage_curve
 from ..data.names import UNKNOWN_NAME
 from ..data.training import row_weights
-from ..predictions.table import Predictions, observed_classes
+from ..predictions.table import Predictions, observed_classes, running_text
 from .comparison import joint_classes
 
 ORDERS = {
@@ -24,6 +24,7 @@ ORDERS = {
     "errors": "Errors first",
 }
 MOST_CLASSES_LISTED = 8
+CURVE_POINTS = 200
 
 
 class Verdict(IntEnum):
@@ -110,6 +111,24 @@ class SampleVotes:
         some = np.flatnonzero(called)
         return some + 1, called[some] / self.weights[known].sum(), right[some] / called[some]
 
+    def confidence_curve(self) -> tuple[Array, Array]:
+        """Coverage and accuracy when called, if calls went by a threshold on the probability."""
+        votes, known = self.votes, self.truth != UNKNOWN
+        rows = np.flatnonzero(known & np.isin(votes.vetoes, (Refusal.NONE, Refusal.LOW_CONFIDENCE)))
+        rows = rows[np.argsort(-votes.confidence[rows], kind="stable")]
+        called = np.cumsum(self.weights[rows])
+        right = np.cumsum(self.weights[rows] * (votes.forced_calls[rows] == self.truth[rows]))
+        shown = np.unique(np.linspace(0, len(rows) - 1, min(len(rows), CURVE_POINTS)).astype(int))
+        shown = shown[called[shown] > 0]
+        return called[shown] / self.weights[known].sum(), right[shown] / called[shown]
+
+    def running(self, row: int) -> str:
+        """For a sample refused as undecided, the classes that it may be."""
+        votes = self.votes.of_rows(np.array([row]))
+        if votes.members == 1 or not votes.undecided[0]:
+            return ""
+        return running_text(self.classes, votes.in_the_running(np.zeros(1, int))[0])
+
     def explain(self, row: int) -> list[str]:
         """The call, its reason and the votes, as lines of plain text."""
         votes = self.votes
@@ -119,14 +138,17 @@ class SampleVotes:
             Refusal.UNFAMILIAR: "the sample is unlike the training data",
             Refusal.NO_VALUES: "the row has no values",
             Refusal.OWN_ANSWER: "the model learned Unknown as a class, and predicts it",
+            Refusal.LOW_CONFIDENCE: "its probability is too low for the error target",
             Refusal.SHIFTED: "these rows as a whole are unlike the training rows",
         }.get(votes.refusals[row])
         lines = [f"Call: {self.name_of(self.calls[row])}" + (f", as {reason}" if reason else "")]
+        if running := self.running(row):
+            lines.append(f"In the running: {running}")
         lines.append(f"Truth: {self.name_of(self.truth[row])}")
-        counts, means = votes.counts[row], votes.outputs[:, row].mean(axis=0)
+        counts, means = votes.counts[row], votes.of_rows(np.array([row])).probabilities[0]
         for code in np.lexsort((-means, -counts))[:MOST_CLASSES_LISTED]:
             lines.append(
                 f"{self.classes[code]}: {counts[code]} of {votes.members} votes, "
-                f"mean output {means[code]:.2f}"
+                f"probability {means[code]:.2f}"
             )
         return lines

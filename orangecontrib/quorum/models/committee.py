@@ -9,16 +9,19 @@ from Orange.data import Domain, Table
 
 from ..core.limits import MAX_HIDDEN_UNITS, MAX_MEMBERS, MIN_MEMBERS, check_output_size
 from ..core.messages import InputError
-from ..core.network.training import NetworkSettings
-from ..core.progress import Progress, silent
-from ..core.voting.committee import Observer, train_members
-from ..core.voting.novelty import check_share
+from ..core.plan import CannotFollowTime
+from ..core.progress import Progress, silent, step_progress
+from ..core.voting.calibration import HeldOutRows
+from ..core.voting.choice import Wishes
+from ..core.voting.committee import Member
+from ..core.voting.fitting import Observer, Rules, calibrated, train_members
 from ..core.voting.votes import DEFAULT_QUORUM, votes_required
 from ..data.checks import class_problem
 from ..data.plan import ColumnChoice, PlannedData, SplitChoices, plan_data
-from ..preprocess.recipes import Recipe, steps_of
+from ..preprocess.recipes import Recipe, Steps, steps_of
 from .committee_model import CommitteeModel
 from .member_data import CommitteeData
+from .panel import with_shared_panel
 
 # A recipe gives each member a table of its own; no more cells than this are held at a time.
 MOST_RECIPE_CELLS = 1 << 24
@@ -31,14 +34,14 @@ class CommitteeLearner(Learner):
     ----------
     n_members : int, default=10
         The number of members.
-    hidden_units : int, default=16
-        The size of each network's one hidden layer.
+    hidden_units : int or None, default=None
+        The size of each network's one hidden layer. None lets each member choose, on its own rows.
     quorum : float, default=2/3
         The share of members that must agree on a call.
     max_iter : int, default=300
         The most iterations of L-BFGS.
-    alpha : float, default=1.0
-        The L2 penalty on the weights.
+    alpha : float or None, default=None
+        The L2 penalty on the weights. None lets each member choose.
     novelty : float or None, default=None
         The share of ordinary samples that may be refused as unfamiliar. None turns that off.
     random_state : int or None, default=0
@@ -52,6 +55,12 @@ class CommitteeLearner(Learner):
     groups : str, False or None, default=None
         The column whose equal values stay in one part, such as a patient's. None finds it, and
         False uses none. Inside `cross_validate`, the plan of the folds holds as well.
+    max_error : float or None, default=None
+        The share of samples that may be called wrongly, on average. Calls that are too unsure for
+        that become Unknown.
+    shared_panel : bool, default=False
+        Whether all members read the columns that `preprocessors` select on all the rows. The
+        held-out figures and thresholds then come from a second set that selects for itself.
     order : str, False or None, default=None
         The same for a time column, along which the parts are unbroken stretches.
     copies : bool or None, default=None
@@ -69,23 +78,24 @@ class CommitteeLearner(Learner):
     __returns__ = CommitteeModel
     name = "Committee"
     supports_weights = True
-    # A study sets these on a copy of its own, to watch training or to measure along time.
+    # Overfitting Curves sets this on a copy of its own, to watch the members that are measured.
     observer: Observer | None = None
-    forwards = False
 
     def __init__(
         self,
         n_members: int = 10,
-        hidden_units: int = NetworkSettings.hidden_units,
+        hidden_units: int | None = None,
         quorum: float = DEFAULT_QUORUM,
-        max_iter: int = NetworkSettings.max_iter,
-        alpha: float = NetworkSettings.alpha,
+        max_iter: int = Wishes.max_iter,
+        alpha: float | None = None,
         novelty: float | None = None,
         random_state: int | None = 0,
         base_learner: Learner | None = None,
         preprocessors: Recipe = None,
-        tol: float = NetworkSettings.tol,
+        tol: float = Wishes.tol,
         groups: ColumnChoice = None,
+        max_error: float | None = None,
+        shared_panel: bool = False,
         *,
         order: ColumnChoice = None,
         copies: bool | None = None,
@@ -101,6 +111,8 @@ class CommitteeLearner(Learner):
         self.base_learner = base_learner
         self.tol = tol
         self.groups = groups
+        self.max_error = max_error
+        self.shared_panel = shared_panel
         self.order = order
         self.copies = copies
 
@@ -153,23 +165,45 @@ class CommitteeLearner(Learner):
 
     def train(self, planned: PlannedData, progress: Progress = silent) -> CommitteeModel:
         """The same, on data whose plan is already made."""
-        count, steps = self.n_members, steps_of(self.preprocessors)
-        votes_required(self.quorum, count)
-        check_share(self.novelty)
-        data = CommitteeData(
-            planned, steps, self.base_learner, count, self.random_state, self.forwards
-        )
-        check_output_size(1, count, len(planned.training.classes.names))
-        at_a_time = max(2, MOST_RECIPE_CELLS // planned.table.X.size) if steps else count
-        members = train_members(
-            data.of_member,
-            count,
-            NetworkSettings(self.hidden_units, self.max_iter, self.tol, self.alpha),
-            self.novelty is not None,
-            at_a_time if self.base_learner is None else 1,
-            progress,
-            self.observer,
-        )
-        model = CommitteeModel(data, members, self.quorum, self.novelty)
+        votes_required(self.quorum, self.n_members)
+        rules = Rules(self.novelty, self.max_error)
+        steps = steps_of(self.preprocessors)
+        panel = with_shared_panel(planned, steps) if self.shared_panel and steps else None
+        along_time = planned.plan.times is not None
+        # Members that have seen rows on both sides of their part, or whose columns were chosen with
+        # it, would flatter themselves there. A second set is then trained just to be measured.
+        sets = 1 + (along_time or panel is not None)
+        data = self._data(*(panel or (planned, steps)), forwards=False)
+        observer = self.observer if sets == 1 else None
+        members, held_out = self._members(data, step_progress(progress, 0, sets), observer)
+        if sets > 1:
+            try:
+                measured = self._data(planned, steps, forwards=along_time, like=data)
+                _, held_out = self._members(measured, step_progress(progress, 1, 2), self.observer)
+            except CannotFollowTime:
+                held_out = held_out[held_out.rows < 0]
+        class_order = planned.training.class_order[data.plan.class_order]
+        committee = calibrated(members, class_order, held_out, rules)
+        model = CommitteeModel(data, committee, held_out, self.quorum)
         model.name = self.name
         return model
+
+    def _data(
+        self, planned: PlannedData, steps: Steps, forwards: bool, like: CommitteeData | None = None
+    ) -> CommitteeData:
+        options = self.base_learner, self.n_members, self.random_state, forwards
+        data = CommitteeData(planned, steps, *options, like.plan.class_order if like else None)
+        check_output_size(1, self.n_members, len(planned.training.classes.names))
+        return data
+
+    def _members(
+        self, data: CommitteeData, progress: Progress, observer: Observer | None
+    ) -> tuple[list[Member], HeldOutRows]:
+        at_a_time = self.n_members
+        if self.base_learner is not None:
+            at_a_time = 1
+        elif data.steps:
+            at_a_time = max(2, MOST_RECIPE_CELLS // data.planned.table.X.size)
+        wishes = Wishes(self.hidden_units, self.max_iter, self.tol, self.alpha)
+        options = Rules(self.novelty, self.max_error), at_a_time, progress, observer
+        return train_members(data.of_member, self.n_members, wishes, *options)

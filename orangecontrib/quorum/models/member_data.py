@@ -12,8 +12,8 @@ from ..core.arrays import Array, Matrix, dense_if_small
 from ..core.encoding import Encoder
 from ..core.messages import naming_failure
 from ..core.network.network import Network
-from ..core.standardising import TrainingRows
-from ..core.voting.committee import MemberData, OtherVoter
+from ..core.voting.committee import OtherVoter
+from ..core.voting.fitting import MemberData
 from ..core.voting.members import MemberPlan
 from ..data.checks import check_categories, check_finite
 from ..data.labels import read_classes
@@ -48,6 +48,7 @@ class CommitteeData:
         count: int,
         seed: int | None,
         forwards: bool,
+        class_order: Array | None,
     ) -> None:
         self.planned, self.steps, self.base_learner = planned, steps, base_learner
         training, domain = planned.training, planned.table.domain
@@ -60,6 +61,7 @@ class CommitteeData:
             count,
             seed,
             forwards,
+            class_order,
         )
         self.columns = MemberColumns(domain.attributes, self.plan.encoder)
 
@@ -99,15 +101,25 @@ class TableMemberData(MemberData):
         return MemberColumns(table.domain.attributes, encoder)
 
     @cached_property
-    def training(self) -> TrainingRows:
-        if not self._whole.steps:
-            check_categories(self._whole.planned.table.domain)
-            return self.plan.training_rows(self.member)
+    def _prepared_rows(self) -> tuple[Matrix, Array, Array]:
         table, whole = self._prepared, self._whole.planned.training
         check_categories(table.domain)
-        classes = read_classes(table, table.domain.class_var)
-        labels = self.plan.class_places(whole.labels_of(classes.codes))
-        return TrainingRows(self.columns(table), np.arange(len(table)), labels, row_weights(table))
+        codes = read_classes(table, table.domain.class_var).codes
+        return (
+            self.columns(table),
+            self.plan.class_places(whole.labels_of(codes)),
+            row_weights(table),
+        )
+
+    def rows_among(self, rows: Array) -> tuple[Matrix, Array, Array, Array]:
+        if not self._whole.steps:
+            check_categories(self._whole.planned.table.domain)
+            return super().rows_among(rows)
+        matrix, labels, weights = self._prepared_rows
+        own = np.arange(len(labels))
+        if rows is not self.split.training:  # the recipe may have repeated or dropped some
+            own = own[np.isin(self._prepared.ids, self._whole.planned.training.table.ids[rows])]
+        return matrix, own, labels[own], weights[own]
 
     @cached_property
     def held_out(self) -> Matrix:
@@ -123,7 +135,10 @@ class TableMemberData(MemberData):
             return FittedLearner.of(self._whole.base_learner, table)
 
     def held_out_outputs(self, voter: Network | OtherVoter) -> Array:
-        return voter.outputs(self.held_out if isinstance(voter, Network) else self._held_out_table)
+        if isinstance(voter, Network):
+            return voter.outputs(self.held_out)
+        classes = self._whole.planned.training.class_order[self.plan.class_order]
+        return voter.outputs(self._held_out_table)[:, classes]
 
 
 def _codes_by_name(domain: Domain) -> dict[int, Array]:

@@ -2,7 +2,7 @@
 
 import json
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum
 from itertools import compress, product
@@ -12,6 +12,7 @@ import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, Variable
 
 from ..core.arrays import Array, dense, one_hot, spans
+from ..core.confusion import DASH
 from ..core.messages import InputError
 from ..core.voting.votes import UNKNOWN, Refusal, Votes
 from ..data.labels import Labels, as_classes, read_labels
@@ -30,8 +31,9 @@ from ..data.names import UNKNOWN_NAME
 from ..data.tables import add_metas, unused_names, with_parts
 from .spare_names import restored_classes, with_spare_names
 
-FORMAT = 1
+FORMAT = 2
 PREDICTION = "Prediction"
+MOST_CLASSES_NAMED = 4
 REASONS = {
     Refusal.TOO_FEW_VOTES: "too few votes",
     Refusal.TIE: "tied vote",
@@ -39,6 +41,7 @@ REASONS = {
     Refusal.NO_VALUES: "no values",
     Refusal.OWN_ANSWER: "predicted as unknown",
     Refusal.SHIFTED: "shifted cohort",
+    Refusal.LOW_CONFIDENCE: "too unsure for the error target",
 }
 # Files keep six digits. A member's choice must lead by more than that to survive saving.
 SAVED_PRECISION = 2e-6
@@ -78,6 +81,8 @@ def write_predictions(data: Table, predictions: Predictions) -> Table:
     summary = _summary_columns(predictions)
     pairs = list(product(range(votes.members), range(len(classes))))
     names = [column.name for column in summary.values()]
+    calibrated = () if votes.calibrated is None else classes
+    names += [f"Probability of {name}" for name in calibrated]
     names += [f"Member {member + 1}: {classes[code]}" for member, code in pairs]
     names = unused_names(data.domain, names)
 
@@ -101,11 +106,16 @@ def write_predictions(data: Table, predictions: Predictions) -> Table:
         add_marks(variables[0], former=as_mark(json.dumps(dict(predictions.former_names))))
     if votes.has_own_calls:
         add_marks(variables[0], own_calls=1)
-    for name, (member, code) in zip(names[len(summary) :], pairs, strict=True):
+    for place, name in enumerate(names[len(summary) :][: len(calibrated)], start=1):
+        column = ContinuousVariable(name)
+        variables.append(add_marks(column, role="probability", set=stamp, place=place))
+    for name, (member, code) in zip(names[len(variables) :], pairs, strict=True):
         output = add_marks(ContinuousVariable(name), role="output", set=stamp, member=member + 1)
         variables.append(add_marks(output, place=code + 1, of=as_mark(classes[code])))
 
     columns = [column.values for column in summary.values()]
+    if calibrated:
+        columns.append(votes.probabilities)
     values = np.column_stack([*columns, *map(_with_clear_choice, votes.outputs)])
     table = add_metas(data, variables, values)
     truth = truth_column(table.domain, variables[0])
@@ -132,6 +142,8 @@ def _summary_columns(predictions: Predictions) -> dict[str, _Column]:
         "agreement": _Column("Agreement", votes.agreement),
         "reason": _Column("Refusal reason", reasons, tuple(REASONS.values())),
     }
+    if votes.members > 1:
+        columns["running"] = _running_column(predictions)
     if (folds := predictions.folds) is not None:
         columns["fold"] = _Column("Fold", folds, tuple(map(str, range(1, folds.max() + 2))))
     if (units := predictions.units) is not None:
@@ -139,6 +151,27 @@ def _summary_columns(predictions: Predictions) -> dict[str, _Column]:
         if numbers.max(initial=0) < len(numbers):
             columns["unit"] = _Column("Group", numbers)
     return columns
+
+
+def running_text(classes: Sequence[str], codes: Iterable[int]) -> str:
+    """Such as "RMS or NB"."""
+    *names, last = (classes[code] for code in codes if code != UNKNOWN)
+    if len(names) >= MOST_CLASSES_NAMED:
+        names, last = names[: MOST_CLASSES_NAMED - 1], "others"
+    return f"{', '.join(names)} or {last}"
+
+
+def _running_column(predictions: Predictions) -> _Column:
+    votes, values = predictions.votes, np.full(len(predictions.votes.top), np.nan)
+    rows = np.flatnonzero(votes.undecided)
+    running = votes.in_the_running(rows)[:, : MOST_CLASSES_NAMED + 1]
+    kinds, kind_of_row = np.unique(running, axis=0, return_inverse=True)
+    texts, places = np.unique(
+        [running_text(predictions.classes, k) for k in kinds], return_inverse=True
+    )
+    values[rows] = 1 + places[kind_of_row.ravel()]
+    # The dash keeps the list of values from being empty, or from starting like a formula.
+    return _Column("In the running", values, (DASH, *texts.tolist()))
 
 
 def _with_clear_choice(outputs: Array) -> Array:
@@ -203,6 +236,13 @@ def read_predictions(table: Table) -> Predictions:
             f"'{prediction.name}' no longer agrees with the members' outputs. Connect predictions "
             "whose columns were not edited, removed or joined with another model's."
         )
+    ranked = {
+        mark_of(domain.metas[at], "place"): at
+        for at in columns_of(domain, prediction, "probability")
+    }
+    if len(ranked) == count:
+        order = [place for _, place in sorted(ranked.items())]
+        votes = votes.with_calibrated(dense(table.metas[:, order]).astype(float))
     trained = ~np.isin(classes, untrained_classes(prediction))
     target = from_mark(mark_of(prediction, "target"))
     kind, former = kind_of(prediction) or PredictionKind.applied, former_names(prediction)
@@ -217,7 +257,7 @@ def with_calls(table: Table, predictions: Predictions) -> Table:
         return table
     metas, values = list(domain.metas), dense(table.metas).copy()
     summary = _summary_columns(predictions)
-    for role in ("prediction", "reason"):
+    for role in ("prediction", "reason", "running"):
         for place in columns_of(domain, prediction, role):
             variable = summary[role].variable(metas[place].name)
             variable.attributes.update(marks_of(metas[place]))

@@ -14,6 +14,7 @@ from .selection import SelectFeatures
 from .stock_steps import STAND_INS, run_stock_step
 
 Step: TypeAlias = Callable[[Table], Table]
+Steps: TypeAlias = tuple[Step, ...]
 Recipe: TypeAlias = Step | Iterable[Any] | None
 
 _SELECTORS = (SelectFeatures, SelectBestFeatures)
@@ -59,14 +60,15 @@ def feature_count(steps: Iterable[Step]) -> int | None:
     return counts[-1] if counts and isinstance(counts[-1], int) else None
 
 
-def with_feature_count(steps: Iterable[Step], count: int) -> tuple[Step, ...]:
+def with_feature_count(steps: Iterable[Step], count: int, in_every_selector: bool = False) -> Steps:
     """The recipe with its last selector keeping `count` columns; one is added if there is none."""
     changed: list[Any] = list(steps)
     places = [place for place, step in enumerate(changed) if isinstance(step, _SELECTORS)]
     if not places:
         return (*changed, SelectFeatures(count))
-    selector = changed[places[-1]] = copy(changed[places[-1]])
-    selector.k = count
+    for place in places if in_every_selector else places[-1:]:
+        selector = changed[place] = copy(changed[place])
+        selector.k = count
     return tuple(changed)
 
 

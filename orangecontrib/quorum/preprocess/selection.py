@@ -34,10 +34,16 @@ class Selection:
         return feature_table(self.source, order, figures, "Feature scores")
 
 
-def feature_table(source: Domain, columns: Array, figures: dict[str, Array], name: str) -> Table:
+def feature_table(
+    source: Domain,
+    columns: Array,
+    figures: dict[str, Array],
+    name: str,
+    further: dict[str, list[str]] | None = None,
+) -> Table:
     """Figures about features, with their names and, where they have them, their descriptions."""
     features = [source.attributes[column] for column in columns]
-    texts = {"Feature": [feature.name for feature in features]}
+    texts = {"Feature": [feature.name for feature in features], **(further or {})}
     descriptions = [str(feature.attributes.get("description", "")) for feature in features]
     if any(descriptions):
         texts["Description"] = descriptions

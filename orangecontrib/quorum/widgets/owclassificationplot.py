@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from AnyQt.QtCore import Qt
 from AnyQt.QtWidgets import QLabel, QSlider
+from Orange.base import Model
 from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
@@ -17,12 +18,14 @@ from ..data.marks import latest_prediction, mark_of, truth_column
 from ..data.tables import column_values, fingerprint
 from ..evaluation.comparison import comparable_columns
 from ..evaluation.sample_votes import ORDERS, SampleVotes, Verdict
+from ..predictions.explanation import explain_sample
 from ..predictions.table import Predictions, read_predictions, with_calls
 from .controls import Form
 from .viewer import ViewerWidget
 from .views.coverage import CoverageChart
 from .views.drawing import Drawing, DrawingView, Paragraph
 from .views.grid import GridView
+from .views.pushes import Pushes
 from .views.votes import VoteGrid, VoteLegend
 
 # Taller pictures do not open in common viewers, and more boxes take too long to draw.
@@ -40,6 +43,7 @@ class OWClassificationPlot(ViewerWidget):
 
     class Inputs:
         predictions = Input("Predictions", Table)
+        model = Input("Model", Model, default=True)
 
     class Outputs:
         selected_data = Output("Selected Data", Table)
@@ -60,6 +64,7 @@ class OWClassificationPlot(ViewerWidget):
         super().__init__()
         self.predictions: Predictions | None = None
         self.sample_votes: SampleVotes | None = None
+        self.model: Model | None = None
         self.selected = np.zeros(0, bool)
 
         samples = Form(self, "Samples", self._compare)
@@ -82,17 +87,21 @@ class OWClassificationPlot(ViewerWidget):
         gui.rubber(self.controlArea)
         gui.auto_send(self.buttonsArea, self, "auto_send")
 
-        self.caption, self.legend = DrawingView(), DrawingView()
+        self.caption, self.legend, self.pushes = DrawingView(), DrawingView(), DrawingView()
         self.view = GridView(whole_rows=True)
         self.view.selection_changed.connect(self._selection_changed)
         self.legend.display(VoteLegend())
-        for part in (self.notes_view, self.caption, self.view, self.legend):
+        for part in (self.notes_view, self.caption, self.view, self.pushes, self.legend):
             self.mainArea.layout().addWidget(part)
         self.clear()
 
     @Inputs.predictions
     def set_predictions(self, data: Table | None) -> None:
         self.data = data
+
+    @Inputs.model
+    def set_model(self, model: Model | None) -> None:
+        self.model = model
 
     def clear(self) -> None:
         self.predictions = self.sample_votes = None
@@ -101,6 +110,7 @@ class OWClassificationPlot(ViewerWidget):
         self.slider.setEnabled(False)
         self.votes_label.clear()
         self.caption.display()
+        self.pushes.display()
         self.curve.display(None)
         self.view.display(None)
 
@@ -134,6 +144,7 @@ class OWClassificationPlot(ViewerWidget):
         self.slider.blockSignals(False)
         self.slider.setEnabled(votes.members > 1)
         self._compare()
+        self._explain()
         self.commit.now()
 
     def _compare(self) -> None:
@@ -189,7 +200,21 @@ class OWClassificationPlot(ViewerWidget):
         self.selected[:] = False
         self.selected[grid.order] = grid.selected[:, 0]
         self.selection = np.flatnonzero(self.selected).tolist()
+        self._explain()
         self.commit.deferred()
+
+    def _explain(self) -> None:
+        if self.model is None or self.data is None or self.predictions is None:
+            return
+        if len(self.selection) != 1:
+            self.pushes.display(Paragraph("Click one sample to see which columns decided it."))
+            return
+        rows = np.array(self.selection)
+        try:
+            why = explain_sample(self.model, self.data[rows], self.predictions.votes.of_rows(rows))
+            self.pushes.display(Pushes(self._namer()(rows[0]), why))
+        except InputError as error:
+            self.pushes.display(Paragraph(str(error)))
 
     @gui.deferred
     def commit(self) -> None:

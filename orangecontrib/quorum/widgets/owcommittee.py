@@ -9,27 +9,31 @@ from Orange.widgets.widget import Input, Output
 from orangewidget.utils.signals import LazyValue
 
 from ..core.limits import MAX_HIDDEN_UNITS, MAX_MEMBERS, MIN_MEMBERS
-from ..core.network.training import NetworkSettings
+from ..core.messages import counted
+from ..core.voting.choice import Wishes
 from ..core.voting.votes import DEFAULT_QUORUM, votes_required
 from ..diagnostics.studies import Study, study_committee
 from ..evaluation.committee_scores import CommitteeScores
 from ..models.committee import CommitteeLearner
+from ..predictions.explanation import columns_used
 from ..predictions.table import with_calls, write_predictions
 from ..preprocess.recipes import describe_recipe
 from .base import Job
+from .column_choice import AUTOMATIC
 from .controls import Form
 from .splitting import SplittingWidget, rival_bars
-from .views.bars import Bar, Bars
-from .views.drawing import DrawingView
+from .views.bars import Bar, Bars, error_target_text
+from .views.drawing import DrawingView, Paragraph
+from .views.listing import FeatureList
 from .views.notes import wrapped_label
 from .views.theme import BLUE, ORANGE
 
+# The spin boxes show their lowest values as Automatic.
+AUTOMATIC_PENALTY = -0.1
+COLUMNS_REPORTED = 20
 EXPLANATION = (
-    "Training: the committee on rows that it learned from. Held-out: each row, by the one member "
-    "that left it out.\n\n"
-    "These figures count forced calls, and so do the scores of stock widgets such as Test and "
-    "Score: the class with the most votes, never Unknown. To see refusals, use Classify or "
-    "Cross-Validate."
+    "Held-out: each row, by the one member that left it out. These bars count the most probable "
+    "class, never Unknown, as Test and Score does. To see refusals, use Cross-Validate."
 )
 
 
@@ -39,7 +43,7 @@ class OWCommittee(SplittingWidget):
     icon = "icons/committee.svg"
     priority = 20
     keywords = "neural network, ensemble, vote, unknown, reject, novelty"
-    preferred_size = (860, 600)
+    preferred_size = (940, 660)
 
     class Inputs:
         data = Input("Data", Table)
@@ -52,28 +56,37 @@ class OWCommittee(SplittingWidget):
         # Explicit, so that a dragged link never carries the training rows in the model's place.
         predictions = Output("Training Predictions", Table, explicit=True)
         suspects = Output("Suspect Samples", Table, explicit=True)
+        columns = Output("Columns Used", Table, explicit=True)
 
     learner_name = Setting("Committee")
     n_members = Setting(10)
     quorum = Setting(DEFAULT_QUORUM)
-    hidden_units = Setting(NetworkSettings.hidden_units)
-    max_iter = Setting(NetworkSettings.max_iter)
-    tol = Setting(NetworkSettings.tol)
-    alpha = Setting(NetworkSettings.alpha)
+    hidden_units = Setting(0)
+    max_iter = Setting(Wishes.max_iter)
+    tol = Setting(Wishes.tol)
+    alpha = Setting(AUTOMATIC_PENALTY)
     replicable = Setting(True)
     refuse_unfamiliar = Setting(False)
     accepted_loss = Setting(5)
+    limit_errors = Setting(False)
+    max_error = Setting(5)
+    shared_panel = Setting(False)
 
     def __init__(self) -> None:
         super().__init__()
         self.preprocessor: Preprocess | None = None
         self.base_learner: Learner | None = None
-        self.result: tuple[Study[CommitteeScores], Table] | None = None
+        self.result: tuple[Study[CommitteeScores], Table, Table] | None = None
         self.learner: CommitteeLearner | None = None
         self.required = votes_required(self.quorum, self.n_members)
 
         general = Form(self, True, self.settings_changed)
         general.text("Name", "learner_name")
+        general.check(
+            "One panel for all members",
+            "shared_panel",
+            "With a selector: the model needs just the columns that it keeps.",
+        )
         general.check("Replicable training", "replicable")
         vote = Form(self, "Vote", self.settings_changed)
         vote.spin(
@@ -103,8 +116,14 @@ class OWCommittee(SplittingWidget):
             50,
             "The share of ordinary samples that this may refuse.",
         ).setSuffix(" %")
+        vote.check("Limit wrong calls", "limit_errors", "Calls that are too unsure become Unknown.")
+        vote.spin(
+            "At most", "max_error", 1, 50, "The share of all samples that may be called wrongly."
+        ).setSuffix(" % wrong")
         self.network_form = networks = Form(self, "Networks", self.settings_changed)
-        networks.spin("Hidden units", "hidden_units", 1, MAX_HIDDEN_UNITS)
+        networks.spin("Hidden units", "hidden_units", 0, MAX_HIDDEN_UNITS).setSpecialValueText(
+            AUTOMATIC
+        )
         networks.spin(
             "Iterations", "max_iter", 1, 1_000_000, "The most that a member may take.", step=50
         )
@@ -121,22 +140,23 @@ class OWCommittee(SplittingWidget):
         networks.spin(
             "Weight penalty",
             "alpha",
-            0,
+            AUTOMATIC_PENALTY,
             10_000,
             "Higher gives smoother networks that overfit less.",
             step=0.1,
             decimals=4,
             spinType=float,
-        )
+        ).setSpecialValueText(AUTOMATIC)
         self.add_split_controls()
         gui.rubber(self.controlArea)
 
-        self.figures = DrawingView()
+        self.figures, self.needs, self.listing = DrawingView(), DrawingView(), FeatureList()
         box = gui.vBox(self.mainArea, "Accuracy")
-        for part in (self.figures, self.notes_view):
+        for part in (self.figures, wrapped_label(EXPLANATION), self.notes_view):
             box.layout().addWidget(part)
-        gui.rubber(box)
-        box.layout().addWidget(wrapped_label(EXPLANATION))
+        box = gui.vBox(self.mainArea, "Columns used")
+        box.layout().addWidget(self.needs)
+        box.layout().addWidget(self.listing, 1)
         self._update_controls()
         self.commit.now()
 
@@ -147,6 +167,7 @@ class OWCommittee(SplittingWidget):
     @Inputs.preprocessor
     def set_preprocessor(self, preprocessor: Preprocess | None) -> None:
         self.preprocessor = preprocessor
+        self._update_controls()
 
     @Inputs.base_learner
     def set_base_learner(self, learner: Learner | None) -> None:
@@ -165,6 +186,8 @@ class OWCommittee(SplittingWidget):
         self.required = votes_required(self.quorum, self.n_members)
         spin.blockSignals(False)
         self.controls.accepted_loss.setEnabled(self.refuse_unfamiliar)
+        self.controls.max_error.setEnabled(self.limit_errors)
+        self.controls.shared_panel.setEnabled(self.preprocessor is not None)
         self.network_form.box.setEnabled(self.base_learner is None)
 
     def _required_changed(self) -> None:
@@ -178,21 +201,25 @@ class OWCommittee(SplittingWidget):
     def clear(self) -> None:
         self.result = None
         self.figures.display()
+        self.needs.display()
+        self.listing.display(None, "")
 
     def compute(self) -> None:
         choices = self.split_choices
         self.learner = learner = CommitteeLearner(
             self.n_members,
-            self.hidden_units,
+            self.hidden_units or None,
             self.quorum,
             self.max_iter,
-            self.alpha,
+            None if self.alpha < 0 else self.alpha,
             novelty=self.accepted_loss / 100 if self.refuse_unfamiliar else None,
             random_state=0 if self.replicable else None,
             base_learner=self.base_learner,
             preprocessors=self.preprocessor,
             tol=self.tol,
             groups=choices.groups,
+            max_error=self.max_error / 100 if self.limit_errors else None,
+            shared_panel=self.shared_panel,
             order=choices.order,
             copies=choices.copies,
         )
@@ -201,15 +228,19 @@ class OWCommittee(SplittingWidget):
         if (data := self.data) is None:
             return
 
-        def train(job: Job) -> tuple[Study[CommitteeScores], Table]:
+        def train(job: Job) -> tuple[Study[CommitteeScores], Table, Table]:
             study = study_committee(learner, data, job.progress)
-            return study, write_predictions(data, study.result.predictions)
+            columns = columns_used(study.result.model, study.planned.training)
+            return study, write_predictions(data, study.result.predictions), columns
 
         self.run(train)
 
-    def on_done(self, result: tuple[Study[CommitteeScores], Table]) -> None:
-        self.result = study, table = result
-        self.figures.display(self._bars(study))
+    def on_done(self, result: tuple[Study[CommitteeScores], Table, Table]) -> None:
+        self.result = study, table, columns = result
+        self.figures.display(self._bars(study), *map(Paragraph, self._target_lines(study)))
+        self.needs.display(Paragraph(f"The model needs {counted(len(columns), 'column')}."))
+        self.listing.display(columns, "Importance", "{:.1%}", counts="Members")
+        self.Outputs.columns.send(columns)
         self.show_plan(study.planned)
         self.show_notes(study.notes)
         suspects = study.result.suspects
@@ -239,6 +270,11 @@ class OWCommittee(SplittingWidget):
             ]
         )
 
+    @staticmethod
+    def _target_lines(study: Study[CommitteeScores]) -> list[str]:
+        confusion = study.result.under_target
+        return [f"With the error target. {error_target_text(confusion)}"] if confusion else []
+
     def scores(self) -> list[tuple[str, str]]:
         return self._bars(self.result[0]).facts() if self.result else []
 
@@ -252,6 +288,8 @@ class OWCommittee(SplittingWidget):
                 if self.refuse_unfamiliar
                 else "not checked",
             ),
+            ("Error target", f"{self.max_error}%" if self.limit_errors else "none"),
+            ("One panel for all members", "yes" if self.shared_panel and self.preprocessor else ""),
             ("Fitted inside each member", describe_recipe(self.preprocessor)),
             ("Replicable training", "yes" if self.replicable else "no"),
         ]
@@ -259,12 +297,14 @@ class OWCommittee(SplittingWidget):
             facts.append(("Members", self.base_learner.name))
         else:
             facts += [
-                ("Hidden units", self.hidden_units),
+                ("Hidden units", self.hidden_units or AUTOMATIC),
                 ("Iterations", self.max_iter),
                 ("Stopping tolerance", self.tol),
-                ("Weight penalty", self.alpha),
+                ("Weight penalty", AUTOMATIC if self.alpha < 0 else self.alpha),
             ]
         self.report_facts("Settings", [*facts, *self.split_facts()])
         if self.result:
             self.report_facts("Accuracy of forced calls", self.scores())
+            self.report_lines(self._target_lines(self.result[0]))
+            self.report_rows("Most important columns", self.listing.rows[: 1 + COLUMNS_REPORTED])
         self.report_notes()

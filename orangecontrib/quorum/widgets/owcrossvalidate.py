@@ -15,7 +15,7 @@ from .base import Job
 from .controls import Form
 from .evaluator import EvaluatorWidget
 from .splitting import rival_bars
-from .views.bars import Bar, Bars, interval_text
+from .views.bars import Bar, Bars, error_target_text, interval_text
 from .views.drawing import DrawingView, Paragraph
 from .views.listing import FeatureList
 from .views.theme import BLUE, ORANGE
@@ -128,4 +128,6 @@ def _bars(study: Study[Validation]) -> Bars:
 def _explanation(study: Study[Validation]) -> str:
     if study.leaks:
         return EXPLANATION
-    return f"Held-out accuracy, 95% interval: {interval_text(study.result.held_out)}. {EXPLANATION}"
+    held_out = study.result.held_out
+    refusals = f"\n{error_target_text(held_out)}" if held_out.refused.part else ""
+    return f"Held-out accuracy, 95% interval: {interval_text(held_out)}. {EXPLANATION}{refusals}"

@@ -1,28 +1,24 @@
-"""What the first layer of a batch of networks sees: each member's own standardised rows.
+"""What the first layer of a batch of networks sees: each member's own scaled rows.
 
 Three forms give the same mathematics at different costs. Each multiplies by the first layer's
 weights (`forward`), carries an error back to them (`backward`), and turns trained weights into
 weights on the original columns (`column_weights`). The last input is always 1, for the bias.
 """
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
 import scipy.sparse as sp
 from scipy.linalg import solve_triangular
 
-from ..arrays import Array
-from ..standardising import Scaling, TrainingRows, impute, sparse_scaling, standardise
-
-FLOAT = np.float32
-# Past this many columns the inputs shrink together, so that both layers learn at a like pace.
-FULL_STRENGTH_COLUMNS = 64
+from ..arrays import Array, spans
+from ..standardising import impute
+from .scaling import FLOAT, TrainingRows
 
 
-def damping(scaling: Scaling) -> float:
-    columns = max(FULL_STRENGTH_COLUMNS, int(np.count_nonzero(scaling.factor)))
-    return math.sqrt(FULL_STRENGTH_COLUMNS / columns)
+def _write_inputs(row_set: TrainingRows, out: Array) -> None:
+    for span in spans(len(row_set.rows), 4 * row_set.width):
+        out[span] = row_set.scaling.inputs(row_set.values(span))
 
 
 class DenseInputs:
@@ -33,17 +29,16 @@ class DenseInputs:
         height = max(len(row_set.rows) for row_set in row_sets)
         self._tensor = np.zeros((len(row_sets), self.size, height), FLOAT)
         self._tensor[:, -1] = 1
-        self.scalings = []
+        self._widths = [row_set.width for row_set in row_sets]
         for row_set, inputs in zip(row_sets, self._tensor, strict=True):
             own = inputs[: self._size_of(row_set), : len(row_set.rows)]
-            self.scalings.append(self._fill(row_set, own.T))
-            own *= damping(self.scalings[-1])
+            self._fill(row_set, own.T)
 
     def _size_of(self, row_set: TrainingRows) -> int:
         return row_set.width
 
-    def _fill(self, row_set: TrainingRows, out: Array) -> Scaling:
-        return standardise(row_set, out)
+    def _fill(self, row_set: TrainingRows, out: Array) -> None:
+        _write_inputs(row_set, out)
 
     def forward(self, weights: Array, out: Array) -> None:
         np.matmul(weights, self._tensor, out=out)
@@ -52,7 +47,7 @@ class DenseInputs:
         np.matmul(error, self._tensor.transpose(0, 2, 1), out=out)
 
     def column_weights(self, member: int, weights: Array) -> Array:
-        return weights[:, : len(self.scalings[member].mean)].T.copy()
+        return weights[:, : self._widths[member]].T.copy()
 
 
 class SpanInputs(DenseInputs):
@@ -69,15 +64,14 @@ class SpanInputs(DenseInputs):
     def _size_of(self, row_set: TrainingRows) -> int:
         return len(row_set.rows)
 
-    def _fill(self, row_set: TrainingRows, out: Array) -> Scaling:
+    def _fill(self, row_set: TrainingRows, out: Array) -> None:
         rows = np.empty((len(row_set.rows), row_set.width), FLOAT)
-        scaling = standardise(row_set, rows)
+        _write_inputs(row_set, rows)
         gram = (rows @ rows.T).astype(float)
         # Centred rows are linearly dependent; this much outweighs single-precision rounding.
         gram.flat[:: len(gram) + 1] += 2e-6 * gram.trace() + 1e-12
         out[:] = factor = np.linalg.cholesky(gram)
         self._bases.append((rows, factor))
-        return scaling
 
     def column_weights(self, member: int, weights: Array) -> Array:
         rows, factor = self._bases[member]
@@ -91,16 +85,14 @@ class SparseInputs:
 
     def __init__(self, row_sets: Sequence[TrainingRows]) -> None:
         (row_set,) = row_sets
-        rows = row_set.matrix[row_set.rows]
-        scaling = sparse_scaling(rows, row_set.weights)
-        factor = scaling.factor * damping(scaling)
+        scaling, factor = row_set.scaling, row_set.scaling.factor
         self._used = np.flatnonzero(factor)
-        rows = impute(rows, scaling.mean)
+        rows = impute(scaling.bent(row_set.values(slice(None))), scaling.mean)
         rows.data *= factor[rows.indices]
         self._rows = rows.astype(FLOAT)[:, self._used]
         self._mean = (scaling.mean * factor)[self._used].astype(FLOAT)
         self.size = len(self._used) + 1
-        self.scalings = [scaling]
+        self._width = row_set.width
 
     def forward(self, weights: Array, out: Array) -> None:
         slopes, bias = weights[0, :, :-1], weights[0, :, -1]
@@ -111,7 +103,7 @@ class SparseInputs:
         out[0, :, :-1] = error[0] @ self._rows - np.outer(total, self._mean)
 
     def column_weights(self, member: int, weights: Array) -> Array:
-        full = np.zeros((len(self.scalings[member].mean), len(weights)), FLOAT)
+        full = np.zeros((self._width, len(weights)), FLOAT)
         full[self._used] = weights[:, :-1].T
         return full
 

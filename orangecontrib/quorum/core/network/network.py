@@ -6,8 +6,8 @@ import numpy as np
 from scipy.special import softmax
 
 from ...persistence import Saved
-from ..arrays import Array, Matrix
-from ..standardising import Scaling
+from ..arrays import Array, Matrix, dense
+from .scaling import Scaling
 
 
 @dataclass(frozen=True)
@@ -26,3 +26,16 @@ class Network(Saved):
         hidden += self.hidden_bias
         scores = np.tanh(hidden, out=hidden) @ self.output_weights + self.output_bias
         return np.asarray(softmax(scores, axis=1))
+
+    def contributions(self, matrix: Matrix, towards: Array) -> tuple[Array, Array]:
+        """The columns that it reads, and how far each moves a row's scores along `towards`.
+
+        They add up to the whole difference from a row of typical values.
+        """
+        inputs = self.scaling.inputs(dense(self.scaling.own_columns(matrix)))
+        pushes, bias = inputs @ self.hidden_weights, self.hidden_bias
+        pushes[np.abs(pushes) < 1e-3] = 1e-3
+        slopes = (np.tanh(bias + pushes) - np.tanh(bias)) / pushes
+        parts = inputs * ((slopes * (towards @ self.output_weights.T)) @ self.hidden_weights.T)
+        read, columns = np.flatnonzero(self.scaling.factor), self.scaling.columns
+        return read if columns is None else columns[read], parts[:, read]

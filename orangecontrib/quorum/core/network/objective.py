@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..arrays import Array, one_hot
-from ..standardising import TrainingRows
-from .inputs import FLOAT, Inputs
+from .inputs import Inputs
+from .scaling import FLOAT, TrainingRows
 
 
 class CrossEntropy:
@@ -21,7 +21,7 @@ class CrossEntropy:
         row_sets: Sequence[TrainingRows],
         classes: int,
         units: int,
-        alpha: float,
+        alphas: Sequence[float],
     ) -> None:
         members, height = len(row_sets), max(len(row_set.rows) for row_set in row_sets)
         self._inputs, self._classes, self._units = inputs, classes, units
@@ -33,7 +33,7 @@ class CrossEntropy:
             self._shares[member, 0, :rows] = row_set.weights / total
             self._targets[member, :, :rows] = one_hot(row_set.labels, classes, FLOAT)
             # Wide data can always be separated, and there a light penalty cross-validates best.
-            self._penalty[member] = alpha * min(1, rows / row_set.width) / total
+            self._penalty[member] = alphas[member] * min(1, rows / row_set.width) / total
         self._targets *= self._shares
         for layer in self.layers(self._penalty):
             layer[:, :, -1] = 0

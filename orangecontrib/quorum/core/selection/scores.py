@@ -22,10 +22,16 @@ class Separation:
     """Sums of squares within and between classes. A missing value counts as the column's mean.
 
     A categorical column pools the sums of its indicators, which keeps its F on the same scale.
+    `rows` picks some rows of a dense, numeric matrix without copying them.
     """
 
     def __init__(
-        self, matrix: Matrix, labels: Array, weights: Array, categories: Array | None = None
+        self,
+        matrix: Matrix,
+        labels: Array,
+        weights: Array,
+        categories: Array | None = None,
+        rows: Array | None = None,
     ) -> None:
         by_class = _class_weights(labels, weights)
         self._sizes = by_class.sum(axis=1, keepdims=True)
@@ -40,7 +46,7 @@ class Separation:
             self._shifts[:] = np.square((sums - self._sizes * scaling.mean) * scaling.factor)
             self._total[:] = self._size * (scaling.factor > 0)
         else:
-            for span, block in column_blocks(matrix):
+            for span, block in column_blocks(matrix, rows):
                 self._total[span] = centre(block, weights)[1] * self._size
                 np.square(by_class @ block, out=self._shifts[:, span])
         if categories is not None and categories.any():

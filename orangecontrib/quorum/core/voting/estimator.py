@@ -11,16 +11,15 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted
 
 from ...persistence import Saved
-from ..arrays import Array, Matrix, dense_if_small, empty_rows
+from ..arrays import Array, dense_if_small, empty_rows
 from ..copies import equal_rows
 from ..limits import check_class_count, check_output_size
 from ..messages import InputError, warn_about
 from ..network.network import Network
-from ..network.training import NetworkSettings
 from ..plan import SplitPlan
-from .committee import Committee, MemberData, train_members
+from .choice import Wishes
+from .fitting import MemberData, Rules, calibrated, train_members
 from .members import MemberPlan
-from .novelty import check_share, too_few_rows
 from .votes import DEFAULT_QUORUM, UNKNOWN, Votes, votes_required
 
 
@@ -42,20 +41,23 @@ class CommitteeClassifier(Saved, ClassifierMixin, BaseEstimator):
     ----------
     n_members : int, default=10
         The number of networks.
-    hidden_units : int, default=16
-        The size of each network's one hidden layer.
+    hidden_units : int or None, default=None
+        The size of each network's one hidden layer. None lets each member choose, on its own rows.
     quorum : float, default=2/3
         The share of members that must agree on a call.
     max_iter : int, default=300
         The most iterations of L-BFGS.
-    alpha : float, default=1.0
-        The L2 penalty on the weights.
+    alpha : float or None, default=None
+        The L2 penalty on the weights. None lets each member choose.
     novelty : float or None, default=None
         The share of ordinary samples that may be refused as unfamiliar. None turns that off.
     random_state : int, RandomState or None, default=0
         The seed of the parts and of the starting weights.
     tol : float, default=0.003
         Training stops when the loss keeps falling by less than this share of itself.
+    max_error : float or None, default=None
+        The share of samples that may be called wrongly, on average. Calls that are too unsure for
+        that become Unknown.
 
     Attributes
     ----------
@@ -79,13 +81,14 @@ class CommitteeClassifier(Saved, ClassifierMixin, BaseEstimator):
     def __init__(
         self,
         n_members: int = 10,
-        hidden_units: int = NetworkSettings.hidden_units,
+        hidden_units: int | None = None,
         quorum: float = DEFAULT_QUORUM,
-        max_iter: int = NetworkSettings.max_iter,
-        alpha: float = NetworkSettings.alpha,
+        max_iter: int = Wishes.max_iter,
+        alpha: float | None = None,
         novelty: float | None = None,
         random_state: Any = 0,
-        tol: float = NetworkSettings.tol,
+        tol: float = Wishes.tol,
+        max_error: float | None = None,
     ) -> None:
         self.n_members = n_members
         self.hidden_units = hidden_units
@@ -95,6 +98,7 @@ class CommitteeClassifier(Saved, ClassifierMixin, BaseEstimator):
         self.novelty = novelty
         self.random_state = random_state
         self.tol = tol
+        self.max_error = max_error
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -124,7 +128,7 @@ class CommitteeClassifier(Saved, ClassifierMixin, BaseEstimator):
         X, y = validated(self, X, y)
         check_classification_targets(y)
         votes_required(self.quorum, self.n_members)
-        check_share(self.novelty)
+        rules = Rules(self.novelty, self.max_error)
         weights = _check_sample_weight(sample_weight, X)
         if (weights < 0).any() or not weights.any():
             raise InputError("Sample weights cannot be negative, or all zero.")
@@ -141,16 +145,16 @@ class CommitteeClassifier(Saved, ClassifierMixin, BaseEstimator):
             pieces, equal = equal.unpacked(X.shape[1])
             X, rows, labels, weights = X[pieces], rows[pieces], labels[pieces], equal.counts * 1.0
 
-        count, checked = self.n_members, self.novelty is not None
+        count = self.n_members
         plan = MemberPlan(X, {}, labels, weights, SplitPlan(equal.units), count, self._seed())
-        settings = NetworkSettings(self.hidden_units, self.max_iter, self.tol, self.alpha)
-        self.members_ = train_members(partial(MemberData, plan), count, settings, checked, count)
-        self.class_order_ = plan.class_order
-        voters = [member.voter for member in self.members_]
+        wishes = Wishes(self.hidden_units, self.max_iter, self.tol, self.alpha)
+        members, held_out = train_members(partial(MemberData, plan), count, wishes, rules, count)
+        self.committee_ = calibrated(members, plan.class_order, held_out, rules)
+        voters = [member.voter for member in members]
         self.n_iter_ = max(voter.iterations for voter in voters if isinstance(voter, Network))
         self.parts_ = np.full(len(y), -1)
         self.parts_[rows] = plan.parts
-        warn_about(too_few_rows(self.novelty, len(labels)))
+        warn_about(self.committee_.notes(self.classes_.tolist()))
         return self
 
     def _seed(self) -> int:
@@ -158,13 +162,12 @@ class CommitteeClassifier(Saved, ClassifierMixin, BaseEstimator):
             return int(self.random_state)
         return int(check_random_state(self.random_state).randint(2**31 - 1))
 
-    def _checked(self, X: Any) -> tuple[Committee, Matrix]:
+    def _votes(self, X: Any) -> Votes:
         check_is_fitted(self)
         matrix = dense_if_small(validated(self, X, reset=False))
-        classes = len(self.classes_)
-        check_output_size(matrix.shape[0], len(self.members_), classes)
-        rules = self.quorum, self.novelty
-        return Committee(self.members_, self.class_order_, classes, *rules), matrix
+        size = matrix.shape[0], len(self.classes_)
+        check_output_size(size[0], len(self.committee_.members), size[1])
+        return self.committee_.votes(matrix, *size, self.quorum).refusing_empty_rows(matrix)
 
     def member_outputs(self, X: Any) -> Array:
         """Each member's output for each class.
@@ -177,11 +180,10 @@ class CommitteeClassifier(Saved, ClassifierMixin, BaseEstimator):
         -------
         ndarray of shape (n_members, n_samples, n_classes)
         """
-        committee, matrix = self._checked(X)
-        return committee.outputs(matrix, matrix.shape[0])
+        return self._votes(X).outputs
 
     def predict_proba(self, X: Any) -> Array:
-        """The shares of the votes, with the mean outputs breaking ties.
+        """The members' calibrated mean output. Its most probable class agrees with any call.
 
         Parameters
         ----------
@@ -191,7 +193,7 @@ class CommitteeClassifier(Saved, ClassifierMixin, BaseEstimator):
         -------
         ndarray of shape (n_samples, n_classes)
         """
-        return Votes.count(self.member_outputs(X)).probabilities
+        return self._votes(X).probabilities
 
     def predict(self, X: Any) -> Array:
         """The most probable class, even where `call` would refuse.
@@ -218,6 +220,5 @@ class CommitteeClassifier(Saved, ClassifierMixin, BaseEstimator):
         -------
         ndarray of objects, of shape (n_samples,)
         """
-        committee, matrix = self._checked(X)
-        calls = committee.votes(matrix, matrix.shape[0]).refusing_empty_rows(matrix).calls
+        calls = self._votes(X).calls
         return np.where(calls == UNKNOWN, np.array(None), self.classes_.astype(object)[calls])

@@ -12,7 +12,6 @@ from ..limits import MAX_MEMBERS, MIN_MEMBERS, check_range
 from ..messages import InputError, counted
 from ..plan import SplitPlan
 from ..row_order import row_ranks
-from ..standardising import TrainingRows
 from ..weights import counts_of, scaled_weights
 
 
@@ -46,15 +45,19 @@ class MemberPlan:
         count: int,
         seed: int | None,
         forwards: bool = False,
+        class_order: Array | None = None,
     ) -> None:
         check_member_count(count, int(counts_of(weights).sum()))
         self.weights = scaled_weights(weights)
+        self.units = plan.independent_units(labels)
         self.encoder = Encoder.of(matrix, self.weights, categories)
         self._ordered = self.encoder.ordered(matrix)
         ranks = row_ranks(self.encoder.sort_keys(self._ordered))
         classes, codes = np.unique(labels, return_inverse=True)
         mean_ranks = np.bincount(codes, ranks * weights) / np.bincount(codes, weights)
-        self.class_order = classes[np.argsort(mean_ranks.round(9), kind="stable")]
+        if class_order is None:
+            class_order = classes[np.argsort(mean_ranks.round(9), kind="stable")]
+        self.class_order = class_order
         self.labels = labels = self.class_places(labels)
         self._order = order = np.lexsort((plan.units, weights, labels, ranks))
         self._kinds = np.empty(len(order), int)
@@ -76,6 +79,10 @@ class MemberPlan:
         return places[labels]
 
     @property
+    def part_count(self) -> int:
+        return len(self._folds)
+
+    @cached_property
     def parts(self) -> Array:
         """For each row, the first member that leaves it out."""
         parts = np.empty(len(self._order), int)
@@ -91,9 +98,8 @@ class MemberPlan:
         """All rows as the networks read them, when no recipe gives each member its own."""
         return self.encoder.expanded(self._ordered)
 
-    def training_rows(self, member: int) -> TrainingRows:
-        """Equal rows of one class become one row with their whole weight."""
-        rows = self.split(member).training
+    def merged(self, rows: Array) -> tuple[Array, Array, Array]:
+        """Rows, labels and weights, where equal rows of one class are one row with their weight."""
         starts = np.flatnonzero(run_starts(self._kinds[rows]))
         weights = np.add.reduceat(self.weights[rows], starts)
-        return TrainingRows(self.matrix, rows[starts], self.labels[rows[starts]], weights)
+        return rows[starts], self.labels[rows[starts]], weights

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
+from functools import cached_property
 
 import numpy as np
 
@@ -12,8 +13,10 @@ from ..messages import InputError
 
 UNKNOWN = -1
 DEFAULT_QUORUM = 2 / 3
-# Mean outputs move a vote share by less than this, so the share can still be read off.
-TIE_BREAK = 1e-5
+# How far the leading class's probability is kept above the others. Files keep six digits.
+LEAD = 1e-5
+# The classes that are still in the running hold this much of the probability.
+IN_THE_RUNNING = 0.95
 
 
 class Refusal(IntEnum):
@@ -24,6 +27,7 @@ class Refusal(IntEnum):
     NO_VALUES = 4
     OWN_ANSWER = 5
     SHIFTED = 6
+    LOW_CONFIDENCE = 7
 
 
 def votes_required(quorum: float, members: int) -> int:
@@ -35,7 +39,10 @@ def votes_required(quorum: float, members: int) -> int:
 
 @dataclass(frozen=True)
 class Votes:
-    """`outputs` is (members, rows, classes). `vetoes` holds refusals that no vote can lift."""
+    """`outputs` is (members, rows, classes). `vetoes` holds refusals that no vote can lift.
+
+    `calibrated` is the members' mean output after calibration, where there has been one.
+    """
 
     outputs: Array
     required: int
@@ -44,6 +51,7 @@ class Votes:
     top: Array = field(repr=False)
     tied: Array = field(repr=False)
     leaders: Array = field(repr=False)
+    calibrated: Array | None = field(default=None, repr=False)
 
     @classmethod
     def count(cls, outputs: Array, required: int = 1, vetoes: Array | None = None) -> "Votes":
@@ -69,13 +77,19 @@ class Votes:
         return replace(self, required=required)
 
     def of_rows(self, rows: Array) -> "Votes":
-        return Votes.of_counts(
-            self.outputs[:, rows], self.counts[rows], self.required, self.vetoes[rows]
-        )
+        parts = self.outputs[:, rows], self.counts[rows], self.required, self.vetoes[rows]
+        calibrated = None if self.calibrated is None else self.calibrated[rows]
+        return Votes.of_counts(*parts).with_calibrated(calibrated)
+
+    def with_calibrated(self, calibrated: Array | None) -> "Votes":
+        return replace(self, calibrated=calibrated)
+
+    def refusing(self, rows: Array, reason: Refusal) -> "Votes":
+        return replace(self, vetoes=np.where(rows, reason, self.vetoes))
 
     def refusing_empty_rows(self, matrix: Matrix) -> "Votes":
         """The call on a row without any value would be made up."""
-        return replace(self, vetoes=np.where(empty_rows(matrix), Refusal.NO_VALUES, self.vetoes))
+        return self.refusing(empty_rows(matrix), Refusal.NO_VALUES)
 
     @property
     def members(self) -> int:
@@ -101,20 +115,57 @@ class Votes:
         return np.where(self.refusals > 0, UNKNOWN, self.leaders)
 
     @property
-    def probabilities(self) -> Array:
-        """What stock widgets get: vote shares, nudged by mean outputs so that none is 0 or tied."""
-        mean = self.outputs.mean(axis=0)
-        if self.members == 1:
-            return np.asarray(mean)
-        mean += 1e-9
-        mean /= mean.sum(axis=1, keepdims=True)
-        return np.asarray((1 - TIE_BREAK) * self.counts / self.members + TIE_BREAK * mean)
+    def mean_outputs(self) -> Array:
+        return self.outputs.mean(axis=0) if self.calibrated is None else self.calibrated
 
-    @property
+    @cached_property
     def forced_calls(self) -> Array:
+        """The class with the most votes; among several, the one with the highest mean output."""
         if not self.tied.any():
             return self.leaders
-        return np.where(self.tied, self.probabilities.argmax(axis=1), self.leaders)
+        return np.asarray(
+            np.where(self.counts == self.top[:, None], self.mean_outputs, -1).argmax(1)
+        )
+
+    @cached_property
+    def probabilities(self) -> Array:
+        """The calibrated mean output. Where that puts classes above the vote's leader, they share
+        their probability with it, so that the most probable class agrees with any call."""
+        probabilities = self.mean_outputs
+        if self.members == 1:
+            return probabilities
+        rows = np.flatnonzero(probabilities.argmax(axis=1) != self.forced_calls)
+        if len(rows):
+            probabilities, leaders = probabilities.copy(), self.forced_calls[rows]
+            own = probabilities[rows]
+            sharing = own >= probabilities[rows, leaders, None]
+            sizes = sharing.sum(axis=1, keepdims=True)
+            own = np.where(
+                sharing, ((own * sharing).sum(axis=1, keepdims=True) - LEAD) / sizes, own
+            )
+            own[np.arange(len(rows)), leaders] += LEAD
+            probabilities[rows] = own
+        return probabilities
+
+    @property
+    def confidence(self) -> Array:
+        """The probability of the forced call."""
+        return np.asarray(self.probabilities[np.arange(len(self.top)), self.forced_calls])
+
+    def in_the_running(self, rows: Array) -> Array:
+        """For each of `rows`, the likeliest classes in order, at least two, then UNKNOWN."""
+        probabilities = self.probabilities[rows]
+        order = np.argsort(-probabilities, axis=1, kind="stable")
+        ordered = np.take_along_axis(probabilities, order, axis=1)
+        needed = np.cumsum(ordered, axis=1) - ordered < IN_THE_RUNNING
+        needed[:, :2] = True
+        return np.where(needed, order, UNKNOWN)
+
+    @property
+    def undecided(self) -> Array:
+        """Marks the rows that are refused for want of agreement or confidence."""
+        reasons = Refusal.TOO_FEW_VOTES, Refusal.TIE, Refusal.LOW_CONFIDENCE
+        return np.isin(self.refusals, reasons)
 
 
 def own_calls(probabilities: Array, calls: Array) -> Votes:
@@ -137,11 +188,13 @@ def pooled(parts: Sequence[Votes], places: Sequence[Array]) -> Votes:
     members, required = rules.pop() if rules else (1, 1)
     rows = sum(map(len, places))
     outputs, vetoes = np.empty((members, rows, parts[0].outputs.shape[2])), np.empty(rows, int)
-    counts = np.empty(outputs.shape[1:], int)
+    counts, calibrated = np.empty(outputs.shape[1:], int), np.empty(outputs.shape[1:])
     for part, own in zip(parts, places, strict=True):
+        calibrated[own] = part.mean_outputs
         counts[own] = part.counts * (members // part.members)
         outputs[:, own], vetoes[own] = part.outputs, part.vetoes
-    return Votes.of_counts(outputs, counts, required, vetoes)
+    votes = Votes.of_counts(outputs, counts, required, vetoes)
+    return votes.with_calibrated(calibrated if members > 1 else None)
 
 
 def _as_one_member(votes: Votes) -> Votes:

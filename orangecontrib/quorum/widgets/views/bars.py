@@ -76,6 +76,16 @@ class Bars:
                 )
 
 
+def error_target_text(confusion: Confusion) -> str:
+    """What a rule of refusal gives, and what it costs."""
+    text = f"Called wrongly: {confusion.wrong}. Refused: {confusion.refused}."
+    if (interval := confusion.error_interval_when_called) is None:
+        return text
+    called, ends = confusion.correct_when_called, f"{interval.low:.0%} to {interval.high:.0%}"
+    wrong = Ratio(called.whole - called.part, called.whole)
+    return f"{text} Among calls, {wrong.percent} are wrong (95% interval: {ends})."
+
+
 class Facts:
     """Names and values, in two columns where there is room."""
 

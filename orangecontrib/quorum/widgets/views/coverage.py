@@ -1,4 +1,4 @@
-"""Accuracy against coverage, over all numbers of votes required."""
+"""Accuracy against coverage, by probability and by the votes required."""
 
 from typing import Any
 
@@ -16,23 +16,32 @@ class CoverageChart(Chart):
 
     def __init__(self) -> None:
         super().__init__()
-        self.setFixedHeight(160)
-        self.setToolTip("Accuracy when called, against coverage. Click a point to use its votes.")
+        self.setFixedHeight(190)
+        self.setToolTip(
+            "The line: calling ever less probable samples. Points: numbers of votes required. "
+            "Click one to use it."
+        )
         self.setLabel("bottom", "Coverage")
-        self.setLabel("left", "Accuracy")
+        self.setLabel("left", "Accuracy when called")
         for side in ("left", "bottom"):
             self.getAxis(side).tickStrings = percent_ticks
             self.getAxis(side).setStyle(maxTickLevel=0)
         self.points = pg.ScatterPlotItem()
+        self._line: tuple[Any, Any] = None, None
 
     def sizeHint(self) -> QSize:
-        return QSize(200, 160)
+        return QSize(200, 190)
 
     def draw(self, content: SampleVotes) -> None:
         required, coverage, accuracy = content.curve()
         if not len(required):
             return
-        self.line(coverage, accuracy, BLUE, 1.5)
+        # Moving the slider changes no probability, so the line is worked out once.
+        if self._line[0] is not content.truth:
+            self._line = content.truth, content.confidence_curve()
+        called, right = self._line[1]
+        self.line(called, right, BLUE, 1.5)
+        lowest = min(accuracy.min(), right[called > 0.3].min(initial=0.9))
         current = required == content.votes.required
         # Thresholds that give the same calls share a point, which stands for the strictest.
         shown = np.r_[coverage[1:] != coverage[:-1], True]
@@ -53,9 +62,7 @@ class CoverageChart(Chart):
             pg.ScatterPlotItem(coverage[current], accuracy[current], size=16, pen=ring, brush=None)
         )
         self.add(self.points).setCursor(Qt.PointingHandCursor)
-        self.setRange(
-            xRange=(min(coverage.min(), 0.9), 1), yRange=(min(accuracy.min(), 0.9), 1), padding=0.12
-        )
+        self.setRange(xRange=(0, 1), yRange=(lowest, 1), padding=0.08)
 
     def _clicked(self, _item: Any, points: Any, *_event: Any) -> None:
         self.chosen.emit(int(points[0].data()))

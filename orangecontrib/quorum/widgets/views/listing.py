@@ -1,8 +1,10 @@
 """A short, read-only list of a Table's first rows."""
 
+import numpy as np
 from AnyQt.QtWidgets import QTreeWidget, QTreeWidgetItem
 from Orange.data import Table
 
+from ...core.confusion import DASH
 from .drawing import tooltip
 
 MOST_ROWS = 100
@@ -17,7 +19,10 @@ class FeatureList(QTreeWidget):
         self.rows: list[list[str]] = []
         self.display(None, "")
 
-    def display(self, table: Table | None, figure: str, style: str = "{:.3g}") -> None:
+    def display(
+        self, table: Table | None, figure: str, style: str = "{:.3g}", counts: str = ""
+    ) -> None:
+        """`counts` names a second figure, of whole numbers."""
         self.clear()
         self.setHeaderHidden(table is None)
         self.rows = []
@@ -27,12 +32,19 @@ class FeatureList(QTreeWidget):
         values = table.get_column(figure)[:MOST_ROWS]
         self.rows = [[name, figure, *rest]]
         for (feature, *description), value in zip(table.metas, values, strict=False):
-            self.rows.append([feature, style.format(value), *description])
+            self.rows.append(
+                [feature, DASH if np.isnan(value) else style.format(value), *description]
+            )
+        if counts:
+            cells = [counts, *(f"{count:.0f}" for count in table.get_column(counts)[:MOST_ROWS])]
+            self.rows = [
+                [*row[:2], cell, *row[2:]] for row, cell in zip(self.rows, cells, strict=True)
+            ]
         self.setColumnCount(len(self.rows[0]))
         self.setHeaderLabels(self.rows[0])
         for row in self.rows[1:]:
             item = QTreeWidgetItem(self, row)
             for column, text in enumerate(row):
                 item.setToolTip(column, tooltip([text]))
-        for column in (0, 1):
+        for column in range(len(self.rows[0]) - 1):
             self.resizeColumnToContents(column)

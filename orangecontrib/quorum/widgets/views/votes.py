@@ -47,7 +47,7 @@ class VoteGrid(Grid):
         names.append(name_of(len(selected) - 1))
         self._name_width = min(max(text_width(name, bold=False) for name in names), 12 * line) + GAP
         widest = max(map(text_width, samples.classes), default=0)
-        call_width = min(max(widest, text_width("Unknown")), 10 * line)
+        call_width = min(max(3 * widest + text_width(",  or "), text_width("Unknown")), 12 * line)
         self.cell = QSize(min(max(widest + 2 * GAP, 8 * line), 10 * line), line + 10)
         self.corner = QSize(self._name_width + line + call_width + 3 * GAP, 2 * line + 4)
 
@@ -108,7 +108,8 @@ class VoteGrid(Grid):
         write(painter, mark, sign, theme.as_text(colour), CENTRE, bold=True)
         trouble = verdict in (Verdict.WRONG, Verdict.REFUSED)
         ink = theme.as_text(colour) if trouble else theme.ink
-        write(painter, call, samples.name_of(samples.calls[sample]), ink, bold=trouble)
+        running = samples.running(sample) if verdict == Verdict.REFUSED else ""
+        write(painter, call, running or samples.name_of(samples.calls[sample]), ink, bold=trouble)
 
     def role_of(self, sample: int, code: int) -> str:
         if self.samples.calls[sample] == code:
