@@ -1,7 +1,7 @@
 """Each job beside its peer: same data, same cores, same run."""
 
 import pickle
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -236,16 +236,16 @@ def print_cost_of_choosing() -> None:
 
 
 def run() -> None:
-    print_races()
+    print_races(races())
     print_cost_of_choosing()
 
 
-def print_races() -> None:
+def print_races(all_races: Iterable[Race]) -> None:
     print_header(
         "Job", "Ours", "Peer", "Ratio", "Target", "Peak MB, ours / peer", "Accuracy, ours / peer"
     )
     measured: dict[Side, tuple[float, str, str]] = {}
-    for race in races():
+    for race in all_races:
         for side in (race.ours, race.peer):
             if side not in measured:
                 # BLAS threads often slow small fits down, so the peer gets its better setting.

@@ -22,10 +22,14 @@ class Timing:
     result: Any
 
 
-def timed(job: Callable[..., Any], prepare: Callable[[], tuple[Any, ...]] = tuple) -> Timing:
+def timed(
+    job: Callable[..., Any],
+    prepare: Callable[[], tuple[Any, ...]] = tuple,
+    seconds: float = ENOUGH_SECONDS,
+) -> Timing:
     """The median of up to seven runs. `prepare` makes fresh arguments, so no cache carries over."""
     times: list[float] = []
-    while len(times) < MOST_RUNS and sum(times) < ENOUGH_SECONDS:
+    while len(times) < MOST_RUNS and sum(times) < seconds:
         arguments = prepare()
         gc.collect()
         start = time.perf_counter()

@@ -50,6 +50,9 @@ def test_the_stated_limits_are_the_real_ones():
         "MAX_OUTPUTS": "Outputs in a Predictions table: rows × members × classes",
         "MAX_OUTPUT_COLUMNS": "Output columns: members × classes",
         "MAX_FOLDS": "Folds",
+        "MAX_REPEATS": "Repeats",
+        "MAX_CANDIDATES": "Learners compared, or candidates to choose among",
+        "MAX_DENSE_CELLS": "Cells of a sparse table that ranks or z-scores would fill in",
         "MAX_PERMUTATIONS": "Permutations",
         "MAX_NOISE_CELLS": "Cells of noise",
     }

@@ -132,6 +132,10 @@ def main() -> None:
         "panel-and-target": quorum.CommitteeLearner(
             3, preprocessors=select, max_error=0.1, shared_panel=True
         ),
+        "chosen-on-ranks": quorum.PreprocessInCV(
+            quorum.ChooseInCV([quorum.CommitteeLearner(3, 2, 1), quorum.CommitteeLearner(3, 3, 1)]),
+            [quorum.NormalizeSamples("rank"), Normalize(), select],
+        ),
         "wrapped": quorum.PreprocessInCV(NaiveBayesLearner(), [select]),
     }
     calls = {}

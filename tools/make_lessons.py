@@ -535,6 +535,37 @@ LESSONS = [
             "neighbours.",
         ),
     ),
+    Lesson(
+        "your-own-study",
+        "From your file to a paper",
+        "Load your own file in place of the flowers. The manual's page of this name has the steps.",
+        [
+            node("File", (0, 0.5)),
+            node("First cohort", (0.9, 0.5), "Select Rows"),
+            node("Committee", (0, 1.6)),
+            node("Ranks", (0.9, 1.6), "Preprocess in CV", normalising="rank"),
+            node("Choose in CV", (2, 1.6), feature_counts="10, 50"),
+            node("Random Forest", (2, 0), use_random_state=True, n_estimators=100),
+            node("Cross-Validate", (3.3, 0), folds=5),
+            node("Classify", (3.3, 1.6)),
+            node(PLOT, (4.5, 1.1)),
+            node("Matrix", (4.5, 2.1), MATRIX),
+        ],
+        [
+            "File > First cohort",
+            "Committee: Learner > Ranks",
+            "Ranks: Learner > Choose in CV",
+            "First cohort: Matching Data > Choose in CV",
+            "First cohort: Matching Data > Cross-Validate",
+            "Choose in CV: Learner > Cross-Validate: Learner",
+            "Random Forest: Learner > Cross-Validate: Learner",
+            "Choose in CV: Model > Classify",
+            "First cohort: Unmatched Data > Classify",
+            f"Classify > {PLOT}",
+            "Classify > Matrix",
+        ],
+        ("", "", "", ""),
+    ),
 ]
 
 

@@ -33,6 +33,8 @@ _CLASSES = {
     "reference rows": "core.voting.novelty_format_1.Reference",
     "profile": "core.profile.Profile",
     "fitted learner": "models.fitted.FittedLearner",
+    "computation": "data.computation.Computation",
+    "computed column": "data.computation.ComputedColumn",
 }
 _KINDS = {f"{__package__}.{path}": kind for kind, path in _CLASSES.items()}
 
@@ -115,6 +117,9 @@ def _from_format_1(kind: str, state: State) -> None:
         if kind == "committee model":
             names = "members", "class_order", "novelty"
             state["committee"] = _build("committee", **{name: state.pop(name) for name in names})
+    elif kind == "fitted learner":
+        fill = state.pop("fill", None)
+        state["operations"] = None if fill is None else (("fill", fill),)
     elif kind == "encoder":
         state["order"], state["categories"] = state.pop("_order"), state.pop("_values")
     elif kind == "estimator":

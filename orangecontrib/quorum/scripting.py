@@ -1,11 +1,15 @@
 """The studies as functions for scripts. What a widget would warn of becomes a Python warning."""
 
+from collections.abc import Sequence
+
 from Orange.base import Learner
 from Orange.data import Table
 
 from .core.messages import warn_about
+from .core.metrics import COMPARING_SCORES, score_named
 from .data.plan import ColumnChoice, SplitChoices
-from .diagnostics.studies import CheckedLeakage, study_leakage, study_validation
+from .diagnostics.studies import CheckedLeakage, study_leakage, study_validation, study_validations
+from .evaluation.standings import Standings, metric_for, standings_of
 from .predictions.table import write_predictions
 from .preprocess.recipes import Recipe
 
@@ -66,6 +70,70 @@ def cross_validate(
     study = study_validation(learner, data, choices, folds, seed, n_jobs, in_full=False)
     warn_about(study.notes)
     return write_predictions(study.result.tested, study.result.predictions)
+
+
+def compare_learners(
+    learners: Sequence[Learner],
+    data: Table,
+    folds: int | None = 10,
+    repeats: int = 3,
+    groups: ColumnChoice = None,
+    order: ColumnChoice = None,
+    score: str = "balanced_accuracy",
+    seed: int | None = 0,
+    n_jobs: int | None = None,
+    *,
+    copies: bool | None = None,
+    positive: str | None = None,
+) -> Standings:
+    """Cross-validate learners on the same folds, and correct the winner's score for its luck.
+
+    Parameters
+    ----------
+    learners : sequence of Orange.base.Learner
+        Any classification learners. A refusal counts as an error.
+    data : Orange.data.Table
+        Rows with a categorical target.
+    folds : int or None, default=10
+        As in `cross_validate`.
+    repeats : int, default=3
+        How many times the folds are dealt. Scores are the means.
+    groups : str, False or None, default=None
+        As in `cross_validate`.
+    order : str, False or None, default=None
+        As in `cross_validate`.
+    score : str, default="balanced_accuracy"
+        Or "accuracy", "auc", "log_loss", "coverage", "sensitivity" or "specificity".
+    seed : int or None, default=0
+        Deals the folds.
+    n_jobs : int or None, default=None
+        As in `cross_validate`.
+    copies : bool or None, default=None
+        As in `cross_validate`.
+    positive : str, optional
+        The class that sensitivity and specificity are about. By default, the rarest.
+
+    Returns
+    -------
+    Standings
+        ``scores`` and 95% ``intervals``, one for each learner; ``best``, its index; and
+        ``corrected``, its score less the luck of winning. ``gaps`` and ``gap_intervals`` are the
+        paired differences from the best, ``differs(index)`` judges one, and ``verdict()`` gives
+        sentences.
+
+    Examples
+    --------
+    >>> from Orange.classification import KNNLearner, MajorityLearner
+    >>> from orangecontrib.quorum import compare_learners, load_dataset
+    >>> result = compare_learners([MajorityLearner(), KNNLearner()], load_dataset("yeast"))
+    >>> result.best, result.differs(0)
+    (1, True)
+    """
+    score_named(score, COMPARING_SCORES)
+    options = SplitChoices(groups, order, copies), folds, repeats, seed, n_jobs
+    study = study_validations(list(learners), data, *options, in_full=False)
+    warn_about(study.notes)
+    return standings_of(study.result, study.planned, metric_for(score, study.planned, positive))
 
 
 def check_leakage(

@@ -84,7 +84,7 @@ def test_copied_rows_and_giveaway_columns_are_named():
 
 @pytest.mark.parametrize("data", [wine(), load_dataset("gds360"), make_noise(12, 5000)])
 def test_honest_data_raises_no_suspicion(data):
-    assert notes_on(data) == {}
+    assert notes_on(data).keys() <= {"raw scale"}  # which is advice, and true of GDS360
 
 
 def verdict_on(*inputs, **options):

@@ -138,7 +138,7 @@ def test_results_suit_stock_scores(iris):
     learner = CommitteeLearner(quorum=1)
     result = run_validation(learner, iris)
     assert (
-        CA(as_results(iris, result.predictions, learner))[0]
+        CA(as_results(iris, [result.predictions], [learner]))[0]
         == result.forced.value
         > result.held_out.accuracy
     )

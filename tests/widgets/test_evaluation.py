@@ -139,7 +139,7 @@ def assert_saves_images(widget, folder):
     widget.show()
     for writer in widget.graph_writers:
         path = folder / f"chart{writer.EXTENSIONS[0]}"
-        writer.write_image(str(path), getattr(widget, widget.graph_name))
+        writer.write(str(path), getattr(widget, widget.graph_name))
         assert path.stat().st_size > 2000
 
 

@@ -32,7 +32,8 @@ MODEL = CommitteeLearner(3)(CLEAN)
 PLOT, MATRIX = "Classification Plot", "Unknown-Aware Confusion Matrix"
 SETTINGS = {
     "Committee": {"n_members": 3, "refuse_unfamiliar": True},
-    "Cross-Validate": {"folds": 3},
+    "Cross-Validate": {"folds": 3, "repeats": 2, "score": "sensitivity"},
+    "Choose in CV": {"feature_counts": "1, 2", "folds": 2},
     "Leakage Check": {"permutations": 2, "folds": 3},
     "Select Features": {"k": 2},
 }
@@ -43,6 +44,7 @@ OTHER_INPUTS = {
     MATRIX: {},
     "Select Features": {},
     "Preprocess in CV": {"Learner": KNNLearner(), "Preprocessor": SelectFeatures(2)},
+    "Choose in CV": {"Learner": KNNLearner()},
     "Cross-Validate": {"Learner": CommitteeLearner(3)},
     "Leakage Check": {"Learner": KNNLearner(), "Preprocessor": SelectFeatures(2)},
     "Overfitting Curves": {"Learner": CommitteeLearner(3, max_iter=5)},
@@ -226,7 +228,14 @@ def long_run(canvas, name):
 
 each_long_run = pytest.mark.parametrize(
     "name",
-    ["Committee", "Preprocess in CV", "Cross-Validate", "Leakage Check", "Overfitting Curves"],
+    [
+        "Committee",
+        "Preprocess in CV",
+        "Choose in CV",
+        "Cross-Validate",
+        "Leakage Check",
+        "Overfitting Curves",
+    ],
 )
 
 

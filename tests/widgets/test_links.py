@@ -105,8 +105,8 @@ def test_the_preprocessor_input_is_fitted_inside_the_folds(canvas, name):
     assert not said(widget) + said(widget, "Warning")
     if name == "Cross-Validate":
         training, held_out = (
-            widget.result.result.training.accuracy,
-            widget.result.result.forced.value,
+            widget.result.validation.training.accuracy,
+            widget.result.validation.forced.value,
         )
     else:
         training, held_out = (

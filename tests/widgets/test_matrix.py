@@ -39,6 +39,7 @@ def test_figures_show_their_numerators_and_denominators(matrix):
         "Coverage": "70% (7 of 10)",
         "Majority baseline": "70% (7 of 10)",
         "Accuracy when called": "85.7% (6 of 7)",
+        "Balanced accuracy": "61.9%",
         "Unknown or untrained, refused": "50% (1 of 2)",
     }
 
@@ -113,7 +114,7 @@ def test_any_two_columns_can_be_compared(canvas, matrix, iris):
     canvas.send(matrix, "Data", twice)
     choose(matrix.observed_choice, "Prediction")
     canvas.settle()
-    assert "Observed: Prediction. Predicted: Prediction (1)." in matrix.drawings()[0].text
+    assert "Observed: Prediction. Predicted: Prediction (1)." in report_of(matrix)
 
 
 NOISY = make_noise(90, 6, classes=3, informative=2)

@@ -1,3 +1,5 @@
+from html import unescape
+
 import numpy as np
 import pytest
 from AnyQt.QtCore import Qt
@@ -142,23 +144,25 @@ def test_each_view_says_which_kind_of_prediction_it_shows(canvas, iris, name):
         (cross_validate(learner, iris, 3), "Cross-validated"),
     ):
         canvas.send(widget, port, table)
-        assert words in widget.drawings()[0].text
+        assert words in unescape(report_of(widget))
 
 
 def test_pictures_cover_all_rows_up_to_the_limit(canvas, plot, tmp_path):
     heights = []
     for rows in (300, 1000, 1500):
         canvas.send(plot, "Predictions", voted([[10, 0]] * rows, [0] * rows))
-        plot.graph_writers[0].write_image(str(tmp_path / "p.png"), plot.picture)
-        heights.append(QImage(str(tmp_path / "p.png")).height() / plot.view.grid.cell.height())
+        plot.graph_writers[0].write(str(tmp_path / "p.png"), plot.picture)
+        picture, grid = QImage(str(tmp_path / "p.png")), plot.view.grid
+        scale = picture.width() / (grid.width() + 16)
+        heights.append(picture.height() / scale / grid.cell.height())
     np.testing.assert_allclose(heights, [300, 1000, 1000], atol=12)
-    assert "first 1,000 of 1,500" in plot.drawings()[0].text
+    assert "first 1,000 of 1,500" in plot.drawings()[1].text
 
 
 def test_svg_pdf_and_report(canvas, plot, tmp_path):
     canvas.send(plot, "Predictions", voted([[6, 4]], [0], samples=["<b>x</b>"]))
     for writer in plot.graph_writers[1:]:
-        writer.write_image(str(tmp_path / f"p{writer.EXTENSIONS[0]}"), plot.picture)
+        writer.write(str(tmp_path / f"p{writer.EXTENSIONS[0]}"), plot.picture)
     assert "&lt;b&gt;x&lt;/b&gt;" in (tmp_path / "p.svg").read_text("utf-8")
     assert (tmp_path / "p.pdf").read_bytes().startswith(b"%PDF")
     assert "data:image/png" in report_of(plot)

@@ -63,6 +63,13 @@ def take_columns(matrix: Matrix, columns: Array) -> Matrix:
     return np.take(matrix, columns, axis=1)
 
 
+def same_storage_columns(matrix: Matrix, columns: Array) -> Matrix:
+    """A sparse matrix stays sparse, as some learners read a sparse zero as a missing value."""
+    return (
+        sp.csr_matrix(matrix)[:, columns] if sp.issparse(matrix) else matrix.take(columns, axis=1)
+    )
+
+
 def column_range(matrix: Matrix) -> tuple[Array, Array]:
     """Each column's lowest and highest value; NaN where it has none."""
     if sp.issparse(matrix):

@@ -58,8 +58,8 @@ class Interval:
     samples: int
 
     @classmethod
-    def of(cls, share: float, evidence: Evidence) -> "Interval":
-        count = max(1, round(evidence.effective_samples))
+    def of(cls, share: float, evidence: Evidence, most_samples: float = np.inf) -> "Interval":
+        count = max(1, round(min(evidence.effective_samples, most_samples)))
         low, high = binomtest(round(share * count), count).proportion_ci(method="wilson")
         return cls(float(low), float(high), max(1, round(evidence.independent_samples)))
 
@@ -184,6 +184,36 @@ class Confusion:
     @property
     def precisions(self) -> list[Ratio]:
         return self._per_class(axis=0)
+
+    def class_interval(self, code: int, of_precision: bool) -> Interval | None:
+        """Of one class's recall, or its precision."""
+        share = (self.precisions if of_precision else self.recalls)[code].value
+        if share is None:
+            return None
+        own = np.arange(len(self.counts)) == code
+        cells = self.ticked & (own if of_precision else own[:, None])
+        return Interval.of(share, self.evidence[self.rows_in(cells)])
+
+    @property
+    def balanced_accuracy(self) -> float | None:
+        """The mean recall of the classes that have samples."""
+        recalls = [recall.part / recall.whole for recall in self.recalls if recall.whole]
+        return sum(recalls) / len(recalls) if recalls else None
+
+    def predictive_value(self, called: int, prevalence: float) -> tuple[float, ...] | None:
+        """Of two classes: how often a call of one is right, where that share of samples has it.
+
+        Then the same with both classes' rates at the worse, and the better, end of their intervals.
+        """
+        rates, sizes = [], self.counts.sum(axis=1)
+        if not (sizes[:2].all() and self.counts[:2, called].any()):
+            return None
+        for code in (called, 1 - called):
+            rate = self.counts[code, called] / sizes[code]
+            interval = Interval.of(rate, self.evidence[self.cells // len(sizes) == code])
+            rates.append(np.array([rate, interval.low, interval.high]))
+        right, wrong = prevalence * rates[0], (1 - prevalence) * rates[1][[0, 2, 1]]
+        return tuple((right / (right + wrong)).tolist())
 
     def _per_class(self, axis: int) -> list[Ratio]:
         counts = self.counts * self.ticked

@@ -8,9 +8,12 @@ MAX_HIDDEN_UNITS = 1_000
 MAX_CLASSES = 200
 MAX_CATEGORIES = 1_000
 MAX_FOLDS = 5_000
+MAX_REPEATS = 100
+MAX_CANDIDATES = 500
 MAX_PERMUTATIONS = 10_000
 MAX_WEIGHTS = 200_000_000
 MAX_INDICATOR_CELLS = 100_000_000
+MAX_DENSE_CELLS = 250_000_000
 MAX_OUTPUTS = 50_000_000
 MAX_OUTPUT_COLUMNS = 20_000
 MAX_NOISE_CELLS = 100_000_000
@@ -36,6 +39,14 @@ def check_indicator_size(cells: int) -> None:
             f"The categorical columns would become {cells:,} cells of indicators, past the limit "
             f"of {MAX_INDICATOR_CELLS:,}. Merge rare categories, or remove the columns with the "
             "most of them in Select Columns."
+        )
+
+
+def check_dense_size(cells: int) -> None:
+    if cells > MAX_DENSE_CELLS:
+        raise InputError(
+            f"This step would fill in all {cells:,} cells of a sparse table, past the limit of "
+            f"{MAX_DENSE_CELLS:,}. Choose log counts per million, which keeps the zeros."
         )
 
 

@@ -15,7 +15,7 @@ from .checks import check_finite
 from .column_names import check_twins, lacking_columns, match_columns
 from .derived import computed, from_unnamed_inputs
 from .labels import read_labels
-from .lineage import IMPUTATION, ancestry, fitted_step, parents
+from .lineage import IMPUTATION, Walk, ancestry, counterpart, fitted_step, parents
 from .names import ABSENT, AMBIGUOUS, means_no_value, parse_number
 from .renaming import renamed_from, value_places
 from .tables import column_values, features_only, layout_of, own_columns, with_parts
@@ -53,12 +53,12 @@ class _Sources:
         found = match_columns(names, [column.name for column in self._columns])
         self._places = dict(zip(names, found, strict=True))
         self._drop_shared_matches()
-        self._seen: set[int] = set()
         self._lacking: list[str] = []
         self.pairs: list[tuple[Variable, Variable]] = []
         self.derived = False
         self.opaque: set[int] = set()
-        for variable in wanted:
+        self._walk = Walk(wanted[::-1])
+        for variable in self._walk:
             self._resolve(variable)
         if self._lacking:
             used = [column.name for _, column in self.pairs]
@@ -72,9 +72,6 @@ class _Sources:
                 self._places[name] = ABSENT
 
     def _resolve(self, variable: Variable) -> None:
-        if id(variable) in self._seen:
-            return
-        self._seen.add(id(variable))
         place = self._places[variable.name]
         if place == AMBIGUOUS:
             raise InputError(
@@ -90,8 +87,7 @@ class _Sources:
             self.opaque.add(id(variable))
         elif above:
             self.derived = True
-            for parent in above:
-                self._resolve(parent)
+            self._walk.add(above)
         else:
             self._lacking.append(variable.name)
 
@@ -107,7 +103,7 @@ class _Sources:
         if renamed_from(variable) is not None and _only_renamed(variable):
             return True  # its values are matched by their old and their new names
         # Normalize and others keep a column's name, so the name may stand for their input.
-        keeps_name = any(
+        keeps_name = counterpart(variable) is not None or any(
             parent.name == variable.name and type(parent) is type(variable) for parent in above
         )
         return not above or (type(column) is type(variable) and not keeps_name)

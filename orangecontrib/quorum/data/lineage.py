@@ -8,9 +8,11 @@ from Orange.preprocess.impute import ReplaceUnknowns, ReplaceUnknownsModel, Repl
 from Orange.preprocess.transformation import Normalizer
 from Orange.projection.base import ComputeValueProjector
 
+from .computation import ComputedColumn
 from .tables import layout_of
 
 IMPUTATION, DISCRETIZATION = "imputation", "discretization"
+WITHIN_SAMPLES = "normalisation within samples"
 _FITTED_STEPS = (
     (Normalizer, "normalisation"),
     (Discretizer, DISCRETIZATION),
@@ -24,6 +26,8 @@ def parents(variable: Variable) -> Sequence[Variable] | None:
     step = variable.compute_value
     if step is None:
         return ()
+    if isinstance(step, ComputedColumn) and step.compute_shared.mixes_columns:
+        return step.compute_shared.inputs
     if isinstance(step, ReplaceUnknownsModel):
         inputs = step.model.original_domain.attributes
         return (step.variable, *inputs)
@@ -46,39 +50,79 @@ def likely_inputs(variable: Variable) -> Sequence[Variable]:
     return next((domain.attributes for domain in kept if isinstance(domain, Domain)), ())
 
 
+class Walk:
+    """Visits each variable once. Thousands of columns may share one long list of parents."""
+
+    def __init__(self, variables: Sequence[Variable]) -> None:
+        self._waiting, self._seen = list(variables), dict[int, object]()
+
+    def __iter__(self) -> Iterator[Variable]:
+        while self._waiting:
+            if self._is_new(variable := self._waiting.pop()):
+                yield variable
+
+    def add(self, variables: Sequence[Variable]) -> None:
+        if len(variables) < 2 or self._is_new(variables):
+            self._waiting.extend(variables)
+
+    def _is_new(self, item: object) -> bool:
+        is_new = id(item) not in self._seen
+        self._seen[id(item)] = item  # kept alive, so that no other object gets its id
+        return is_new
+
+
 def ancestry(variables: Sequence[Variable]) -> Iterator[Variable]:
     """The variables and all that they are computed from, each once."""
-    seen, waiting = set(), list(variables)
-    while waiting:
-        variable = waiting.pop()
-        if id(variable) not in seen:
-            seen.add(id(variable))
-            yield variable
-            waiting.extend(parents(variable) or ())
+    for variable in (walk := Walk(variables)):
+        yield variable
+        walk.add(parents(variable) or ())
+
+
+def normalised_within_samples(variables: Sequence[Variable], source: Domain) -> bool:
+    """Whether they are computed from `source` by a step that takes out each row's own scale."""
+    places = layout_of(source).places
+    for variable in (walk := Walk(variables[:1])):
+        if id(variable) not in places:
+            step = variable.compute_value
+            if isinstance(step, ComputedColumn) and step.compute_shared.within_samples:
+                return True
+            walk.add(parents(variable) or ())
+    return False
+
+
+def counterpart(variable: Variable) -> Variable | None:
+    """The column that a normalised one stands for, though others went into it too."""
+    step = variable.compute_value
+    return step.variable if isinstance(step, ComputedColumn) else None
 
 
 def fitted_step(variable: Variable) -> str | None:
-    """The kind of the step that made this column, if it learned from data."""
+    """The kind of the step that made this column, if it depends on the table it was given."""
     step = variable.compute_value
     if step is None:
         return None
+    if isinstance(step, ComputedColumn):
+        return "preprocessing" if step.compute_shared.learned else WITHIN_SAMPLES
     return next((kind for types, kind in _FITTED_STEPS if isinstance(step, types)), None)
 
 
-def source_columns(variables: Sequence[Variable], source: Domain) -> tuple[Variable, ...]:
-    """The features of `source` that the variables need; all of them, where that cannot be told."""
+def source_columns(
+    variables: Sequence[Variable], source: Domain, counterparts: bool = False
+) -> tuple[Variable, ...]:
+    """The features of `source` that the variables need; all of them, where that cannot be told.
+
+    With `counterparts`, a column that is normalised within samples counts as its raw self alone.
+    """
     if variables is source.attributes:
         return tuple(variables)
-    places = layout_of(source).places
-    needed, seen, waiting = set(), set(), list(variables)
-    while waiting:
-        variable = waiting.pop()
+    places, needed = layout_of(source).places, []
+    for variable in (walk := Walk(variables)):
         if id(variable) in places:
-            needed.add(places[id(variable)])
-        elif id(variable) not in seen:
-            seen.add(id(variable))
-            above = parents(variable)
-            if not above:
-                return tuple(source.attributes)
-            waiting.extend(above)
+            needed.append(places[id(variable)])
+        elif counterparts and (own := counterpart(variable)) is not None:
+            walk.add([own])
+        elif above := parents(variable):
+            walk.add(above)
+        else:
+            return tuple(source.attributes)
     return tuple(source.attributes[place] for place in sorted(needed))

@@ -7,7 +7,7 @@ from Orange.data import Table
 
 from ..core.arrays import Array
 from ..core.messages import counted
-from .lineage import ancestry, fitted_step
+from .lineage import WITHIN_SAMPLES, ancestry, fitted_step
 
 _KEY = "Features selected on"
 
@@ -48,4 +48,4 @@ def selected_on(table: Table) -> int | str | None:
 def fitted_steps(table: Table) -> list[str]:
     """The kinds of step that learned from some data, and made this table's columns."""
     derived = [feature for feature in table.domain.attributes if feature.compute_value is not None]
-    return sorted(filter(None, set(map(fitted_step, ancestry(derived)))))
+    return sorted(filter(None, set(map(fitted_step, ancestry(derived))) - {WITHIN_SAMPLES}))

@@ -11,11 +11,18 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
-import scipy.sparse as sp
 from Orange.data import DiscreteVariable, Domain, Table, TimeVariable, Variable
 from Orange.data.sql.table import AUTO_DL_LIMIT, SqlTable
 
-from ..core.arrays import Array, Matrix, dense, dense_if_small, spans, take_columns
+from ..core.arrays import (
+    Array,
+    Matrix,
+    dense,
+    dense_if_small,
+    same_storage_columns,
+    spans,
+    take_columns,
+)
 from ..core.messages import InputError
 from .names import ABSENT, match_names
 
@@ -114,9 +121,7 @@ def keep_features(table: Table, columns: Array) -> Table:
     source = table.domain
     attributes = [source.attributes[column] for column in columns.tolist()]
     domain = Domain(attributes, source.class_vars, source.metas)
-    is_sparse = sp.issparse(table.X)  # some learners read a sparse zero as a missing value
-    kept = sp.csr_matrix(table.X)[:, columns] if is_sparse else take_columns(table.X, columns)
-    return with_parts(table, domain, kept)
+    return with_parts(table, domain, same_storage_columns(table.X, columns))
 
 
 def unused_names(domain: Domain, names: Sequence[str]) -> list[str]:
@@ -150,12 +155,6 @@ def own_columns(table: Table, attributes: Sequence[Variable]) -> Matrix | None:
     if np.array_equal(columns, np.arange(table.X.shape[1])):
         return dense_if_small(table.X)
     return take_columns(table.X, columns)
-
-
-def computed_columns(table: Table, attributes: Sequence[Variable]) -> Matrix:
-    """The features' values, taken from the table or computed from it as Orange would."""
-    own = own_columns(table, attributes)
-    return dense_if_small(table.transform(Domain(attributes)).X) if own is None else own
 
 
 def column_values(table: Table, variable: Variable) -> Array:

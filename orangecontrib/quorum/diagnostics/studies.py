@@ -1,6 +1,6 @@
 """Each study with all its findings: what a widget shows, and what a script is warned of."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Generic, TypeVar
@@ -15,7 +15,8 @@ from ..data.plan import PlannedData, SplitChoices, plan_data
 from ..evaluation.committee_scores import CommitteeScores, score_committee
 from ..evaluation.curves import FOLDS, Curves, run_curves
 from ..evaluation.leakage import Leakage, run_leakage
-from ..evaluation.validation import Validation, run_validation
+from ..evaluation.validation import Validation, run_validations
+from ..models.chosen import Choice, ChooseInCV
 from ..models.committee import CommitteeLearner
 from ..models.wrapped import PreprocessInCV
 from ..preprocess.recipes import Recipe
@@ -24,6 +25,7 @@ from .data_quality import class_size_notes, data_quality_notes
 from .fit import fit_notes
 from .giveaways import giveaway_notes
 from .missing_codes import missing_code_notes
+from .raw_scale import raw_scale_notes
 from .rival_plans import Measure, Rival, ignored_dependence, undecided_copies
 from .splits import below_chance_notes, fold_notes, plan_notes
 from .upstream import upstream_notes
@@ -71,7 +73,37 @@ def study_committee(
     def measure(other: PlannedData) -> Ratio:
         return score_committee(learner, other, _finishing(progress)).held_out
 
-    return _with_findings(scores, planned, notes, measure, scores.held_out)
+    return _with_findings(scores, planned, notes, [learner], measure, scores.held_out)
+
+
+def study_choice(learner: ChooseInCV, data: Table, progress: Progress = silent) -> Study[Choice]:
+    planned = plan_data(data, learner.split_choices)
+    choice = learner.choose(planned, progress, n_jobs=None)
+    winner = learner.learners[choice.best]
+    measure = partial(_accuracy, winner, learner.folds, learner.seed, None, progress)
+    return _with_findings(choice, planned, choice.model.notes(), learner.learners, measure)
+
+
+def study_validations(
+    learners: Sequence[Learner],
+    data: Table,
+    choices: SplitChoices = AUTOMATIC,
+    folds: int | None = 10,
+    repeats: int = 1,
+    seed: int | None = 0,
+    n_jobs: int | None = None,
+    progress: Progress = silent,
+    in_full: bool = True,
+) -> Study[list[Validation]]:
+    """Other plans are measured with the first learner."""
+    for learner in learners:
+        choices = choices.with_columns_of(learner)
+    planned = plan_data(data, choices)
+    results = run_validations(learners, planned, folds, repeats, seed, n_jobs, progress, in_full)
+    own = (note for each in results for note in (*below_chance_notes(planned, each), *each.notes))
+    notes = [*fold_notes(planned, results[0].folds, folds), *{n.topic: n for n in own}.values()]
+    measure = partial(_accuracy, learners[0], folds, seed, n_jobs, progress)
+    return _with_findings(results, planned, notes, learners, measure, results[0].held_out.correct)
 
 
 def study_validation(
@@ -81,18 +113,10 @@ def study_validation(
     folds: int | None = 10,
     seed: int | None = 0,
     n_jobs: int | None = None,
-    progress: Progress = silent,
     in_full: bool = True,
 ) -> Study[Validation]:
-    planned = plan_data(data, choices.with_columns_of(learner))
-    result = run_validation(learner, planned, folds, seed, n_jobs, progress, in_full)
-    notes = [
-        *fold_notes(planned, result.folds, folds),
-        *below_chance_notes(planned, result),
-        *result.notes,
-    ]
-    measure = partial(_accuracy, learner, folds, seed, n_jobs, progress)
-    return _with_findings(result, planned, notes, measure, result.held_out.correct)
+    study = study_validations([learner], data, choices, folds, 1, seed, n_jobs, silent, in_full)
+    return Study(study.result[0], study.planned, study.notes, study.rivals)
 
 
 def study_leakage(
@@ -113,9 +137,10 @@ def study_leakage(
     result = run_leakage(
         learner, preprocessor, planned, permutations, *options, score, progress, show
     )
-    measure = partial(_accuracy, PreprocessInCV(learner, preprocessor), *options, progress)
+    pipeline = PreprocessInCV(learner, preprocessor)
+    measure = partial(_accuracy, pipeline, *options, progress)
     notes = fold_notes(planned, planned.folds(folds, seed), folds)
-    study = _with_findings(result, planned, notes, measure)
+    study = _with_findings(result, planned, notes, [pipeline], measure)
     checked = CheckedLeakage(**vars(result), notes=study.notes)
     return Study(checked, planned, study.notes, study.rivals)
 
@@ -133,7 +158,7 @@ def study_curves(
     planned = plan_data(data, choices.with_columns_of(learner))
     curves = run_curves(learner, planned, axis, measure, seed, progress, show)
     accuracy = partial(_accuracy, learner, FOLDS, seed, None, progress)
-    return _with_findings(curves, planned, [], accuracy)
+    return _with_findings(curves, planned, [], [learner], accuracy)
 
 
 def _finishing(progress: Progress) -> Progress:
@@ -148,14 +173,15 @@ def _accuracy(
     progress: Progress,
     planned: PlannedData,
 ) -> Ratio:
-    options = folds, seed, n_jobs, _finishing(progress)
-    return run_validation(learner, planned, *options, in_full=False).held_out.correct
+    options = folds, 1, seed, n_jobs, _finishing(progress)
+    return run_validations([learner], planned, *options, in_full=False)[0].held_out.correct
 
 
 def _with_findings(
     result: Result,
     planned: PlannedData,
     notes: Iterable[Note],
+    learners: Sequence[Learner],
     measure: Measure,
     accuracy: Ratio | None = None,
 ) -> Study[Result]:
@@ -179,6 +205,7 @@ def _with_findings(
         *giveaway_notes(planned.training),
         *missing_code_notes(planned.training),
         *data_quality_notes(planned),
+        *raw_scale_notes(planned.training, learners),
         *plan_notes(planned),
         *notes,
     ]

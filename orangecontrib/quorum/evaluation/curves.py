@@ -12,6 +12,7 @@ from ..core.arrays import Array, some_rows
 from ..core.fold_runner import run_folds
 from ..core.folds import Folds, Split
 from ..core.messages import InputError, naming_failure
+from ..core.metrics import ERRORS, Metric
 from ..core.network.network import Network
 from ..core.progress import Progress, silent
 from ..core.units import first_rows
@@ -21,7 +22,6 @@ from ..data.plan import PlannedData
 from ..models.committee import CommitteeLearner
 from ..models.wrapped import FEATURE_COUNT, PreprocessInCV
 from .held_out import MOST_TRAINING_ROWS_SCORED, FoldData, fit_and_vote
-from .metrics import ERRORS, Metric
 
 AXES = {
     "iterations": "Training iteration",

@@ -47,6 +47,6 @@ def evidence_of_results(results: Results) -> Evidence:
     elif own is None:
         evidence = _of_rows(results.data, None)
     else:
-        evidence = Evidence(row_weights(results.data), own.units)
+        evidence = Evidence(row_weights(results.data), own[0].units)
     several_folds = results.folds is not None and len(results.folds) > 1
     return replace(evidence[rows], cross_validated=several_folds)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 from Orange.base import Learner
@@ -12,17 +13,16 @@ from ..core.arrays import Array, some_rows
 from ..core.fold_runner import run_folds
 from ..core.folds import UNTESTED, Folds, Split
 from ..core.limits import check_output_size
-from ..core.messages import Note
+from ..core.messages import Note, naming_failure
+from ..core.metrics import Metric
 from ..core.progress import Progress, silent, step_progress
 from ..core.voting.votes import UNKNOWN, Votes, pooled
-from ..data.alignment import align
 from ..data.labels import Labels
 from ..data.lineage import source_columns
 from ..data.plan import PlannedData
 from ..data.tables import layout_of
 from ..data.training import checked_rows
 from ..models.single import train_model
-from .metrics import Metric
 
 # Training scores are a mean over folds, so a sample of a tall fold's rows is enough.
 MOST_TRAINING_ROWS_SCORED = 2_000
@@ -59,6 +59,7 @@ class FoldResult:
     training_rows: Array
     training_votes: Votes | None
     columns_used: list[list[int]]
+    choice: str
 
 
 def fit_and_vote(
@@ -70,19 +71,28 @@ def fit_and_vote(
     check_output_size(len(table), len(inputs), len(model.classes))
 
     def votes(rows: Array) -> Votes:
-        return model.votes(align(table[rows], model.domain).table, finishing)
+        return model.votes(model.aligned(table[rows]).table, finishing)
 
     if not in_full:
-        return FoldResult(split.test, votes(split.test), model.notes(), split.test[:0], None, [])
+        return FoldResult(
+            split.test, votes(split.test), model.notes(), split.test[:0], None, [], model.choice
+        )
     scored, places = (
         some_rows(split.training, MOST_TRAINING_ROWS_SCORED),
         layout_of(table.domain).places,
     )
-    used = [source_columns(columns, table.domain) for columns in inputs]
+    used = [source_columns(columns, table.domain, counterparts=True) for columns in inputs]
     if all(len(columns) == len(places) for columns in used):
         used = []
     by_place = [[places[id(column)] for column in columns] for columns in used]
-    return FoldResult(split.test, votes(split.test), model.notes(), scored, votes(scored), by_place)
+    return FoldResult(
+        split.test, votes(split.test), model.notes(), scored, votes(scored), by_place, model.choice
+    )
+
+
+def _naming_the_learner(learner: Learner, *fold: Any, in_full: bool) -> FoldResult:
+    with naming_failure(f"'{learner.name}'"):
+        return fit_and_vote(learner, *fold, in_full=in_full)  # type: ignore[misc]
 
 
 @dataclass(frozen=True)
@@ -104,9 +114,8 @@ def held_out_votes(
     in_full: bool = False,
 ) -> Iterator[HeldOut]:
     """For each learner, its repeats in turn. All learners meet the same folds."""
-    results = run_folds(
-        partial(fit_and_vote, in_full=in_full), learners, data, repeats, n_jobs, progress
-    )
+    work = partial(fit_and_vote if len(learners) == 1 else _naming_the_learner, in_full=in_full)
+    results = run_folds(work, learners, data, repeats, n_jobs, progress)
     for folds, finished in zip([*repeats] * len(learners), results, strict=True):
         rows = np.flatnonzero(folds.tested_in != UNTESTED)
         places = [rows.searchsorted(fold.test_rows) for fold in finished]

@@ -12,6 +12,7 @@ from ..core.arrays import Array
 from ..core.folds import Folds
 from ..core.limits import MAX_PERMUTATIONS, check_range
 from ..core.messages import naming_failure
+from ..core.metrics import SCORES, Metric, score_named
 from ..core.plan import CannotFollowTime, SplitPlan
 from ..core.progress import Progress, silent, step_progress
 from ..core.units import count_units
@@ -23,7 +24,6 @@ from ..data.training import training_data
 from ..models.wrapped import PreprocessInCV
 from ..preprocess.recipes import Recipe, Step, fit_recipe, steps_of
 from .held_out import FoldData, held_out_votes
-from .metrics import SCORES, Metric, score_named
 
 MOST_SHUFFLE_TRIES = 100
 

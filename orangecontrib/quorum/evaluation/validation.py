@@ -1,27 +1,44 @@
 """Cross-validation that keeps every member's votes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from Orange.base import Learner
 from Orange.data import Table
 
+from ..core.arrays import Array
 from ..core.confusion import Confusion, Ratio
 from ..core.folds import Folds
-from ..core.limits import check_output_size
+from ..core.limits import MAX_CANDIDATES, MAX_REPEATS, check_output_size, check_range
 from ..core.messages import Note
-from ..core.progress import Progress, silent
+from ..core.metrics import Answers
+from ..core.progress import Progress, silent, step_progress
+from ..core.units import count_units
 from ..core.voting.votes import UNKNOWN
 from ..data.plan import PlannedData
 from ..predictions.table import PredictionKind, Predictions
 from ..preprocess.selection import feature_table
-from .held_out import FoldData, FoldResult, held_out_votes
+from .held_out import FoldData, FoldResult, HeldOut, held_out_votes
+
+
+class Repeat(NamedTuple):
+    """The answers on the tested `rows` that have a class and a weight."""
+
+    rows: Array
+    answers: Answers
 
 
 @dataclass(frozen=True)
 class Validation:
-    """`predictions` are about the rows in `tested`. `training` pools the folds' training rows."""
+    """All but `repeats` is about the first deal of folds.
 
+    `predictions` are about the rows in `tested`. `training` pools the folds' training rows.
+    `choices` names what each fold's model picked, if it picks.
+    """
+
+    name: str
     tested: Table
     folds: Folds
     predictions: Predictions
@@ -29,36 +46,66 @@ class Validation:
     training: Confusion | None
     forced: Ratio
     selected: Table | None
+    choices: list[str]
     notes: list[Note]
+    repeats: list[Repeat]
 
 
-def run_validation(
-    learner: Learner,
+def run_validations(
+    learners: Sequence[Learner],
     planned: PlannedData,
     folds: int | None = 10,
+    repeats: int = 1,
     seed: int | None = 0,
     n_jobs: int | None = None,
     progress: Progress = silent,
     in_full: bool = True,
-) -> Validation:
+) -> list[Validation]:
     """`in_full` adds the training figures and the selected features."""
-    classes, truth = planned.truth.names, planned.truth.codes
-    evidence = replace(planned.evidence, cross_validated=True)
+    check_range("The number of learners", len(learners), 1, MAX_CANDIDATES)
+    check_range("The number of repeats", repeats, 1, MAX_REPEATS)
     # Each fold's model is asked again; this only spares training one that is bound to be refused.
-    check_output_size(len(truth), getattr(learner, "n_members", 1), len(classes))
-    dealt = planned.folds(folds, seed)
-    (run,) = held_out_votes([learner], FoldData.of(planned), [dealt], n_jobs, progress, in_full)
-    rows, votes = run.rows, run.votes
+    members = max(getattr(learner, "n_members", 1) for learner in learners)
+    check_output_size(len(planned.table), members, len(planned.truth.names))
+    dealt, data = planned.folds(folds, seed), FoldData.of(planned)
+    if len(dealt) == count_units(planned.plan.units[planned.training.rows]):
+        repeats = 1  # there is only one way to leave out each unit
+    runs = held_out_votes(
+        learners, data, [dealt], n_jobs, step_progress(progress, 0, repeats), in_full
+    )
+    pairs = zip(learners, runs, strict=True)
+    results = [_validation(learner.name, run, dealt, planned) for learner, run in pairs]
+    if further := [
+        planned.folds(folds, None if seed is None else [seed, n]) for n in range(1, repeats)
+    ]:
 
+        def advance(share: float) -> None:
+            progress((1 + share * len(further)) / repeats)
+
+        for place, run in enumerate(held_out_votes(learners, data, further, n_jobs, advance)):
+            results[place // len(further)].repeats.append(_repeat(run, planned))
+    return results
+
+
+def _repeat(run: HeldOut, planned: PlannedData) -> Repeat:
+    truth, votes = planned.truth.codes[run.rows], run.votes
+    counted = (truth != UNKNOWN) & (planned.evidence.weights[run.rows] > 0)
+    answers = Answers(votes.calls[counted], votes.probabilities[counted], truth[counted])
+    return Repeat(run.rows[counted], answers)
+
+
+def _validation(name: str, run: HeldOut, dealt: Folds, planned: PlannedData) -> Validation:
+    classes, truth = planned.truth.names, planned.truth.codes
+    evidence, rows, votes = replace(planned.evidence, cross_validated=True), run.rows, run.votes
     training = None
-    if in_full:
+    if calls := [fold.training_votes.calls for fold in run.folds if fold.training_votes]:
         scored = np.concatenate([fold.training_rows for fold in run.folds])
-        calls = [fold.training_votes.calls for fold in run.folds if fold.training_votes]
         training = Confusion.count(classes, truth[scored], np.hstack(calls), (), evidence[scored])
     known = truth[rows] != UNKNOWN
     trained, target = planned.training.classes.sizes() > 0, planned.table.domain.class_var.name
     kind = PredictionKind.held_out
     return Validation(
+        name,
         planned.samples if len(rows) == len(truth) else planned.samples[rows],
         dealt,
         Predictions(classes, trained, votes, kind, target, run.fold_of, evidence.units[rows]),
@@ -66,7 +113,9 @@ def run_validation(
         training,
         Ratio.of((votes.forced_calls == truth[rows])[known], evidence.weights[rows][known]),
         _selection_table(planned.table, run.folds),
+        [fold.choice for fold in run.folds],
         list({note.topic: note for fold in run.folds for note in fold.notes}.values()),
+        [_repeat(run, planned)],
     )
 
 

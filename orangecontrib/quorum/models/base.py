@@ -15,21 +15,25 @@ from ..core.profile import Profile
 from ..core.progress import Progress, silent
 from ..core.voting.votes import Votes
 from ..data.alignment import Aligned, align
+from ..data.computation import computed_columns
 from ..data.labels import class_places, read_classes
-from ..data.lineage import source_columns
+from ..data.lineage import normalised_within_samples, source_columns
 from ..data.names import match_names, name_key
 from ..data.renaming import renamed_from, value_places
-from ..data.tables import computed_columns, in_memory, layout_of, own_columns
+from ..data.tables import in_memory, layout_of, own_columns
 from ..data.training import row_weights
 from ..persistence import Saved
-from .cohort import CohortShift, check_no_column_is_filled_in, cohort_shift
+from .cohort import CohortShift, check_no_column_is_filled_in, cohort_shift, on_training_scale
 
 
 class VotingModel(Saved, ModelClassification):
     """`domain` holds just the training columns that the model needs.
 
-    `trained` says, for each of `classes`, whether training saw it.
+    `trained` says, for each of `classes`, whether training saw it. `pipeline` says in words how it
+    was trained, and `choice` which learner was picked, where the maker knew that.
     """
+
+    pipeline = choice = ""
 
     def __init__(
         self, source: Domain, inputs: Sequence[Sequence[Variable]], training: Table | None
@@ -77,7 +81,17 @@ class VotingModel(Saved, ModelClassification):
 
     def notes(self) -> list[Note]:
         """What anyone who applies this model should know."""
-        return []
+        if not self._ignores_scale:
+            return []
+        text = (
+            f"Each sample is normalised by all its values, so new files need all "
+            f"{len(self.domain.attributes):,} columns, however few the model then reads."
+        )
+        return [Note("all columns", text, warning=False)]
+
+    @property
+    def _ignores_scale(self) -> bool:
+        return normalised_within_samples(self.member_inputs()[0], self.domain)
 
     def predict(self, X: Matrix) -> Any:
         return self.predict_storage(Table.from_numpy(Domain(self.domain.attributes), X.copy()))
@@ -94,6 +108,8 @@ class VotingModel(Saved, ModelClassification):
         if self.profile is None or not len(data):
             return None
         check_no_column_is_filled_in(self.profile, aligned)
+        if self._ignores_scale:
+            aligned = on_training_scale(self.profile, aligned)
         return cohort_shift(self.profile, aligned, lambda rows: self.votes(rows).forced_calls)
 
     def data_to_model_domain(self, data: Table, progress_callback: Any = None) -> Table:

@@ -44,6 +44,16 @@ def check_no_column_is_filled_in(profile: Profile, aligned: Table) -> None:
     )
 
 
+def on_training_scale(profile: Profile, aligned: Table) -> Table:
+    """For a model that takes out each row's own scale, so that it is no shift."""
+    rows = profile.values_of(aligned.X)[0]
+    matrix, measured = np.array(dense(aligned.X[rows])), profile.columns[profile.is_measurement]
+    sizes = np.nansum(np.abs(matrix[:, measured]), axis=1, keepdims=True)
+    usual = np.nansum(np.abs(profile.median[profile.is_measurement]))
+    matrix[:, measured] *= (usual or 1) / np.where(sizes > 0, sizes, 1)
+    return with_parts(aligned[rows], X=matrix)
+
+
 def cohort_shift(
     profile: Profile, aligned: Table, forced_calls: Callable[[Table], Array]
 ) -> CohortShift | None:

@@ -55,7 +55,7 @@ class CommitteeModel(VotingModel):
         return [own.attributes for own in columns if isinstance(own, MemberColumns)]
 
     def notes(self) -> list[Note]:
-        return self.committee.notes(self.classes)
+        return [*super().notes(), *self.committee.notes(self.classes)]
 
     def _votes(self, aligned: Table, progress: Progress) -> Votes:
         return self.committee.votes(aligned, len(aligned), len(self.classes), self.quorum, progress)

@@ -15,15 +15,19 @@ from Orange.classification import MajorityLearner, NuSVMLearner, SVMLearner
 from Orange.data import Domain, Table, Variable
 from Orange.modelling import Fitter
 
-from ..core.arrays import Array, dense, has_missing
+from ..core.arrays import Array, dense
 from ..core.limits import check_indicator_size
 from ..core.messages import calling_other_package
+from ..core.operations import Operation, applied
 from ..core.progress import Progress, silent
-from ..core.standardising import impute
 from ..core.voting.votes import Votes, own_calls
+from ..data.computation import columns_at_once, computed_columns
 from ..data.labels import class_places, over_classes
-from ..data.tables import computed_columns, features_only, layout_of, own_columns, with_parts
+from ..data.tables import features_only, layout_of, with_parts
 from ..persistence import Saved
+from ..preprocess.array_steps import operations_of
+from ..preprocess.draft import Draft
+from ..preprocess.recipes import steps_of
 from .base import VotingModel
 
 # Orange's Logistic Regression sets off these two on every fit: thousands in one leakage check.
@@ -34,14 +38,14 @@ warnings.filterwarnings(
 
 @dataclass(frozen=True)
 class FittedLearner(Saved):
-    """`model` takes tables in `domain`. Given `fill`, it takes arrays imputed with those values.
+    """`model` takes tables in `domain`. Given `operations`, it takes arrays that went through them.
 
     It is asked on `sparse` rows if it was trained on them: XGBoost reads a sparse zero as missing.
     """
 
     model: Model
     domain: Domain
-    fill: Array | None = None
+    operations: tuple[Operation, ...] | None = None
     sparse: bool = False
 
     @classmethod
@@ -51,8 +55,10 @@ class FittedLearner(Saved):
         learner = _repeatable(_resolved(learner, table))
         if isinstance(learner, SklLearner):  # its own first step makes a dense table of indicators
             check_indicator_size(len(table) * int(layout_of(table.domain).categories.sum()))
-        bare = _without_idle_defaults(learner, table)
-        learner = learner if bare is None else bare
+        domain, sparse, draft = table.domain, sp.issparse(table.X), _own_steps(learner, table)
+        if draft is not None:
+            learner, table = copy(learner), draft.table
+            learner.preprocessors, learner.use_default_preprocessors = (), False
         options = {}
         if _takes_progress(type(learner).__call__):
             options["progress_callback"] = lambda fraction, *_text: progress(fraction)
@@ -61,12 +67,9 @@ class FittedLearner(Saved):
         if isinstance(getattr(model, "instances", None), Table):
             model.instances = None  # a tree keeps its training table, but only for viewers
         model.original_data = None
-        domain = table.domain
         if domain.metas and not isinstance(model, VotingModel):  # a meta may list patients' names
             domain = Domain(domain.attributes, domain.class_vars)
-        return cls(
-            model, domain, None if bare is None else table.X.mean(axis=0), sp.issparse(table.X)
-        )
+        return cls(model, domain, None if draft is None else tuple(draft.operations), sparse)
 
     @property
     def attributes(self) -> tuple[Variable, ...]:
@@ -74,17 +77,17 @@ class FittedLearner(Saved):
 
     def inputs(self, table: Table) -> Table:
         stored = sp.csr_matrix if self.sparse else dense
-        if (matrix := own_columns(table, self.domain.attributes)) is not None:
+        if (matrix := columns_at_once(table, self.domain.attributes)) is not None:
             matrix = stored(matrix)
         else:  # Orange's steps decide the storage from that of their input, as they did in training
             matrix = with_parts(table, X=stored(table.X)).transform(self.domain).X
         return features_only(table, self.domain, matrix)
 
     def predict(self, table: Table, ret: int) -> Any:
-        if self.fill is None:
+        if self.operations is None:
             rows = self.inputs(table)
         else:
-            rows = impute(dense(computed_columns(table, self.domain.attributes)), self.fill)
+            rows = applied(self.operations, dense(computed_columns(table, self.domain.attributes)))
         with calling_other_package():
             return self.model(rows, ret)
 
@@ -123,22 +126,22 @@ def _takes_progress(call: Callable[..., Model]) -> bool:
     return "progress_callback" in signature(call).parameters
 
 
-def _without_idle_defaults(learner: Learner, table: Table) -> Learner | None:
-    """A scikit-learn learner without its default steps, if they would change nothing.
+def _own_steps(learner: Learner, table: Table) -> Draft | None:
+    """A scikit-learn learner's own preprocessing, if all of it can be done on arrays.
 
-    On complete numeric data they only build a variable for each column, three times over.
+    Orange would build a variable for each column, three times over.
     """
     if not (
         isinstance(learner, SklLearner)
-        and list(learner.active_preprocessors) == SklLearner.preprocessors
         and type(learner).__call__ is SklLearner.__call__
         and type(learner).preprocess is SklLearner.preprocess
         and isinstance(table.X, np.ndarray)
         and not layout_of(table.domain).categories.any()
-        and not has_missing(table.X)
-        and not has_missing(table.Y)
     ):
         return None
-    bare = copy(learner)
-    bare.preprocessors, bare.use_default_preprocessors = (), False
-    return bare
+    draft = Draft(table)
+    for step in steps_of(learner.active_preprocessors):
+        if (operations := operations_of(step, draft.table)) is None:
+            return None
+        draft.apply(operations)
+    return None if layout_of(draft.table.domain).categories.any() else draft

@@ -16,13 +16,14 @@ from ..core.voting.committee import OtherVoter
 from ..core.voting.fitting import MemberData
 from ..core.voting.members import MemberPlan
 from ..data.checks import check_categories, check_finite
+from ..data.computation import computed_columns
 from ..data.labels import read_classes
 from ..data.names import name_key
 from ..data.plan import PlannedData
-from ..data.tables import computed_columns, layout_of
+from ..data.tables import layout_of
 from ..data.training import checked_rows, row_weights
 from ..persistence import Saved
-from ..preprocess.recipes import Step, fit_recipe
+from ..preprocess.recipes import Step, fit_recipe, split_off_sample_steps
 from .fitted import FittedLearner
 
 
@@ -51,6 +52,7 @@ class CommitteeData:
         class_order: Array | None,
     ) -> None:
         self.planned, self.steps, self.base_learner = planned, steps, base_learner
+        self._sample_steps, self.own_steps = split_off_sample_steps(tuple(steps))
         training, domain = planned.training, planned.table.domain
         self.plan = MemberPlan(
             dense_if_small(training.table.X),
@@ -65,10 +67,15 @@ class CommitteeData:
         )
         self.columns = MemberColumns(domain.attributes, self.plan.encoder)
 
+    @cached_property
+    def _table(self) -> Table:
+        """Each sample is normalised by itself, so that is done once for all members."""
+        return fit_recipe(self._sample_steps, self.planned.marked)
+
     def rows(self, training_rows: Array) -> Table:
         """With the plan in them, for any folds that a step or a member makes."""
         planned = self.planned
-        return checked_rows(planned.marked, planned.truth, planned.training.rows[training_rows])
+        return checked_rows(self._table, planned.truth, planned.training.rows[training_rows])
 
     def of_member(self, member: int) -> "TableMemberData":
         return TableMemberData(self, member)
@@ -84,7 +91,7 @@ class TableMemberData(MemberData):
     @cached_property
     def _prepared(self) -> Table:
         with naming_failure(f"Member {self.member + 1}"):
-            return fit_recipe(self._whole.steps, self._whole.rows(self.split.training))
+            return fit_recipe(self._whole.own_steps, self._whole.rows(self.split.training))
 
     @cached_property
     def _held_out_table(self) -> Table:

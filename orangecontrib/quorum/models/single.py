@@ -20,6 +20,7 @@ class SingleModel(VotingModel):
         super().__init__(source, [fitted.attributes], training)
         self.fitted = fitted
         self.used_vals = fitted.model.used_vals
+        self.choice = fitted.model.choice if isinstance(fitted.model, VotingModel) else ""
 
     def predict_storage(self, data: Table) -> Any:
         both = self.domain.has_discrete_class
@@ -35,7 +36,8 @@ class SingleModel(VotingModel):
         return inner.member_inputs() if isinstance(inner, VotingModel) else [self.fitted.attributes]
 
     def notes(self) -> list[Note]:
-        return self.fitted.model.notes() if isinstance(self.fitted.model, VotingModel) else []
+        inner = self.fitted.model
+        return [*super().notes(), *(inner.notes() if isinstance(inner, VotingModel) else [])]
 
 
 def train_model(learner: Learner, table: Table, progress: Progress = silent) -> VotingModel:
@@ -58,4 +60,6 @@ def as_voting_model(model: Model, data: Table) -> VotingModel:
     sparse = sp.issparse((data if training is None else training).X)
     wrapped = SingleModel(FittedLearner(model, model.domain, sparse=sparse), source, training)
     wrapped.name = getattr(model, "name", "model")
+    settings = ", ".join(f"{key}={value}" for key, value in vars(model).get("params", {}).items())
+    wrapped.pipeline = f"{wrapped.name} ({type(model).__name__}{': ' * bool(settings)}{settings})"
     return wrapped

@@ -132,6 +132,8 @@ class PreprocessInCV(Learner):
         model: VotingModel
         if committee := self.committee:
             model = committee(data, progress_callback)
+        elif hasattr(type(self.learner), "with_recipe"):  # it makes folds of its own
+            model = self.learner.with_recipe(self.preprocessors)(data, progress_callback)
         else:
             if data.domain.has_discrete_class:
                 table = training_data(data).table
@@ -145,11 +147,15 @@ class PreprocessInCV(Learner):
         return model
 
 
+def settings_of(learner: Learner) -> dict[str, Any]:
+    """What the learner would be built from again."""
+    return dict(learner.kwargs if isinstance(learner, Fitter) else getattr(learner, "params", {}))
+
+
 def _changed(learner: Learner, changes: dict[str, Any]) -> Learner:
     if isinstance(learner, CommitteeLearner):
         return learner.changed(**changes)
-    params = learner.kwargs if isinstance(learner, Fitter) else learner.params
-    changed = type(learner)(**{**params, **changes})
+    changed = type(learner)(**{**settings_of(learner), **changes})
     changed.preprocessors = learner.preprocessors
     changed.use_default_preprocessors = learner.use_default_preprocessors
     return changed

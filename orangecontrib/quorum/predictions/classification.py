@@ -117,7 +117,9 @@ def run_classification(model: Model, data: Table, progress: Progress = silent) -
         text = f"Missing values in {counted(gaps, 'row')} were filled in from the training data."
         notes.append(Note("gaps", text, warning=False))
     target, former = voter.domain.class_var.name, _former_class_names(voter, data)
-    predictions = Predictions(classes, voter.trained, votes, kind, target, former_names=former)
+    predictions = Predictions(
+        classes, voter.trained, votes, kind, target, None, None, former, voter.pipeline
+    )
     shares = None if voter.profile is None else voter.profile.class_shares
     return Classification(predictions, row_weights(data), shares, shift, notes)
 

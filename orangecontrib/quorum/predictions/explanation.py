@@ -12,8 +12,9 @@ from ..core.messages import InputError
 from ..core.network.network import Network
 from ..core.standardising import centre
 from ..core.voting.votes import Votes
+from ..data.computation import computed_columns
 from ..data.lineage import source_columns
-from ..data.tables import computed_columns, layout_of
+from ..data.tables import layout_of
 from ..data.training import TrainingData
 from ..models.committee_model import CommitteeModel
 from ..models.member_data import MemberColumns
@@ -50,7 +51,9 @@ def _sources(columns: MemberColumns, model: CommitteeModel) -> sp.csr_matrix:
     places, count = layout_of(model.domain).places, len(model.domain.attributes)
     if columns.attributes is model.domain.attributes:
         return sp.identity(count, format="csr")
-    parents = [source_columns([column], model.domain) for column in columns.attributes]
+    parents = [
+        source_columns([column], model.domain, counterparts=True) for column in columns.attributes
+    ]
     sizes = np.array(list(map(len, parents)))
     found = [places[id(parent)] for each in parents for parent in each]
     ends = np.r_[0, np.cumsum(sizes)]

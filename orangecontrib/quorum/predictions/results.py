@@ -1,5 +1,6 @@
 """Orange's Evaluation Results: making them, and finding the refusals in them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -21,14 +22,13 @@ from .refit import Source, votes_again
 from .table import PREDICTION, PredictionKind, Predictions
 
 
-def as_results(data: Table, predictions: Predictions, learner: Learner) -> Results:
+def as_results(data: Table, each: Sequence[Predictions], learners: Sequence[Learner]) -> Results:
     """For stock widgets: forced calls on the rows of known truth, fold by fold."""
-    assert predictions.folds is not None
-    target = data.domain.class_var
+    folds, target = each[0].folds, data.domain.class_var
+    assert folds is not None
     known = np.flatnonzero(read_classes(data, target).codes != UNKNOWN)
-    rows = known[np.argsort(predictions.folds[known], kind="stable")]
-    ends = np.cumsum(np.bincount(predictions.folds[rows])).tolist()
-    probabilities = over_values(predictions.votes.probabilities[rows], target.values)
+    rows = known[np.argsort(folds[known], kind="stable")]
+    ends = np.cumsum(np.bincount(folds[rows])).tolist()
     names, places = class_places(target.values)
     value_of_class = np.array([places.index(code) for code in range(len(names))], float)
     results = Results(
@@ -36,13 +36,15 @@ def as_results(data: Table, predictions: Predictions, learner: Learner) -> Resul
         row_indices=rows,
         folds=[slice(start, end) for start, end in zip([0, *ends], ends, strict=False)],
         score_by_folds=len(ends) < len(rows),
-        learners=[learner],
+        learners=list(learners),
         actual=data.Y[rows],
-        predicted=value_of_class[None, predictions.votes.forced_calls[rows]],
-        probabilities=probabilities[None],
+        predicted=value_of_class[np.array([own.votes.forced_calls[rows] for own in each])],
+        probabilities=np.array(
+            [over_values(own.votes.probabilities[rows], target.values) for own in each]
+        ),
     )
-    results.learner_names = [learner.name]
-    results.quorum_predictions = predictions  # lets our matrix show the very same refusals
+    results.learner_names = [learner.name for learner in learners]
+    results.quorum_predictions = each  # lets our matrix show the very same refusals
     return results
 
 
@@ -66,6 +68,7 @@ class Outcome:
     untrained: tuple[str, ...] = ()
     kind: PredictionKind | None = None
     notes: tuple[Note, ...] = ()
+    pipeline: str = ""
 
     def predicted(self, threshold: float | None) -> Labels:
         """With a threshold, a call whose probability is under it becomes Unknown."""
@@ -92,7 +95,7 @@ def read_results(
     observed = Labels(classes, Labels(target.values, actual).recoded(places))
 
     if own := getattr(results, "quorum_predictions", None):
-        return _from_predictions(observed, [own], [results.row_indices])
+        return _from_predictions(observed, [own[learner]], [results.row_indices])
     if models := _stored_models(results, learner):
         rows = [np.atleast_1d(results.row_indices[fold]) for fold in results.folds]
         parts = [
@@ -160,6 +163,7 @@ def _from_predictions(
         tuple(np.array(first.classes)[~trained].tolist()),
         PredictionKind.held_out if len(parts) > 1 else first.kind,
         notes,
+        first.pipeline,
     )
 
 

@@ -61,6 +61,7 @@ class Predictions:
     """`units` numbers the sets of rows that are not independent, such as a patient's.
 
     `former_names` leads from the truth column's names to the model's, for renamed classes.
+    `pipeline` says in words how the predictions were made.
     """
 
     classes: tuple[str, ...]
@@ -71,6 +72,7 @@ class Predictions:
     folds: Array | None = None
     units: Array | None = None
     former_names: Mapping[str, str] = field(default_factory=dict)
+    pipeline: str = ""
 
     def requiring(self, required: int) -> "Predictions":
         return replace(self, votes=self.votes.requiring(required))
@@ -104,6 +106,8 @@ def write_predictions(data: Table, predictions: Predictions) -> Table:
     )
     if predictions.former_names:
         add_marks(variables[0], former=as_mark(json.dumps(dict(predictions.former_names))))
+    if predictions.pipeline:
+        add_marks(variables[0], pipeline=as_mark(predictions.pipeline))
     if votes.has_own_calls:
         add_marks(variables[0], own_calls=1)
     for place, name in enumerate(names[len(summary) :][: len(calibrated)], start=1):
@@ -195,6 +199,10 @@ def observed_classes(table: Table, truth: Variable, former: Mapping[str, str]) -
     return as_classes(Labels(tuple(former.get(name, name) for name in labels.names), labels.codes))
 
 
+def pipeline_of(prediction: Variable) -> str:
+    return from_mark(mark_of(prediction, "pipeline") or "")
+
+
 def kind_of(prediction: Variable) -> PredictionKind | None:
     return PredictionKind.__members__.get(mark_of(prediction, "kind"))
 
@@ -246,7 +254,9 @@ def read_predictions(table: Table) -> Predictions:
     trained = ~np.isin(classes, untrained_classes(prediction))
     target = from_mark(mark_of(prediction, "target"))
     kind, former = kind_of(prediction) or PredictionKind.applied, former_names(prediction)
-    return Predictions(classes, trained, votes, kind, target, former_names=former)
+    return Predictions(
+        classes, trained, votes, kind, target, None, None, former, pipeline_of(prediction)
+    )
 
 
 def with_calls(table: Table, predictions: Predictions) -> Table:

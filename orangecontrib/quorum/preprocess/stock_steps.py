@@ -6,14 +6,23 @@ from typing import Any
 import numpy as np
 from Orange.data import Table
 from Orange.preprocess import ProjectCUR, SelectBestFeatures, SelectRandomFeatures
-from Orange.preprocess.score import ANOVA, InfoGain
+from Orange.preprocess.score import ANOVA, GainRatio, Gini, InfoGain
+from Orange.projection import CUR
 
 from ..core.arrays import dense_if_small
 from ..core.messages import calling_other_package
 from ..core.selection.ranking import top
-from ..core.selection.scores import Separation, information_gain
+from ..core.selection.scores import (
+    Separation,
+    binned_scores,
+    gain_ratio,
+    gini_decrease,
+    information_gain,
+)
 from ..data.tables import fingerprint, keep_features, layout_of
 from ..data.training import training_data
+
+_BY_BINS = {InfoGain: information_gain, GainRatio: gain_ratio, Gini: gini_decrease}
 
 
 def run_stock_step(step: Callable[[Table], Table], table: Table) -> Table:
@@ -25,12 +34,14 @@ def _select_best(step: SelectBestFeatures, table: Table) -> Table:
     """The same columns, scored all at once. Constant columns do not upset the order."""
     score = type(step.method)
     plain = step.k and step.decreasing and not step.threshold
-    if not (score in (ANOVA, InfoGain) and plain and table.domain.has_discrete_class):
-        return run_stock_step(step, table)
+    if not (score in (ANOVA, *_BY_BINS) and plain and table.domain.has_discrete_class):
+        return _own_columns_of(step, table)
     training = training_data(table, least_classes=1)
     matrix, categories = dense_if_small(training.table.X), layout_of(table.domain).categories
-    if score is InfoGain:
-        scores, _ = information_gain(matrix, training.labels, training.weights, categories)
+    if score in _BY_BINS:
+        scores, _ = binned_scores(
+            _BY_BINS[score], matrix, training.labels, training.weights, categories
+        )
     else:
         # Orange's ANOVA ignores row weights, and puts categorical columns last.
         scores = Separation(matrix, training.labels, np.ones(len(training.rows))).anova()
@@ -48,11 +59,15 @@ def _select_random(step: SelectRandomFeatures, table: Table) -> Table:
 
 
 def _project_cur(step: ProjectCUR, table: Table) -> Table:
-    """CUR picks columns, but wraps them in a transformation that fails on new rows."""
-    chosen = {variable.name for variable in run_stock_step(step, table).domain.attributes}
-    return keep_features(
-        table, np.flatnonzero([variable.name in chosen for variable in table.domain.attributes])
-    )
+    """Seeded. CUR picks columns, but wraps them in a transformation that fails on new rows."""
+    cur = CUR(min(step.rank, min(table.X.shape) - 1), step.max_error, random_state=0)
+    return _own_columns_of(run_stock_step(cur, table), table)
+
+
+def _own_columns_of(step: Callable[[Table], Table], table: Table) -> Table:
+    places = {column.name: place for place, column in enumerate(table.domain.attributes)}
+    chosen = run_stock_step(step, table).domain.attributes
+    return keep_features(table, np.array([places[column.name] for column in chosen], int))
 
 
 STAND_INS: dict[type, Callable[[Any, Table], Table]] = {

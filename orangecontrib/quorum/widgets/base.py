@@ -12,14 +12,15 @@ from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.utils.concurrent import ConcurrentWidgetMixin, TaskState
 from Orange.widgets.widget import Msg, OWWidget
-from orangewidget.io import PdfFormat, PngFormat, SvgFormat
 from orangewidget.utils.signals import Output
 
 from ..core.messages import InputError, Note, cause_of
 from ..core.progress import Cancelled, Progress
 from ..data.tables import in_memory
+from ..models.description import software
 from .messages import TextMessage
 from .views.notes import NotesView
+from .views.saving import WRITERS
 
 REDRAW_SECONDS = 0.15
 
@@ -50,7 +51,7 @@ class QuorumWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):  # type: ig
     """A subclass clears its views in `clear`, starts its job in `compute` and ends in `on_done`."""
 
     settings_version = 1
-    graph_writers = (PngFormat, SvgFormat, PdfFormat)
+    graph_writers = WRITERS
     preferred_size: tuple[int, int]
 
     class Information(OWWidget.Information):
@@ -124,6 +125,13 @@ class QuorumWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):  # type: ig
     def scores(self) -> list[tuple[str, str]]:
         """The headline figures, for reports and for runs without a window."""
         return []
+
+    def write_report(self) -> None:
+        raise NotImplementedError
+
+    def send_report(self) -> None:
+        self.write_report()
+        self.report_facts("", [("Software", software())])
 
     def report_facts(self, title: str, facts: Iterable[tuple[str, object]]) -> None:
         shown = [(name, value) for name, value in facts if value not in (None, "")]

@@ -2,6 +2,10 @@
 
 from typing import Any
 
+from AnyQt.QtWidgets import QGraphicsScene
+from Orange.base import Learner
+from Orange.widgets.widget import Input
+
 from ..diagnostics.studies import CheckedLeakage, Study
 from ..evaluation.curves import Curves
 from .evaluator import EvaluatorWidget
@@ -10,8 +14,11 @@ from .views.drawing import DrawingView, Paragraph
 
 
 class ChartingWidget(EvaluatorWidget, openclass=True):  # type: ignore[call-arg]
-    graph_name = "chart"
+    graph_name = "picture"
     prompt = "Connect data and a learner."
+
+    class Inputs(EvaluatorWidget.Inputs):
+        learner = Input("Learner", Learner, default=True)
 
     def __init__(self, chart: Chart) -> None:
         super().__init__()
@@ -21,10 +28,18 @@ class ChartingWidget(EvaluatorWidget, openclass=True):  # type: ignore[call-arg]
         self.mainArea.layout().addWidget(self.verdict)
         self.mainArea.layout().addWidget(self.notes_view)
 
+    @Inputs.learner
+    def set_learner(self, learner: Learner | None) -> None:
+        self.learners = [] if learner is None else [learner]
+
+    @property
+    def picture(self) -> QGraphicsScene | None:
+        return self.chart.picture()
+
     def clear(self) -> None:
         self.result = None
         self.chart.display(None)
-        waiting = self.learner is None or self.data is None
+        waiting = not self.learners or self.data is None
         self.verdict.display(*[Paragraph(self.prompt)] * waiting)
 
     def on_partial_result(self, result: Any) -> None:

@@ -4,13 +4,32 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from AnyQt.QtCore import Qt
-from AnyQt.QtWidgets import QComboBox, QFormLayout, QWidget
+from AnyQt.QtWidgets import QComboBox, QFormLayout, QScrollArea, QVBoxLayout, QWidget
 from Orange.widgets import gui
 from Orange.widgets.widget import OWWidget
 
 from .column_choice import ColumnCombo
 
 Callback = Callable[[], None]
+
+
+def offer(combo: QComboBox, options: Mapping[Any, str], chosen: object) -> None:
+    """Shows the first option if the chosen one is not among them."""
+    combo.clear()
+    for key, text in options.items():
+        combo.addItem(text, key)
+    combo.setCurrentIndex(list(options).index(chosen) if chosen in options else 0)
+
+
+def scrolling_page(*parts: QWidget) -> QScrollArea:
+    page, area = QWidget(), QScrollArea(widgetResizable=True, frameShape=QScrollArea.NoFrame)
+    layout = QVBoxLayout(page)
+    for part in parts:
+        layout.addWidget(part)
+    layout.addStretch(1)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarAlwaysOff)
+    area.setWidget(page)
+    return area
 
 
 class Form:
@@ -50,9 +69,9 @@ class Form:
     ) -> Any:
         """The setting holds the chosen option's key."""
         combo = QComboBox()
-        for key, text in options.items():
-            combo.addItem(text, key)
-        combo.setCurrentIndex(combo.findData(getattr(self._widget, setting)))
+        if not options:  # users' names are to come, and may be of any length
+            combo.setSizeAdjustPolicy(QComboBox.AdjustToMinimumContentsLengthWithIcon)
+        offer(combo, options, getattr(self._widget, setting))
         return self._bind(label, setting, combo, tooltip)
 
     def column(self, label: str, setting: str, tooltip: str = "") -> ColumnCombo:

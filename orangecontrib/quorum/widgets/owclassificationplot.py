@@ -11,6 +11,7 @@ from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.utils.annotated_data import ANNOTATED_DATA_SIGNAL_NAME
 from Orange.widgets.widget import Input, Output
+from orangewidget.utils.saveplot import save_plot
 
 from ..core.messages import InputError, Note
 from ..data.checks import check_has_rows
@@ -84,6 +85,7 @@ class OWClassificationPlot(ViewerWidget):
         row.layout().addWidget(self.slider)
         row.layout().addWidget(self.votes_label)
         box.layout().addWidget(self.curve)
+        gui.button(box, self, "Save Curve…", callback=self.save_curve, autoDefault=False)
         gui.rubber(self.controlArea)
         gui.auto_send(self.buttonsArea, self, "auto_send")
 
@@ -228,24 +230,31 @@ class OWClassificationPlot(ViewerWidget):
         if (sample_votes := self.sample_votes) is None:
             return []
         most = min(MAX_PICTURE_ROWS, MAX_PICTURE_BOXES // len(sample_votes.classes))
-        lines = [
-            sample_votes.predictions.kind.value,
-            f"Votes required: {self.votes_label.text()}. {sample_votes.summary()}",
+        rest = Paragraph(f"The first {most:,} of {self.view.grid.rows:,} rows.")
+        return [
+            self._grid(sample_votes, most),
+            *[rest] * (self.view.grid.rows > most),
+            VoteLegend(),
         ]
-        if self.view.grid.rows > most:
-            lines.append(f"The picture holds the first {most:,} of {self.view.grid.rows:,} rows.")
-        return [Paragraph("\n".join(lines)), self._grid(sample_votes, most), VoteLegend()]
+
+    def save_curve(self) -> None:
+        if (picture := self.curve.picture()) is not None:
+            save_plot(picture, self.graph_writers)
 
     def scores(self) -> list[tuple[str, str]]:
         return [("Calls", self.sample_votes.summary())] if self.sample_votes else []
 
-    def send_report(self) -> None:
+    def write_report(self) -> None:
         if self.sample_votes is None:
             return
         shown = ["wrong calls"] * self.only_wrong + ["refusals"] * self.only_refused
         self.report_facts(
             "",
             [
+                ("Made by", self.sample_votes.predictions.pipeline),
+                ("Rows", self.sample_votes.predictions.kind.value),
+                ("Votes required", self.votes_label.text()),
+                *self.scores(),
                 ("Compared with", self.truth_choice.currentText()),
                 ("Sorted by", ORDERS[self.order]),
                 ("Only", " and ".join(shown)),

@@ -110,9 +110,12 @@ class OWClassify(QuorumWidget):
     def scores(self) -> list[tuple[str, str]]:
         return _bars(self.result).facts() if self.result else []
 
-    def send_report(self) -> None:
+    def write_report(self) -> None:
         if self.result and self.model is not None:
-            self.report_facts("", [("Model", getattr(self.model, "name", "")), *self.scores()])
+            pipeline = "Pipeline", self.result.predictions.pipeline
+            self.report_facts(
+                "", [("Model", getattr(self.model, "name", "")), pipeline, *self.scores()]
+            )
             self.report_lines([self.result.predictions.kind.value])
             self.report_notes()
 

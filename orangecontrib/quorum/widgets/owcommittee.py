@@ -1,5 +1,7 @@
 """Committee: members that each leave out a part of the rows, and vote."""
 
+from dataclasses import replace
+
 from Orange.base import Learner, Model
 from Orange.data import Table
 from Orange.preprocess import Preprocess
@@ -12,12 +14,13 @@ from ..core.limits import MAX_HIDDEN_UNITS, MAX_MEMBERS, MIN_MEMBERS
 from ..core.messages import counted
 from ..core.voting.choice import Wishes
 from ..core.voting.votes import DEFAULT_QUORUM, votes_required
+from ..diagnostics.model_card import card_columns, card_facts, card_limits
 from ..diagnostics.studies import Study, study_committee
 from ..evaluation.committee_scores import CommitteeScores
 from ..models.committee import CommitteeLearner
+from ..models.description import describe_learner
 from ..predictions.explanation import columns_used
 from ..predictions.table import with_calls, write_predictions
-from ..preprocess.recipes import describe_recipe
 from .base import Job
 from .column_choice import AUTOMATIC
 from .controls import Form
@@ -26,7 +29,7 @@ from .views.bars import Bar, Bars, error_target_text
 from .views.drawing import DrawingView, Paragraph
 from .views.listing import FeatureList
 from .views.notes import wrapped_label
-from .views.theme import BLUE, ORANGE
+from .views.theme import BLUE, held_out_colour
 
 # The spin boxes show their lowest values as Automatic.
 AUTOMATIC_PENALTY = -0.1
@@ -231,7 +234,8 @@ class OWCommittee(SplittingWidget):
         def train(job: Job) -> tuple[Study[CommitteeScores], Table, Table]:
             study = study_committee(learner, data, job.progress)
             columns = columns_used(study.result.model, study.planned.training)
-            return study, write_predictions(data, study.result.predictions), columns
+            predictions = replace(study.result.predictions, pipeline=describe_learner(learner))
+            return study, write_predictions(data, predictions), columns
 
         self.run(train)
 
@@ -253,7 +257,9 @@ class OWCommittee(SplittingWidget):
         scores, table = self.result[0].result, self.result[1]
         required = votes_required(self.quorum, scores.predictions.votes.members)
         predictions = scores.predictions.requiring(required)
-        self.Outputs.model.send(scores.model.with_quorum(self.quorum))
+        model = scores.model.with_quorum(self.quorum)
+        model.pipeline = describe_learner(self.learner)
+        self.Outputs.model.send(model)
         self.Outputs.predictions.send(
             LazyValue[Table](lambda: with_calls(table, predictions), length=len(table))
         )
@@ -264,7 +270,11 @@ class OWCommittee(SplittingWidget):
         return Bars(
             [
                 Bar.plain("Training", scores.fit, BLUE),
-                Bar.plain("Held-out" + ", leaked" * study.leaks, scores.held_out, ORANGE),
+                Bar.plain(
+                    "Held-out" + ", leaked" * study.leaks,
+                    scores.held_out,
+                    held_out_colour(study.leaks),
+                ),
                 *rival_bars(study.rivals),
                 Bar.plain("Majority baseline", scores.majority),
             ]
@@ -278,33 +288,23 @@ class OWCommittee(SplittingWidget):
     def scores(self) -> list[tuple[str, str]]:
         return self._bars(self.result[0]).facts() if self.result else []
 
-    def send_report(self) -> None:
-        facts: list[tuple[str, object]] = [
-            ("Name", self.learner_name),
-            ("Votes required", f"{self.required} of {self.n_members}"),
-            (
-                "Unfamiliar samples",
-                f"refused, at a loss of {self.accepted_loss}%"
-                if self.refuse_unfamiliar
-                else "not checked",
-            ),
-            ("Error target", f"{self.max_error}%" if self.limit_errors else "none"),
-            ("One panel for all members", "yes" if self.shared_panel and self.preprocessor else ""),
-            ("Fitted inside each member", describe_recipe(self.preprocessor)),
-            ("Replicable training", "yes" if self.replicable else "no"),
-        ]
-        if self.base_learner is not None:
-            facts.append(("Members", self.base_learner.name))
-        else:
-            facts += [
-                ("Hidden units", self.hidden_units or AUTOMATIC),
-                ("Iterations", self.max_iter),
-                ("Stopping tolerance", self.tol),
-                ("Weight penalty", AUTOMATIC if self.alpha < 0 else self.alpha),
-            ]
-        self.report_facts("Settings", [*facts, *self.split_facts()])
-        if self.result:
-            self.report_facts("Accuracy of forced calls", self.scores())
-            self.report_lines(self._target_lines(self.result[0]))
-            self.report_rows("Most important columns", self.listing.rows[: 1 + COLUMNS_REPORTED])
+    def write_report(self) -> None:
+        """A model card."""
+        if self.learner is None:
+            return
+        if self.result is None:
+            self.report_facts(self.learner.name, [("Pipeline", describe_learner(self.learner))])
+            return
+        study, _, columns = self.result
+        self.report_facts(
+            self.learner.name, [*card_facts(self.learner, study), *self.split_facts()]
+        )
+        self.report_facts("Accuracy of forced calls", self.scores())
+        self.report_lines(self._target_lines(study))
+        self.report_rows("Most important columns", self.listing.rows[: 1 + COLUMNS_REPORTED])
+        rows = card_columns(study, columns)
+        self.report_rows(
+            f"Scale in training, for {len(rows) - 1:,} of {len(columns):,} columns", rows
+        )
+        self.report_facts("Limits", [("In general", " ".join(card_limits(self.learner)))])
         self.report_notes()

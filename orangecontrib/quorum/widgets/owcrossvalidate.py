@@ -1,133 +1,296 @@
-"""Cross-Validate: held-out predictions with every member's votes."""
+"""Cross-Validate: held-out predictions with every member's votes, for one learner or several."""
 
+from dataclasses import dataclass, replace
+from functools import partial
+
+from AnyQt.QtWidgets import QApplication, QGraphicsScene, QTabWidget
+from Orange.base import Learner
 from Orange.data import Table
 from Orange.evaluation import Results
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
-from Orange.widgets.widget import Output
+from Orange.widgets.widget import MultiInput, Output
 
-from ..core.limits import MAX_FOLDS
-from ..diagnostics.studies import Study, study_validation
+from ..core.limits import MAX_FOLDS, MAX_REPEATS
+from ..core.metrics import COMPARING_SCORES
+from ..diagnostics.methods_text import methods_text, split_text
+from ..diagnostics.studies import Study, study_validations
+from ..evaluation.standings import Standings, metric_for, standings_of
 from ..evaluation.validation import Validation
+from ..models.description import describe_learner
 from ..predictions.results import as_results
 from ..predictions.table import write_predictions
-from .base import Job
-from .controls import Form
+from .column_choice import AUTOMATIC
+from .controls import Form, offer, scrolling_page
 from .evaluator import EvaluatorWidget
 from .splitting import rival_bars
 from .views.bars import Bar, Bars, error_target_text, interval_text
-from .views.drawing import DrawingView, Paragraph
+from .views.drawing import Drawing, DrawingView, Paragraph, scene_of
+from .views.folds import FoldStrip
 from .views.listing import FeatureList
-from .views.theme import BLUE, ORANGE
+from .views.notes import wrapped_label
+from .views.standings import StandingsPlot, StandingsView
+from .views.theme import BLUE, held_out_colour
 
 EXPLANATION = "A refusal counts as an error. Training figures pool the training rows of all folds."
+REPEATS_FOR_COMPARING = 3
+
+
+@dataclass(frozen=True)
+class _Shown:
+    """What comes from a finished run without training again."""
+
+    study: Study[list[Validation]]
+    standings: Standings
+    chosen: int
+    predictions: Table
+    results: Results
+    methods: str
+
+    @property
+    def validation(self) -> Validation:
+        return self.study.result[self.chosen]
 
 
 class OWCrossValidate(EvaluatorWidget):
     name = "Cross-Validate"
-    description = "Cross-validation that keeps votes, refusals, groups and copies right."
+    description = "Measure and compare learners, keeping votes, refusals, groups and copies right."
     icon = "icons/cross-validate.svg"
     priority = 80
-    keywords = "cv, folds, leave-one-out, grouped, test and score"
-    preferred_size = (940, 500)
+    keywords = "cv, folds, leave-one-out, grouped, test and score, compare, methods"
+    preferred_size = (980, 580)
+    graph_name = "picture"
+
+    class Inputs(EvaluatorWidget.Inputs):
+        learner = MultiInput("Learner", Learner, default=True)
 
     class Outputs:
         predictions = Output("Predictions", Table, default=True)
         results = Output("Evaluation Results", Results)
         selected = Output("Selected Features", Table)
+        scores = Output("Scores", Table)
 
     folds = Setting(10)
     leave_one_out = Setting(False)
+    repeats = Setting(0)
+    score = Setting("")
+    positive = Setting(None, schema_only=True)
+    # None sends on the best learner's predictions.
+    chosen_learner = Setting(None, schema_only=True)
 
     def __init__(self) -> None:
         super().__init__()
-        self.result: Study[Validation] | None = None
+        self.result: _Shown | None = None
+        self._ran: tuple[list[Learner], int] = [], 0
         form = Form(self, "Folds", self.settings_changed)
         form.spin("Number of folds", "folds", 2, MAX_FOLDS)
         form.check("Leave one out", "leave_one_out", "One row at a time, or one group.")
+        tip = f"Automatic: once for one learner, {REPEATS_FOR_COMPARING} times for several."
+        form.spin("Repeats", "repeats", 0, MAX_REPEATS, tip).setSpecialValueText(AUTOMATIC)
         form.spin("Seed", "seed", 0, 1_000_000)
+        form = Form(self, "Compare", self._rescore)
+        scores = {key: metric.label for key, metric in COMPARING_SCORES.items()}
+        self.score_choice = form.choice("Score", "score", {"": AUTOMATIC, **scores})
+        self.class_choice = form.choice("Class", "positive", {})
+        self.learner_choice = form.choice("Send on", "chosen_learner", {}, "Or click a learner.")
         self.add_split_controls()
         gui.rubber(self.controlArea)
-        self.figures, self.listing = DrawingView(), FeatureList()
-        box = gui.vBox(self.mainArea, "Scores")
-        box.layout().addWidget(self.figures)
-        box.layout().addWidget(self.notes_view)
-        box.layout().addWidget(self.listing, 1000)
-        gui.rubber(box)
+
+        self.plot, self.figures, self.strip = StandingsView(), DrawingView(), DrawingView()
+        self.plot.clicked.connect(self.choose)
+        self.listing, self.methods = FeatureList(), wrapped_label()
+        copy = gui.button(None, self, "Copy", callback=self.copy_methods, autoDefault=False)
+        self.tabs = QTabWidget()
+        self.tabs.addTab(scrolling_page(self.notes_view, self.plot, self.figures), "Scores")
+        self.tabs.addTab(scrolling_page(self.strip), "Folds")
+        self.tabs.addTab(self.listing, "Features")
+        self.tabs.addTab(scrolling_page(self.methods, copy), "Methods")
+        self.mainArea.layout().addWidget(self.tabs)
         self.commit.now()
 
+    @Inputs.learner
+    def set_learner(self, index: int, learner: Learner | None) -> None:
+        self.learners[index] = learner
+
+    @Inputs.learner.insert
+    def insert_learner(self, index: int, learner: Learner | None) -> None:
+        self.learners.insert(index, learner)
+
+    @Inputs.learner.remove
+    def remove_learner(self, index: int) -> None:
+        del self.learners[index]
+        self.chosen_learner = None
+
     def settings_changed(self) -> None:
-        self.controls.folds.setEnabled(not self.leave_one_out)
+        self._update_controls()
         super().settings_changed()
+
+    def _update_controls(self) -> None:
+        for control in (self.controls.folds, self.controls.repeats):
+            control.setEnabled(not self.leave_one_out)
+        self.class_choice.setEnabled(self.score in ("sensitivity", "specificity"))
+        self.learner_choice.setEnabled(len(self.pipelines) > 1)
 
     def clear(self) -> None:
         self.result = None
-        waiting = self.learner is None or self.data is None
-        self.figures.display(*[Paragraph("Connect data and a learner.")] * waiting)
-        self.listing.hide()
+        waiting = not self.pipelines or self.data is None
+        self.figures.display(*[Paragraph("Connect data, and one learner or several.")] * waiting)
+        for view in (self.plot, self.strip):
+            view.display()
+        self.listing.display(None, "")
+        self.methods.clear()
 
     def compute(self) -> None:
-        data, learner = self.data, self.pipeline
-        self.controls.folds.setEnabled(not self.leave_one_out)
-        if data is None or learner is None:
+        self._update_controls()
+        if self.data is None or not (learners := self.pipelines):
             return
-        options = self.split_choices, None if self.leave_one_out else self.folds, self.seed
+        repeats = self.repeats or (1 if len(learners) == 1 else REPEATS_FOR_COMPARING)
+        options = self.split_choices, None if self.leave_one_out else self.folds, repeats, self.seed
+        self._ran = learners, self.seed
+        validate = partial(study_validations, learners, self.data, *options)
+        display = self._presenter()
+        self.run(lambda job: display(validate(progress=job.progress)))
 
-        def validate(job: Job) -> tuple[Study[Validation], Table, Results]:
-            study = study_validation(learner, data, *options, progress=job.progress)
-            tested, predictions = study.result.tested, study.result.predictions
-            table = write_predictions(tested, predictions)
-            return study, table, as_results(tested, predictions, learner)
+    def _presenter(self) -> partial[_Shown]:
+        learners, seed = self._ran
+        score = self.score or ("accuracy" if len(learners) == 1 else "balanced_accuracy")
+        return partial(_shown, learners, seed, score, self.positive, self.chosen_learner)
 
-        self.run(validate)
+    def _rescore(self) -> None:
+        if self.result is None:
+            self.settings_changed()
+            return
+        self._update_controls()
+        display, study = self._presenter(), self.result.study
+        self.run(lambda _job: display(study))
 
-    def on_done(self, result: tuple[Study[Validation], Table, Results]) -> None:
-        self.result, table, results = result
-        selected = self.result.result.selected
-        self.figures.display(_bars(self.result), Paragraph(_explanation(self.result)))
+    def choose(self, learner: int) -> None:
+        if self.result and learner < len(self.result.study.result):
+            self.chosen_learner = learner
+            self._rescore()
+
+    def on_done(self, result: _Shown) -> None:
+        self.result, study, selected = result, result.study, result.validation.selected
+        names, classes = result.standings.names, study.planned.truth.names
+        offer(
+            self.learner_choice, {None: "The best", **dict(enumerate(names))}, self.chosen_learner
+        )
+        offer(self.class_choice, {None: "The rarest", **{c: c for c in classes}}, self.positive)
+        self.plot.display(*self._comparison(result.chosen if len(names) > 1 else None))
+        self.figures.display(*map(Paragraph, self._verdict()), *self._details())
+        strip = FoldStrip(study.planned, result.validation)
+        self.strip.display(Paragraph(strip.caption), strip)
         self.listing.display(selected, "Share of fits", "{:.0%}")
-        self.listing.setVisible(selected is not None)
-        self.show_plan(self.result.planned)
-        self.show_notes(self.result.notes)
-        self.Outputs.predictions.send(table)
-        self.Outputs.results.send(results)
+        self.tabs.setTabEnabled(self.tabs.indexOf(self.listing), selected is not None)
+        self.methods.setText(result.methods)
+        self.show_plan(study.planned)
+        self.show_notes(study.notes)
+        self.Outputs.predictions.send(result.predictions)
+        self.Outputs.results.send(result.results)
         self.Outputs.selected.send(selected)
+        self.Outputs.scores.send(result.standings.table())
+
+    def _comparison(self, chosen: int | None = None) -> list[Drawing]:
+        """Nothing for one learner's accuracy in one deal of folds, which the bars show."""
+        assert self.result is not None
+        results = self.result.study.result
+        if len(results) == len(results[0].repeats) == 1 and self.score in ("", "accuracy"):
+            return []
+        return [StandingsPlot(self.result.standings, self.result.study.leaks, chosen)]
+
+    def _verdict(self) -> list[str]:
+        return (
+            self.result.standings.verdict() if self.result and not self.result.study.leaks else []
+        )
+
+    def _details(self) -> list[Drawing]:
+        assert self.result is not None
+        result = self.result.validation
+        title = f"\n{result.name}{', in the first repeat' * (len(result.repeats) > 1)}:"
+        titles = [Paragraph(title)] * bool(self._comparison())
+        return [*titles, _bars(self.result), Paragraph(_explanation(self.result))]
+
+    @property
+    def picture(self) -> QGraphicsScene | None:
+        if self.result is None:
+            return None
+        if self.tabs.currentIndex() == 1:
+            return scene_of(self.strip.stack.drawings[1:])
+        return scene_of(self._comparison() or [_bars(self.result)])
+
+    def copy_methods(self) -> None:
+        QApplication.clipboard().setText(self.methods.text())
 
     def scores(self) -> list[tuple[str, str]]:
-        return _bars(self.result).facts() if self.result else []
-
-    def send_report(self) -> None:
         if self.result is None:
+            return []
+        standings, verdict = self.result.standings, " ".join(self._verdict())
+        rows = [
+            (f"{standings.metric.label} of {name}", standings.score_text(at))
+            for at, name in enumerate(standings.names)
+        ]
+        compared = rows * bool(self._comparison()) + [("Verdict", verdict)] * bool(verdict)
+        return [*compared, *_bars(self.result).facts()]
+
+    def write_report(self) -> None:
+        if (result := self.result) is None:
             return
-        self.report_inputs(("Folds", "leave one out" if self.leave_one_out else self.folds))
-        self.report_facts("Scores", self.scores())
-        self.report_lines([_explanation(self.result)])
+        split = split_text(result.study.planned, result.validation, self._ran[1])
+        self.report_inputs(("Split", split))
+        self.report_plot()
+        self.report_facts("Scores", [*self.scores(), ("The last are of", result.validation.name)])
+        self.report_lines([_explanation(result)])
+        picks = enumerate(result.validation.choices, start=1)
+        self.report_facts("", [(f"Fold {fold} picked", pick) for fold, pick in picks])
         self.report_notes()
+        self.report_facts("", [("Methods", result.methods)])
         if self.listing.rows:
             self.report_rows("Selected features", self.listing.rows)
 
 
-def _bars(study: Study[Validation]) -> Bars:
-    result = study.result
+def _shown(
+    learners: list[Learner],
+    seed: int,
+    score: str,
+    positive: str | None,
+    chosen: int | None,
+    study: Study[list[Validation]],
+) -> _Shown:
+    planned, pipelines = study.planned, list(map(describe_learner, learners))
+    metric = metric_for(score, planned, positive if positive in planned.truth.names else None)
+    standings = standings_of(study.result, planned, metric)
+    chosen = standings.best if chosen is None or chosen >= len(learners) else chosen
+    own = study.result[chosen]
+    pipeline = f"{pipelines[chosen]}; by {split_text(planned, own, seed)}"
+    table = write_predictions(own.tested, replace(own.predictions, pipeline=pipeline))
+    each = [
+        replace(r.predictions, pipeline=p) for r, p in zip(study.result, pipelines, strict=True)
+    ]
+    methods = methods_text(study, pipelines, standings, seed)
+    return _Shown(study, standings, chosen, table, as_results(own.tested, each, learners), methods)
+
+
+def _bars(shown: _Shown) -> Bars:
+    study, result = shown.study, shown.validation
     assert result.training is not None
-    label = "Held-out accuracy, leaked" if study.leaks else "Held-out accuracy"
+    label, colour = "Held-out accuracy" + ", leaked" * study.leaks, held_out_colour(study.leaks)
     return Bars(
         [
             Bar.plain("Training accuracy", result.training.correct, BLUE),
-            Bar.plain(label, result.held_out.correct, ORANGE),
-            *rival_bars(study.rivals),
+            Bar.plain(label, result.held_out.correct, colour),
+            *rival_bars(study.rivals if shown.chosen == 0 else []),
             Bar.plain("Majority baseline", result.held_out.majority),
             Bar.plain("Training coverage", result.training.called, BLUE),
-            Bar.plain("Held-out coverage", result.held_out.called, ORANGE),
-            *[Bar.plain("Held-out, forced calls", result.forced, ORANGE)]
+            Bar.plain("Held-out coverage", result.held_out.called, colour),
+            *[Bar.plain("Held-out, forced calls", result.forced, colour)]
             * bool(result.held_out.refused.part),
         ]
     )
 
 
-def _explanation(study: Study[Validation]) -> str:
-    if study.leaks:
+def _explanation(shown: _Shown) -> str:
+    if shown.study.leaks:
         return EXPLANATION
-    held_out = study.result.held_out
+    held_out = shown.validation.held_out
     refusals = f"\n{error_target_text(held_out)}" if held_out.refused.part else ""
     return f"Held-out accuracy, 95% interval: {interval_text(held_out)}. {EXPLANATION}{refusals}"

@@ -8,9 +8,9 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Output
 
 from ..core.limits import MAX_FOLDS, MAX_PERMUTATIONS
+from ..core.metrics import SCORES
 from ..diagnostics.studies import CheckedLeakage, Study, study_leakage
 from ..evaluation.leakage import Leakage
-from ..evaluation.metrics import SCORES
 from .charting import ChartingWidget
 from .controls import Form
 from .views.drawing import Paragraph
@@ -59,11 +59,11 @@ class OWLeakageCheck(ChartingWidget):
         self.commit.now()
 
     def compute(self) -> None:
-        if self.data is None or self.learner is None:
+        if self.data is None or not self.learners:
             return
         check = partial(
             study_leakage,
-            self.learner,
+            self.learners[0],
             self.preprocessor,
             self.data,
             self.split_choices,
@@ -86,7 +86,7 @@ class OWLeakageCheck(ChartingWidget):
     def scores(self) -> list[tuple[str, str]]:
         return [("Verdict", " ".join(self.result.verdict()))] if self.result else []
 
-    def send_report(self) -> None:
+    def write_report(self) -> None:
         self.report_result(
             ("Permutations", self.permutations),
             ("Folds", self.folds),

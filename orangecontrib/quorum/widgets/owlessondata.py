@@ -68,7 +68,7 @@ class OWLessonData(QuorumWidget):
     def on_done(self, result: Table) -> None:
         self.Outputs.data.send(result)
 
-    def send_report(self) -> None:
+    def write_report(self) -> None:
         source = CHOICES[self.dataset]
         noise = [(label, getattr(self, key)) for key, (label, *_) in NOISE_SETTINGS.items()]
         self.report_facts("", [("Data set", source.title), *(noise if source is NOISE else [])])

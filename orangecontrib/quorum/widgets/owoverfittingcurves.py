@@ -5,9 +5,9 @@ from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Output
 
+from ..core.metrics import ERRORS
 from ..diagnostics.studies import Study, study_curves
 from ..evaluation.curves import AXES, Curves
-from ..evaluation.metrics import ERRORS
 from .charting import ChartingWidget
 from .controls import Form
 from .views.curves import CurvesChart
@@ -43,8 +43,8 @@ class OWOverfittingCurves(ChartingWidget):
 
     def compute(self) -> None:
         self.controls.seed.setEnabled(self.axis != "iterations")
-        if self.data is not None and self.learner is not None:
-            options = self.pipeline, self.data, self.split_choices, self.axis, self.measure
+        if self.data is not None and self.learners:
+            options = self.pipelines[0], self.data, self.split_choices, self.axis, self.measure
             seed = self.seed
             self.run(lambda job: study_curves(*options, seed, job.progress, job.show))
 
@@ -55,5 +55,5 @@ class OWOverfittingCurves(ChartingWidget):
     def scores(self) -> list[tuple[str, str]]:
         return [("Verdict", self.result.verdict()[0])] if self.result else []
 
-    def send_report(self) -> None:
+    def write_report(self) -> None:
         self.report_result(("Shown", ERRORS[self.measure].label), ("Against", AXES[self.axis]))

@@ -8,14 +8,17 @@ from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, MultiInput, Output
 
+from ..models.base import VotingModel
+from ..models.description import describe_learner
 from ..models.wrapped import PreprocessInCV
+from ..preprocess import samples
 from ..preprocess.balance import METHODS, BalanceClasses
 from ..preprocess.recipes import describe_recipe, steps_of
 from .base import ComputingWidget
 from .controls import Form
 from .views.notes import wrapped_label
 
-BALANCING = -1
+BALANCING, NORMALISING = -1, -2
 EXPLANATION = (
     "Each step is fitted on training rows only, in every fold. The learner's own preprocessing "
     "follows."
@@ -42,6 +45,7 @@ class OWPreprocessInCV(ComputingWidget):
         preprocessor = Output("Preprocessor", Preprocess, dynamic=False)
 
     learner_name = Setting("", schema_only=True)
+    normalising = Setting("", schema_only=True)
     balancing = Setting("")
     # The places of the links, and BALANCING, in the order in which they are applied.
     order = Setting([BALANCING], schema_only=True)
@@ -54,6 +58,8 @@ class OWPreprocessInCV(ComputingWidget):
         self._cut: list[tuple[int, int, str]] = []
         form = Form(self, True, self.settings_changed)
         form.text("Name", "learner_name")
+        tip = "For expression data. It comes first, and uses each sample's own values alone."
+        form.choice("Normalise samples", "normalising", {"": "No", **samples.METHODS}, tip)
         form.choice("Balance classes", "balancing", {"": "No", **METHODS})
         box = gui.vBox(self.controlArea, "Steps, in order")
         self.step_list = QListWidget(wordWrap=True, minimumHeight=90)
@@ -104,11 +110,17 @@ class OWPreprocessInCV(ComputingWidget):
     def _steps(self) -> dict[int, Preprocess]:
         steps = dict(enumerate(self.preprocessors))
         steps[BALANCING] = BalanceClasses(self.balancing) if self.balancing else None
-        return {place: steps[place] for place in self.order if steps.get(place) is not None}
+        steps[NORMALISING] = (
+            samples.NormalizeSamples(self.normalising) if self.normalising else None
+        )
+        order = NORMALISING, *self.order
+        return {place: steps[place] for place in order if steps.get(place) is not None}
 
     def move_step(self, by: int) -> None:
         shown, row = list(self._steps()), self.step_list.currentRow()
         if row < 0 or not 0 <= row + by < len(shown):
+            return
+        if NORMALISING in (shown[row], shown[row + by]):
             return
         swap = {shown[row]: shown[row + by], shown[row + by]: shown[row]}
         self.order = [swap.get(place, place) for place in self.order]
@@ -136,16 +148,19 @@ class OWPreprocessInCV(ComputingWidget):
         learner.name = self.learner_name or default_name
         self.Outputs.learner.send(learner)
         if (data := self.data) is not None:
-            self.run(lambda job: learner(data, job.progress))
+            self.run(lambda job: (learner(data, job.progress), describe_learner(learner)))
 
-    def on_done(self, result: Model) -> None:
-        self.Outputs.model.send(result)
+    def on_done(self, result: tuple[VotingModel, str]) -> None:
+        model, pipeline = result
+        model.pipeline = pipeline
+        self.show_notes(model.notes())
+        self.Outputs.model.send(model)
 
-    def send_report(self) -> None:
+    def write_report(self) -> None:
         steps = [
-            (f"Step {number}", describe_recipe(step))
+            (f"Step {number}", describe_recipe(step, in_full=True))
             for number, step in enumerate(self._steps().values(), 1)
         ]
-        learner = None if self.learner is None else self.learner.name
+        learner = None if self.learner is None else describe_learner(self.learner)
         self.report_facts("", [("Name", self.learner_name), *steps, ("Learner", learner)])
         self.report_lines([EXPLANATION])

@@ -107,7 +107,7 @@ class OWSelectFeatures(ComputingWidget):
         self.Outputs.reduced.send(reduced)
         self.Outputs.scores.send(scores)
 
-    def send_report(self) -> None:
+    def write_report(self) -> None:
         self.report_facts("", [("Recipe", self.selector)])
         self.report_notes()
         if self.listing.rows:

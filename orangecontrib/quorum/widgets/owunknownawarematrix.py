@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from AnyQt.QtWidgets import QApplication, QComboBox, QDoubleSpinBox
+from AnyQt.QtWidgets import QApplication, QDoubleSpinBox
 from Orange.data import Table
 from Orange.evaluation import Results
 from Orange.widgets import gui
@@ -27,10 +27,11 @@ from ..evaluation.comparison import (
 )
 from ..evaluation.evidence import evidence_of_results
 from ..predictions.results import Outcome, learner_names, read_results, results_table
-from ..predictions.table import kind_of
-from .controls import Form
+from ..predictions.table import kind_of, pipeline_of
+from .controls import Form, offer
 from .upstream import results_source
 from .viewer import ViewerWidget
+from .views.bars import Facts
 from .views.drawing import Drawing, DrawingView, Paragraph
 from .views.grid import HEADER, GridView
 from .views.matrix import SHOWN, MatrixGrid, accuracy_bars, as_clipboard_text, further_facts
@@ -44,7 +45,7 @@ class OWUnknownAwareMatrix(ViewerWidget):
     icon = "icons/matrix.svg"
     priority = 50
     keywords = "confusion, accuracy, coverage, reject, unknown"
-    preferred_size = (920, 480)
+    preferred_size = (960, 600)
 
     class Inputs:
         data = Input("Data", Table)
@@ -56,6 +57,8 @@ class OWUnknownAwareMatrix(ViewerWidget):
         counts = Output("Counts", Table)
 
     shown = Setting("counts")
+    positive = Setting(None, schema_only=True)
+    prevalence = Setting(0.0, schema_only=True)
     observed_name = Setting(None, schema_only=True)
     predicted_name = Setting(None, schema_only=True)
     learner_index = Setting(0, schema_only=True)
@@ -79,7 +82,6 @@ class OWUnknownAwareMatrix(ViewerWidget):
         self.predicted_choice = self.columns_form.column("Predicted", "predicted_name")
         self.results_form = Form(self, "Evaluation results", self.refresh)
         self.learner_choice = self.results_form.choice("Learner", "learner_index", {})
-        self.learner_choice.setSizeAdjustPolicy(QComboBox.AdjustToMinimumContentsLengthWithIcon)
         self.threshold_spin = self.results_form.add(
             "Unknown under",
             QDoubleSpinBox(
@@ -94,6 +96,14 @@ class OWUnknownAwareMatrix(ViewerWidget):
         )
         self.threshold_spin.valueChanged.connect(self._threshold_changed)
         self.shown_choice = Form(self, "Show", self._redraw).choice("", "shown", SHOWN)
+        self.screening_form = form = Form(self, "Predictive values", self._redraw)
+        self.positive_choice = form.choice("Positive class", "positive", {})
+        tip = "How common the positive class is where the model will be used."
+        spin = form.spin(
+            "Prevalence", "prevalence", 0, 99.999, tip, spinType=float, decimals=3, step=1
+        )
+        spin.setSuffix(" %")
+        spin.setSpecialValueText("not set")
         box = gui.vBox(self.controlArea, "Select")
         for pair in (("Correct", "Wrong"), ("Refused", "None")):
             row = gui.hBox(box)
@@ -125,6 +135,7 @@ class OWUnknownAwareMatrix(ViewerWidget):
         self.outcome = self.counted = self.grid = None
         self.figures.display()
         self.view.display(None)
+        self.screening_form.box.hide()
 
     def compute(self) -> None:
         data, results = self.data, self.results
@@ -139,10 +150,7 @@ class OWUnknownAwareMatrix(ViewerWidget):
         elif results is not None:
             names = learner_names(results)
             index = self.learner_index if self.learner_index < len(names) else 0
-            self.learner_choice.clear()
-            for place, name in enumerate(names):
-                self.learner_choice.addItem(name, place)
-            self.learner_choice.setCurrentIndex(index)
+            offer(self.learner_choice, dict(enumerate(names)), index)
             source = results_source(self, names, index)
             self.run(
                 lambda job: (
@@ -216,12 +224,18 @@ class OWUnknownAwareMatrix(ViewerWidget):
             if row in places and column in places:
                 selected[places[row], places[column]] = True
         self.grid = MatrixGrid(confusion, self.shown, selected)
-        self.figures.display(*self.drawings()[:-1])
+        self.screening_form.box.setVisible(len(counted.classes) == 2)
+        offer(self.positive_choice, {name: name for name in counted.classes[::-1]}, self.positive)
+        self.figures.display(self._caption(), accuracy_bars(confusion), self._facts(confusion))
         self.view.display(self.grid)
         notes = [*comparison_notes(confusion), *(self.outcome.notes if self.outcome else ())]
         if self.data is not None and self.results is not None:
             notes.append(Note("inputs", "Both inputs are connected. The matrix shows Data."))
         self.show_notes(notes)
+
+    def _facts(self, confusion: Confusion) -> Facts:
+        positive = int(self.positive != confusion.classes[0]) if confusion.classes else 0
+        return further_facts(confusion, positive, self.prevalence / 100)
 
     def switch(self, row: int, column: int) -> None:
         """Tick or untick the row or column whose header was clicked."""
@@ -267,21 +281,23 @@ class OWUnknownAwareMatrix(ViewerWidget):
             QApplication.clipboard().setText(as_clipboard_text(self.grid.as_rows()))
 
     def drawings(self) -> list[Drawing]:
-        if self.grid is None:
-            return []
-        confusion = self.grid.confusion
-        return [self._caption(), accuracy_bars(confusion), further_facts(confusion), self.grid]
+        return [] if self.grid is None else [self.grid]
 
     def scores(self) -> list[tuple[str, str]]:
         if self.grid is None:
             return []
         return [
             *accuracy_bars(self.grid.confusion).facts(),
-            *further_facts(self.grid.confusion).facts,
+            *self._facts(self.grid.confusion).facts,
         ]
 
-    def send_report(self) -> None:
+    def write_report(self) -> None:
         if self.grid is not None:
+            made_by = (
+                self.outcome.pipeline if self.outcome else pipeline_of(self.predicted_choice.column)
+            )
+            self.report_facts("", [("Made by", made_by)])
+            self.report_lines([self._caption().text])
             self.report_plot()
             self.report_facts("", self.scores())
             self.report_notes()

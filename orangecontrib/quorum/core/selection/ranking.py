@@ -14,7 +14,7 @@ from ..messages import InputError
 from ..plan import SplitPlan
 from ..progress import Progress
 from .nearest_mean import LabelledRows, nearest_mean
-from .scores import Separation, information_gain
+from .scores import Separation, binned_scores, information_gain
 
 SCORES = {
     "anova": "ANOVA",
@@ -40,7 +40,7 @@ class Ranker:
     def rank(self, matrix: Matrix, labels: Array, weights: Array, count: int) -> Ranking:
         """All columns' scores, and the best `count` columns in order. Ties go to the earlier."""
         if self.score == "info_gain":
-            gains, known = information_gain(matrix, labels, weights, self.categories)
+            gains, known = binned_scores(information_gain, matrix, labels, weights, self.categories)
             # A column that is mostly empty splits its few rows perfectly by luck.
             scores = gains * np.minimum(1, 2 * known)
             return Ranking(scores, top(scores, count))

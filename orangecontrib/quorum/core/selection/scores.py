@@ -1,5 +1,7 @@
 """How well each column alone separates the classes. Every score works on all columns at once."""
 
+from collections.abc import Callable
+
 import numpy as np
 import scipy.sparse as sp
 from scipy.special import xlogy
@@ -78,30 +80,55 @@ class Separation:
         return np.asarray(freedom * explained / np.maximum(1 - explained, 1e-12))
 
 
-def information_gain(
-    matrix: Matrix, labels: Array, weights: Array, categories: Array
+def binned_scores(
+    score: Callable[[Array], Array],
+    matrix: Matrix,
+    labels: Array,
+    weights: Array,
+    categories: Array,
 ) -> tuple[Array, Array]:
-    """The gain in bits on the rows where each column is known, and the share of such rows."""
+    """Each column's score on the rows where it is known, and the share of such rows.
+
+    `score` takes the counts of (bins, classes, columns).
+    """
     by_class = _class_weights(labels, weights)
-    gains, known = np.empty((2, matrix.shape[1]))
+    scores, known = np.empty((2, matrix.shape[1]))
     for span, block in column_blocks(matrix):
         categorical = categories[span] > 0
         counts = _bin_counts(block, by_class, weights)
-        gains[span], known[span] = _gain(counts), counts.sum(axis=(0, 1))
+        scores[span], known[span] = score(counts), counts.sum(axis=(0, 1))
         if categorical.any():
             counts = category_counts(block[:, categorical], by_class, categories[span].max())
-            gains[span][categorical] = _gain(counts)
-    bits = np.maximum(gains, 0) / np.maximum(known, 1e-300) / np.log(2)
+            scores[span][categorical] = score(counts)
     # Rounding errors would otherwise decide between columns that split the rows in the same way.
-    return np.round(bits, 12), known / weights.sum()
+    return np.round(np.maximum(scores, 0), 12), known / weights.sum()
 
 
-def _gain(counts: Array) -> Array:
-    def term(sizes: Array) -> Array:
-        return np.asarray(xlogy(sizes, sizes).reshape(-1, counts.shape[2]).sum(axis=0))
+def _entropy(sizes: Array) -> Array:
+    """In bits, over all axes but the last."""
+    sizes = sizes.reshape(-1, sizes.shape[-1])
+    total = sizes.sum(axis=0)
+    nats = (xlogy(total, total) - xlogy(sizes, sizes).sum(axis=0)) / np.maximum(total, 1e-300)
+    return np.asarray(nats / np.log(2))
 
-    by_class, by_bin = counts.sum(axis=0), counts.sum(axis=1)
-    return np.asarray(term(by_class.sum(axis=0)) - term(by_class) - term(by_bin) + term(counts))
+
+def information_gain(counts: Array) -> Array:
+    apart = _entropy(counts.sum(axis=0)) + _entropy(counts.sum(axis=1))
+    return np.asarray(apart - _entropy(counts))
+
+
+def gain_ratio(counts: Array) -> Array:
+    own = _entropy(counts.sum(axis=1))
+    return np.asarray(information_gain(counts) / np.where(own > 1e-12, own, 1))
+
+
+def gini_decrease(counts: Array) -> Array:
+    def purity(sizes: Array) -> Array:
+        by_bin = np.square(sizes).sum(axis=1) / np.maximum(sizes.sum(axis=1), 1e-300)
+        return np.asarray(by_bin.sum(axis=0))
+
+    gain = purity(counts) - purity(counts.sum(axis=0, keepdims=True))
+    return np.asarray(gain / np.maximum(counts.sum(axis=(0, 1)), 1e-300))
 
 
 def _bin_counts(block: Array, by_class: Array, weights: Array) -> Array:

@@ -20,6 +20,8 @@ WIDE_PENALTY = 0.5
 # For boundaries with many bends, which small networks with a gentle start never find.
 FLEXIBLE = {"hidden_units": MOST_CHOSEN_UNITS, "alpha": 0.02, "start_spread": 2.0}
 FLEXIBLE_TOLERANCE = 1 / 30
+# With fewer, the inner test rows could not tell the candidates apart.
+FEWEST_ROWS = 60
 NEIGHBOURS, MOST_NEIGHBOUR_ROWS = 3, 600
 
 InnerSplit = tuple[TrainingRows, TrainingRows]
@@ -43,16 +45,17 @@ class Wishes:
             usual_penalty if self.alpha is None else self.alpha,
         )
 
-    def unchosen(self, classes: int, rows: TrainingRows) -> NetworkSettings:
-        return self.settings(classes, WIDE_PENALTY if rows.is_wide else USUAL_PENALTY)
+    def unchosen(self, classes: int, wide: bool) -> NetworkSettings:
+        return self.settings(classes, WIDE_PENALTY if wide else USUAL_PENALTY)
 
     def flexible(self, classes: int) -> NetworkSettings:
         own = {name: value for name, value in FLEXIBLE.items() if getattr(self, name, None) is None}
         return replace(self.settings(classes), tol=self.tol * FLEXIBLE_TOLERANCE, **own)  # type: ignore[arg-type]
 
-    def leave_a_choice(self, rows: TrainingRows) -> bool:
-        """Wide data can always be separated, and has too few rows to choose by."""
-        return None in (self.hidden_units, self.alpha) and not rows.is_wide
+    def leave_a_choice(self, wide: bool, rows: int) -> bool:
+        """Wide data has too few rows to choose by. Columns that were selected from it have also
+        seen all of those rows, and would make the lightest penalty look best."""
+        return None in (self.hidden_units, self.alpha) and not wide and rows >= FEWEST_ROWS
 
 
 def choose_settings(

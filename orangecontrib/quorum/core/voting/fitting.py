@@ -43,6 +43,10 @@ class MemberData:
         own, seeds = self.rows_among(self.split.training), self.plan.seeds
         return TrainingRows(*own, member_columns(*own, self.member / len(seeds), seeds[0]))
 
+    @property
+    def from_wide_data(self) -> bool:
+        return self.training.is_wide or len(self.plan.encoder.order) > len(self.training.rows)
+
     @cached_property
     def held_out(self) -> Matrix:
         return self.plan.matrix[self.split.test]
@@ -137,9 +141,13 @@ def _train(
         return others
     plan, watcher = batch[0].plan, None
     classes, seeds = len(plan.class_order), [plan.seeds[data.member] for data in batch]
-    settings = [wishes.unchosen(classes, own) for own in row_sets]
+    settings = [wishes.unchosen(classes, data.from_wide_data) for data in batch]
     settings[0].check(count, row_sets[0].matrix.shape[1])
-    open_to_choice = (at for at, own in enumerate(row_sets) if wishes.leave_a_choice(own))
+    open_to_choice = (
+        at
+        for at, data in enumerate(batch)
+        if wishes.leave_a_choice(data.from_wide_data, len(data.split.training))
+    )
     if splits := {at: split for at in open_to_choice if (split := batch[at].inner_split())}:
         inner_seeds, waiting = [seeds[at] for at in splits], step_progress(progress, 0, 10**6)
         chosen = choose_settings(wishes, list(splits.values()), classes, inner_seeds, waiting)
@@ -185,7 +193,7 @@ def _understudies(data: MemberData, wishes: Wishes) -> list[Array]:
     rows = own.matrix, own.rows, own.labels, own.weights
     row_sets = [replace(own, columns=member_columns(*rows, at % 1, seeds[0])) for at in places]
     classes = len(data.plan.class_order)
-    settings = [wishes.unchosen(classes, own)] * UNDERSTUDIES
+    settings = [wishes.unchosen(classes, data.from_wide_data)] * UNDERSTUDIES
     networks = train_networks(row_sets, classes, settings, [seeds[data.member]] * UNDERSTUDIES)
     return [network.outputs(data.held_out) for network in networks]
 

@@ -3,11 +3,15 @@
 from typing import Any
 
 import pyqtgraph as pg
-from AnyQt.QtCore import QEvent, Qt
-from AnyQt.QtGui import QColor
+from AnyQt.QtCore import QEvent, QRect, QRectF, Qt
+from AnyQt.QtGui import QColor, QPainter, QPalette
+from AnyQt.QtWidgets import QGraphicsScene
 from Orange.widgets.visualize.utils.plotutils import PlotWidget
 
-from .theme import Theme
+from .drawing import scene_of
+from .theme import PRINT, Theme
+
+PRINTED_SIZE = (680, 440)
 
 
 def percent_ticks(values: list[float], *_spacing: float) -> list[str]:
@@ -19,6 +23,7 @@ class Chart(PlotWidget):
 
     def __init__(self, legend_columns: int = 0) -> None:
         self.content: Any = None
+        self.pen_scale = 1.0  # lines are measured in the device's own pixels
         super().__init__(enableMenu=False)
         self.setAntialiasing(True)
         plot = self.getPlotItem()
@@ -45,6 +50,10 @@ class Chart(PlotWidget):
         if content is not None:
             self.draw(content)
 
+    def picture(self) -> QGraphicsScene | None:
+        """Drawn anew for print: on white, and of one size, whatever the window is like."""
+        return None if self.content is None else scene_of([_Printed(type(self)(), self.content)])
+
     def draw(self, content: Any) -> None:
         raise NotImplementedError
 
@@ -57,10 +66,35 @@ class Chart(PlotWidget):
     def line(
         self, x: Any, y: Any, colour: QColor, width: float, name: str = "", **style: Any
     ) -> Any:
-        pen = pg.mkPen(colour, width=width, style=style.pop("style", Qt.SolidLine))
+        pen = pg.mkPen(colour, width=width * self.pen_scale, style=style.pop("style", Qt.SolidLine))
         return self.add(pg.PlotDataItem(x, y, pen=pen, antialias=True, **style), name)
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         if event.type() == QEvent.PaletteChange and self.content is not None:
             self.display(self.content)
+
+
+class _Printed:
+    def __init__(self, chart: Chart, content: Any) -> None:
+        self._chart, palette = chart, chart.palette()
+        for role in (QPalette.Base, QPalette.Window):
+            palette.setColor(role, PRINT.paper)
+        for role in (QPalette.Text, QPalette.WindowText):
+            palette.setColor(role, PRINT.ink)
+        chart.setPalette(palette)
+        chart.setFixedSize(*PRINTED_SIZE)
+        chart.display(content)
+        for _ in range(2):  # axes find their widths as they are first painted
+            chart.grab()
+
+    def width(self) -> int:
+        return PRINTED_SIZE[0]
+
+    def height(self, _width: int) -> int:
+        return PRINTED_SIZE[1]
+
+    def paint(self, painter: QPainter, rect: QRect, _theme: Theme) -> None:
+        self._chart.pen_scale = painter.device().devicePixelRatioF()
+        self._chart.display(self._chart.content)
+        self._chart.scene().render(painter, QRectF(rect), self._chart.sceneRect())

@@ -23,10 +23,8 @@ class FeatureList(QTreeWidget):
         self, table: Table | None, figure: str, style: str = "{:.3g}", counts: str = ""
     ) -> None:
         """`counts` names a second figure, of whole numbers."""
-        self.clear()
-        self.setHeaderHidden(table is None)
-        self.rows = []
         if table is None:
+            self.show_rows([])
             return
         name, *rest = (meta.name for meta in table.domain.metas)
         values = table.get_column(figure)[:MOST_ROWS]
@@ -40,6 +38,15 @@ class FeatureList(QTreeWidget):
             self.rows = [
                 [*row[:2], cell, *row[2:]] for row, cell in zip(self.rows, cells, strict=True)
             ]
+        self.show_rows(self.rows)
+
+    def show_rows(self, rows: list[list[str]]) -> None:
+        """The first is the header."""
+        self.clear()
+        self.setHeaderHidden(not rows)
+        self.rows = rows
+        if not rows:
+            return
         self.setColumnCount(len(self.rows[0]))
         self.setHeaderLabels(self.rows[0])
         for row in self.rows[1:]:

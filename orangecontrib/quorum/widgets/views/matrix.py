@@ -2,19 +2,21 @@
 
 import csv
 import io
+from functools import cache
 
 import numpy as np
 from AnyQt.QtCore import QRect, QSize, Qt
 from AnyQt.QtGui import QColor, QPainter, QPen
 
 from ...core.arrays import Array
-from ...core.confusion import Confusion, Ratio, amount
+from ...core.confusion import DASH, Confusion, Ratio, amount
 from ...data.names import UNKNOWN_NAME
 from .bars import Bar, Bars, Facts, interval_text
 from .drawing import CENTRE, GAP, LEFT, RIGHT, line_height, text_width, tooltip, write
 from .grid import HEADER, Grid
-from .theme import AMBER, BLUE, GREEN, RED, WHITE, Theme, blend
+from .theme import AMBER, BLUE, GREEN, PRINT, RED, WHITE, Theme, blend
 
+INTERVAL = "95% interval"
 SHOWN = {"counts": "Counts", "observed": "Shares of observed", "predicted": "Shares of predicted"}
 
 
@@ -29,15 +31,29 @@ def accuracy_bars(confusion: Confusion) -> Bars:
     )
 
 
-def further_facts(confusion: Confusion) -> Facts:
+def _percent(share: float | None) -> str:
+    return DASH if share is None else Ratio(share, 1).percent
+
+
+def further_facts(confusion: Confusion, positive: int = 0, prevalence: float = 0) -> Facts:
+    """With two classes and a `prevalence` of the positive one, the predictive values too."""
     facts = [
         ("Accuracy, 95% interval", interval_text(confusion)),
         ("Coverage", str(confusion.called)),
         ("Majority baseline", str(confusion.majority)),
         ("Accuracy when called", str(confusion.correct_when_called)),
+        ("Balanced accuracy", _percent(confusion.balanced_accuracy)),
     ]
     if confusion.outsiders_refused.whole:
         facts.append(("Unknown or untrained, refused", str(confusion.outsiders_refused)))
+    if prevalence and len(confusion.classes) == 2:
+        for kind, code, share in (
+            ("Positive", positive, prevalence),
+            ("Negative", 1 - positive, 1 - prevalence),
+        ):
+            values = confusion.predictive_value(code, share)
+            text = "{} ({} to {})".format(*map(_percent, values)) if values else DASH
+            facts.append((f"{kind} predictive value at {100 * prevalence:g}%", text))
     return Facts(facts)
 
 
@@ -51,19 +67,20 @@ def as_clipboard_text(rows: list[list[str]]) -> str:
 
 
 class MatrixGrid(Grid):
-    """After the classes and Unknown come a column of recalls and a row of precisions."""
+    """After the classes and Unknown come recalls and precisions, and then their 95% intervals."""
 
     def __init__(self, confusion: Confusion, shown: str, selected: Array) -> None:
         self.confusion, self.selected, self._shown = confusion, selected, shown
         self.names = (*confusion.classes, UNKNOWN_NAME)
-        self.rows = self.columns = len(self.names) + 1
+        self.rows = self.columns = len(self.names) + 2
+        self._interval = cache(confusion.class_interval)
         self._ticked = confusion.ticked
         self._margins = confusion.precisions, confusion.recalls
         self._totals = confusion.counts.sum(axis=0), confusion.counts.sum(axis=1)
         line, widest = line_height(), max(map(text_width, self.names))
         numbers = text_width("{0}/{0}".format(amount(max(map(np.max, self._totals)))), bold=False)
         self.cell = QSize(max(min(widest, 6 * line), numbers) + 2 * GAP, 2 * line + GAP)
-        header = min(max(widest + line + GAP, text_width("Observed ↓")), 11 * line)
+        header = min(max(widest + line + GAP, text_width(INTERVAL) + line), 11 * line)
         self.corner = QSize(header + 2 * GAP, 2 * line + 2 * GAP)
 
     def text(self, row: int, column: int) -> str:
@@ -74,20 +91,33 @@ class MatrixGrid(Grid):
         return Ratio(count, whole).percent
 
     def _margin(self, row: int, column: int) -> Ratio | None:
-        ratios = self._margins[column == len(self.names)]
+        ratios = self._margins[column >= len(self.names)]
         return ratios[min(row, column)] if min(row, column) < len(ratios) else None
+
+    def _ends(self, code: int, of_precision: bool) -> list[str]:
+        interval = self._interval(code, of_precision) if code < len(self.names) - 1 else None
+        return [f"{interval.low:.0%} to", f"{interval.high:.0%}"] if interval else ["", ""]
 
     def as_rows(self) -> list[list[str]]:
         """The matrix as text, headers included."""
         size = len(self.names)
         recalls, precisions = ([*map(str, ratios), ""] for ratios in self._margins[::-1])
+        ends = [
+            [" ".join(self._ends(at, side)).strip() for at in range(size)] for side in (False, True)
+        ]
         return [
-            ["Observed \\ Predicted", *self.names, "Recall"],
+            ["Observed \\ Predicted", *self.names, "Recall", INTERVAL],
             *(
-                [name, *(self.text(row, column) for column in range(size)), recalls[row]]
+                [
+                    name,
+                    *(self.text(row, column) for column in range(size)),
+                    recalls[row],
+                    ends[0][row],
+                ]
                 for row, name in enumerate(self.names)
             ),
-            ["Precision", *precisions, ""],
+            ["Precision", *precisions, "", ""],
+            [INTERVAL, *ends[1], "", ""],
         ]
 
     def paint_cell(
@@ -108,6 +138,10 @@ class MatrixGrid(Grid):
             self._paint_header(painter, row, self.confusion.ticked_rows, label, box, theme)
         elif max(row, column) < len(self.names):
             self._paint_count(painter, rect.adjusted(1, 1, -1, -1), row, column, theme)
+        elif max(row, column) > len(self.names):
+            ends = self._ends(min(row, column), row > column)
+            for place, text in zip((upper, lower), ends, strict=True):
+                write(painter, place, text, theme.shade(0.7), CENTRE)
         elif ratio := self._margin(row, column):
             write(painter, upper, ratio.percent, theme.ink, CENTRE)
             if ratio.whole:
@@ -124,8 +158,13 @@ class MatrixGrid(Grid):
     ) -> None:
         of_column = ticks is self.confusion.ticked_columns
         align = CENTRE if of_column else LEFT
-        if place == len(self.names):
-            write(painter, label, "Recall" if of_column else "Precision", theme.shade(0.7), align)
+        if place > len(self.names) and of_column:
+            for part, text in zip((label, box), INTERVAL.split(), strict=True):
+                write(painter, part, text, theme.shade(0.7), align)
+            return
+        if place >= len(self.names):
+            title = "Recall" if of_column else ("Precision", INTERVAL)[place - len(self.names)]
+            write(painter, label, title, theme.shade(0.7), align)
             return
         ink = theme.ink if ticks[place] else theme.shade(0.5)
         write(painter, label, self.names[place], ink, align, bold=True)
@@ -144,7 +183,7 @@ class MatrixGrid(Grid):
             return blend(theme.shade(0.08), GREEN, 0.2 * (row == column)), theme.shade(0.5)
         if row == column:
             return GREEN, WHITE
-        return RED, WHITE
+        return (AMBER, PRINT.ink) if column == len(self.names) - 1 else (RED, WHITE)
 
     def _paint_count(
         self, painter: QPainter, box: QRect, row: int, column: int, theme: Theme
@@ -177,5 +216,5 @@ class MatrixGrid(Grid):
             names = f"Observed: {self.names[row]}", f"Predicted: {self.names[column]}"
             return tooltip([*names, f"Share of the row: {count}"])
         ratio = self._margin(row, column)
-        kind = "Recall" if column == size else "Precision"
+        kind = "Recall" if column >= size else "Precision"
         return tooltip([f"{kind} of {self.names[min(row, column)]}: {ratio}"]) if ratio else None

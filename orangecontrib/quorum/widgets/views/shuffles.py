@@ -6,7 +6,7 @@ from AnyQt.QtCore import Qt
 
 from ...evaluation.leakage import Leakage
 from .chart import Chart
-from .theme import BLUE, ORANGE, translucent
+from .theme import ORANGE, PURPLE, translucent
 
 BINS = 25
 
@@ -23,9 +23,9 @@ class ShuffleChart(Chart):
         self.setLabel("bottom", f"Cross-validated {metric.name}")
         ticks = [(value, metric.text(value)) for value in np.linspace(0, 1, 11)]
         self.getAxis("bottom").setTicks([ticks])
-        ways = [("inside the folds", content.inside.scores, BLUE, Qt.SolidLine)]
+        ways = [("inside the folds", content.inside.scores, ORANGE, Qt.SolidLine)]
         if content.has_recipe:
-            ways.append(("before the split", content.before.scores, ORANGE, Qt.DashLine))
+            ways.append(("before the split", content.before.scores, PURPLE, Qt.DashLine))
         arms = [(where, scores[0], scores[1:], *look) for where, scores, *look in ways]
         # An accuracy is a whole number of rows; bins that split those steps would show a comb.
         width = np.ceil(content.rows / BINS) / content.rows

@@ -1,4 +1,7 @@
-"""Colours that keep their meaning, and their contrast, in light and dark themes."""
+"""Colours that keep their meaning, and their contrast, in light and dark themes.
+
+Green is right, red wrong and amber refused. Blue is training, orange held-out and purple leaked.
+"""
 
 from dataclasses import dataclass
 
@@ -9,7 +12,12 @@ RED = QColor("#c63d2f")
 AMBER = QColor("#e0a030")
 BLUE = QColor("#3b82c4")
 ORANGE = QColor("#e07b28")
+PURPLE = QColor("#8a4fb8")
 WHITE = QColor("white")
+
+
+def held_out_colour(leaked: bool) -> QColor:
+    return PURPLE if leaked else ORANGE
 
 
 def blend(start: QColor, end: QColor, share: float) -> QColor:

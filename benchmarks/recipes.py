@@ -1,0 +1,142 @@
+"""Stock preprocessing steps and nested choices, beside Orange and scikit-learn."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+from Orange import preprocess as stock
+from Orange.classification import LogisticRegressionLearner
+from Orange.data import Table
+from Orange.preprocess import discretize, impute, score
+from sklearn.ensemble import VotingClassifier
+from sklearn.feature_selection import SelectKBest
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_score
+from sklearn.neural_network import MLPClassifier
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from orangecontrib import quorum
+from orangecontrib.quorum.data.computation import computed_columns
+from orangecontrib.quorum.models.candidates import candidates
+from orangecontrib.quorum.models.wrapped import FEATURE_COUNT
+from orangecontrib.quorum.preprocess.recipes import fit_recipe
+
+from .peers import FIXED, Race, Side, accuracy_of, fresh, print_races
+from .sets import print_header, print_row
+from .timing import duration, timed
+
+SIZES, PENALTIES = [5, 10, 20, 50, 100], [0.01, 0.1, 1, 10]
+SCORERS = score.ANOVA, score.InfoGain, score.GainRatio, score.Gini, score.Chi2, score.FCBF
+STEPS = {
+    "Impute, average": stock.Impute(),
+    "Impute, random": stock.Impute(impute.Random()),
+    "Normalize": stock.Normalize(),
+    "Centre": stock.Scale(stock.Scale.Mean, stock.Scale.NoScaling),
+    "Continuize": stock.Continuize(),
+    "Discretize, equal frequency": stock.Discretize(discretize.EqualFreq(), False),
+    "Discretize, equal width": stock.Discretize(discretize.EqualWidth(), False),
+    "Discretize, entropy": stock.Discretize(discretize.EntropyMDL(), False),
+    **{f"Select by {each.__name__}": stock.SelectBestFeatures(each(), 10) for each in SCORERS},
+    "Select by ReliefF": stock.SelectBestFeatures(score.ReliefF(), 10),
+    "Select at random": stock.SelectRandomFeatures(10),
+    "Remove sparse": stock.RemoveSparse(),
+    "Randomize": stock.Randomize(rand_seed=0),
+    "PCA": stock.ProjectPCA(10),
+    "CUR": stock.ProjectCUR(10),
+}
+
+
+def usual_steps() -> list[Any]:
+    return [stock.Impute(), stock.Normalize(), quorum.SelectFeatures(32)]
+
+
+def print_steps() -> None:
+    sets = quorum.make_noise(60, 2_000, informative=10), quorum.make_noise(5_000, 20, informative=5)
+    print_header("One fit and 10 new rows, ours / Orange's", "50 × 2,000", "4,990 × 20")
+    for name, step in STEPS.items():
+        cells = []
+        for data in sets:
+
+            def run(fit: Any, data: Table = data) -> None:
+                fitted = fit(data[:-10]).domain
+                if not isinstance(fit, stock.ProjectCUR):  # Orange's own fails on new rows
+                    computed_columns(data[-10:], fitted.attributes)
+
+            sides = (
+                timed(partial(run, fit), seconds=0.3) for fit in (partial(fit_recipe, [step]), step)
+            )
+            cells.append(" / ".join(duration(side.seconds) for side in sides))
+        print_row(name, *cells)
+
+
+def print_cost_of_scaling(data: Table) -> None:
+    print_header("10 folds, GDS360", "Selection alone", "After Impute and Normalize", "Ratio")
+    for learner in (LogisticRegressionLearner(), quorum.CommitteeLearner()):
+        alone, after = (
+            timed(
+                partial(quorum.cross_validate, quorum.PreprocessInCV(learner, steps), data)
+            ).seconds
+            for steps in (usual_steps()[2:], usual_steps())
+        )
+        print_row(
+            learner.name.capitalize(), duration(alone), duration(after), f"{after / alone:.1f}×"
+        )
+
+
+def peer(model: Any, folds: int) -> Side:
+    splits = StratifiedKFold(folds, shuffle=True, random_state=0)
+    return Side(lambda data: cross_val_score(model, data.X, data.Y, cv=splits), np.mean)
+
+
+def ours(learner: Any, folds: int) -> Side:
+    return Side(partial(quorum.cross_validate, learner, folds=folds, n_jobs=1), accuracy_of)
+
+
+def search(model: Any, penalties: list[dict[str, list[float]]]) -> GridSearchCV:
+    pipeline = Pipeline([("select", SelectKBest()), ("scale", StandardScaler()), ("model", model)])
+    grid = [{"select__k": SIZES, **penalty} for penalty in penalties]
+    return GridSearchCV(pipeline, grid, scoring="balanced_accuracy")
+
+
+def races() -> Iterator[Race]:
+    pipeline = make_pipeline(
+        SimpleImputer(), StandardScaler(), SelectKBest(k=32), LogisticRegression()
+    )
+    logistic = quorum.PreprocessInCV(LogisticRegressionLearner(), usual_steps())
+    network = MLPClassifier((FIXED["hidden_units"],), "tanh", solver="lbfgs")
+    ten = VotingClassifier([(f"n{number}", network) for number in range(10)], voting="soft")
+    for title, name in (("Khan", "khan-train"), ("GDS360", "gds360")):
+        data = fresh(quorum.load_dataset(name))
+        job = f"Impute, Normalize, selection and logistic regression, {title}"
+        yield Race(job, 2, ours(logistic, 10), peer(pipeline, 10), data)
+        scaled = quorum.PreprocessInCV(
+            LogisticRegressionLearner(), [quorum.SelectFeatures(), stock.Normalize()]
+        )
+        choose = quorum.ChooseInCV(candidates([scaled], {FEATURE_COUNT: SIZES, "C": PENALTIES}))
+        rival = search(LogisticRegression(), [{"model__C": PENALTIES}])
+        yield Race(
+            f"Nested choice, logistic regression, {title}", 2, ours(choose, 5), peer(rival, 5), data
+        )
+        lists: dict[str, Any] = {FEATURE_COUNT: SIZES, "alpha": PENALTIES}
+        choose = quorum.ChooseInCV(candidates([quorum.CommitteeLearner(**FIXED)], lists))
+        rival = search(
+            ten, [{f"model__n{n}__alpha": [alpha] for n in range(10)} for alpha in PENALTIES]
+        )
+        yield Race(f"Nested choice, committees, {title}", 20, ours(choose, 3), peer(rival, 3), data)
+
+
+def print_leakage_of_committee() -> None:
+    print_header("Leakage Check of a committee, 32 of Khan's genes", "100 permutations, one core")
+    arguments = quorum.SelectFeatures(32), quorum.load_dataset("khan-train")
+    check = partial(quorum.check_leakage, quorum.CommitteeLearner(**FIXED), *arguments, n_jobs=1)
+    print_row("16 units, a penalty of 1", duration(timed(check).seconds))
+
+
+def run() -> None:
+    print_steps()
+    print_cost_of_scaling(quorum.load_dataset("gds360"))
+    print_races(races())
+    print_leakage_of_committee()
