@@ -7,7 +7,7 @@ from importlib import import_module
 
 from .timing import machine
 
-PARTS = ("peers", "recipes", "scaling", "interface")
+PARTS = ("peers", "recipes", "scaling", "interface", "auditing")
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m benchmarks")

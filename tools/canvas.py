@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from AnyQt.QtTest import QTest
+from Orange.data import Table
 from Orange.widgets.widget import Output, OWWidget
 from orangecanvas.registry import WidgetDescription
 from orangecanvas.scheme import SchemeLink, SchemeNode
@@ -27,6 +28,13 @@ class Source(OWWidget):
 
     class Outputs:
         value = Output("Value", object, auto_summary=False)
+
+
+class TableSource(OWWidget):
+    name = "Table Source"
+
+    class Outputs:
+        data = Output("Data", Table)
 
 
 class Canvas(Workflow):
@@ -60,6 +68,11 @@ class Canvas(Workflow):
     def add(self, name: str, **settings: Any) -> OWWidget:
         description, _, defaults = widget_named(name)
         return self._create(description, deepcopy(defaults) | settings)
+
+    def add_source(self, table: Table) -> OWWidget:
+        source = self._create(WidgetDescription(**TableSource.get_widget_description()), {})
+        source.Outputs.data.send(table)
+        return source
 
     def _create(self, description: WidgetDescription, settings: dict[str, Any]) -> OWWidget:
         title = f"{description.name} {next(self._numbers)}"
@@ -104,12 +117,13 @@ class Canvas(Workflow):
         self.widgets = [entry for entry in self.widgets if entry[1] is not widget]
 
     def out(self, widget: OWWidget, port: str) -> Any:
-        return self.settle(PATIENCE_SECONDS).output(self.node(widget).title, port)
+        return self.settle(PATIENCE_SECONDS).output_of(widget, port)
 
     def outputs(self, widget: OWWidget) -> dict[str, Any]:
         self.settle(PATIENCE_SECONDS)
-        title = self.node(widget).title
-        return {port.name: self.output(title, port.name) for port in widget.get_signals("outputs")}
+        return {
+            port.name: self.output_of(widget, port.name) for port in widget.get_signals("outputs")
+        }
 
     def wait_for(self, condition: Callable[[], object]) -> None:
         for _ in range(100 * PATIENCE_SECONDS):

@@ -102,3 +102,20 @@ def batched(batch: Array, y: Array, name: str = "batch", **column: Any) -> Table
 def aggregated(table: Table) -> Table:
     rows, counts = np.unique(np.c_[table.X, table.Y], axis=0, return_counts=True)
     return Table.from_numpy(table.domain, rows[:, :-1].copy(), rows[:, -1].copy(), W=counts * 1.0)
+
+
+def _extended(data: Table, X: Array, Y: Array) -> Table:
+    return Table.from_numpy(data.domain, np.vstack([data.X, X]), np.r_[data.Y, Y])
+
+
+def with_near_copies(data: Table) -> Table:
+    """Each row again, as a second measurement with a little noise."""
+    return _extended(data, data.X + np.random.default_rng(0).normal(0, 0.05, data.X.shape), data.Y)
+
+
+def with_synthetic_rows(data: Table) -> Table:
+    """The second class is filled up with points between two of its rows, as SMOTE does."""
+    random, rare = np.random.default_rng(0), data.X[data.Y == 1]
+    count = len(data) - 2 * len(rare)
+    ends, shares = rare[random.integers(len(rare), size=(2, count))], random.random((count, 1))
+    return _extended(data, ends[0] * shares + ends[1] * (1 - shares), np.ones(count))

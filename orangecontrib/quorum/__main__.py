@@ -1,11 +1,13 @@
-"""`python -m orangecontrib.quorum [LESSON] [--save DIR]`"""
+"""`python -m orangecontrib.quorum [LESSON] [--save DIR]`, or `--audit FILE.ows ...`"""
 
 import argparse
 import sys
+import tempfile
 import warnings
 from pathlib import Path
 
 from .core.messages import InputError
+from .runner.confinement import prepare
 from .runner.lessons import find_lesson
 
 DEFAULT_FOLDER = Path("quorum-pictures")
@@ -25,7 +27,16 @@ def main() -> int:
         help=f"run without a window, print the scores and save pictures in DIR "
         f"(with no display: in {DEFAULT_FOLDER})",
     )
+    parser.add_argument(
+        "--audit",
+        metavar="FILE",
+        type=Path,
+        nargs="+",
+        help="print the leaks in these workflows, or folders of them; exit with 3 if there are any",
+    )
     arguments = parser.parse_args()
+    if arguments.audit:
+        return _audit(arguments.audit)
     try:
         lesson = find_lesson(arguments.lesson)
         # Imported late, so that --help and a mistyped name answer at once.
@@ -42,6 +53,17 @@ def main() -> int:
         return _run_without_window(lesson, arguments.save or DEFAULT_FOLDER)
     except OSError as error:
         parser.error(str(error))
+
+
+def _audit(paths: list[Path]) -> int:
+    warnings.simplefilter("ignore")
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    files = [file for p in paths for file in (sorted(p.rglob("*.ows")) if p.is_dir() else [p])]
+    with tempfile.TemporaryDirectory(prefix="quorum-", ignore_cleanup_errors=True) as folder:
+        prepare(Path(folder))
+        from .runner.saved_audit import audit_files
+
+        return audit_files(files or paths, Path(folder))
 
 
 def _run_without_window(lesson: Path, folder: Path) -> int:

@@ -64,7 +64,7 @@ def test_mislabelled_samples_are_found(data):
 
 
 def test_selection_on_the_same_rows(iris):
-    assert "150 of these 150" in advice(SelectFeatures(2)(iris))["leak"]
+    assert "150 of these 150" in advice(SelectFeatures(2)(iris))["traces"]
 
 
 def test_too_few_rows_for_the_accepted_loss(iris):

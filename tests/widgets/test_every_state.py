@@ -178,9 +178,9 @@ def test_links_come_and_go_in_any_order(canvas, name):
         report_of(widget)
 
 
-@pytest.mark.parametrize("name", ["Lesson Data", *OTHER_INPUTS])
+@pytest.mark.parametrize("name", ["Lesson Data", "Workflow Audit", *OTHER_INPUTS])
 def test_icon_page_picture_and_plain_settings(canvas, name):
-    widget = canvas.add(name) if name == "Lesson Data" else ready(canvas, name)
+    widget = ready(canvas, name) if name in OTHER_INPUTS else canvas.add(name)
     root = Path(__file__).parents[2]
     assert (root / "orangecontrib/quorum/widgets" / widget.icon).is_file()
     page = (root / "doc/widgets" / f"{name.lower().replace(' ', '-')}.md").read_text("utf-8")

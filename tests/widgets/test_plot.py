@@ -153,7 +153,7 @@ def test_pictures_cover_all_rows_up_to_the_limit(canvas, plot, tmp_path):
         canvas.send(plot, "Predictions", voted([[10, 0]] * rows, [0] * rows))
         plot.graph_writers[0].write(str(tmp_path / "p.png"), plot.picture)
         picture, grid = QImage(str(tmp_path / "p.png")), plot.view.grid
-        scale = picture.width() / (grid.width() + 16)
+        scale = picture.width() / (plot.picture.itemsBoundingRect().width() + 16)
         heights.append(picture.height() / scale / grid.cell.height())
     np.testing.assert_allclose(heights, [300, 1000, 1000], atol=12)
     assert "first 1,000 of 1,500" in plot.drawings()[1].text

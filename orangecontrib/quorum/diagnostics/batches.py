@@ -34,7 +34,7 @@ _BATCH_WORDS = re.compile(
 
 
 def batch_rivals(planned: PlannedData, measure: Measure) -> Iterator[Rival]:
-    for column in _batches(planned)[:MOST_NAMED]:
+    for column in batches_in(planned):
         name, training = f"'{column.name}'", planned.training
         label, accuracy = f"across the groups of {name}", None
         cause = f"{name} goes with the class, and the features give it away."
@@ -53,7 +53,7 @@ def batch_rivals(planned: PlannedData, measure: Measure) -> Iterator[Rival]:
         yield Rival(Note("batch", text), label, accuracy)
 
 
-def _batches(planned: PlannedData) -> list[Descriptor]:
+def batches_in(planned: PlannedData) -> list[Descriptor]:
     """The columns of few groups that go with the class and show in the features, worst first."""
     training, table = planned.training, planned.table
     sample = some_rows(np.arange(len(training.rows)), MOST_ROWS)
@@ -80,7 +80,7 @@ def _batches(planned: PlannedData) -> list[Descriptor]:
         strength = _association(codes[independent], training.labels[sample][independent])
         if strength >= LEAST_ASSOCIATION and _shows(planned, sample, codes, column.feature):
             found.append((-strength, len(found), column))
-    return [column for *_, column in sorted(found)]
+    return [column for *_, column in sorted(found)[:MOST_NAMED]]
 
 
 def _association(codes: Array, labels: Array) -> float:

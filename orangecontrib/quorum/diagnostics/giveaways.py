@@ -8,15 +8,23 @@ from ..core.selection.giveaways import giveaway_columns
 from ..data.training import TrainingData
 
 
-def giveaway_notes(training: TrainingData) -> Iterator[Note]:
+def giveaways_in(training: TrainingData) -> list[tuple[list[str], bool]]:
+    """The columns' names, with whether they are codes. A measurement may be a true marker."""
     features = training.table.domain.attributes
     codes, measurements = giveaway_columns(dense_if_small(training.table.X), training.labels)
-    for columns, is_code in ((codes, True), (measurements, False)):
-        if len(columns):
-            yield Note(
-                "giveaway",
-                f"One column alone gives the class away: "
-                f"{listed(features[column].name for column in columns)}. If it is an id, a copy of "
-                "the class or was recorded after the outcome, remove it in Select Columns.",
-                leak=is_code,  # a measurement may be a true marker
-            )
+    kinds = (codes, True), (measurements, False)
+    return [
+        ([features[at].name for at in columns], is_code)
+        for columns, is_code in kinds
+        if len(columns)
+    ]
+
+
+def giveaway_notes(training: TrainingData) -> Iterator[Note]:
+    for names, is_code in giveaways_in(training):
+        yield Note(
+            "giveaway",
+            f"One column alone gives the class away: {listed(names)}. If it is an id, a copy of "
+            "the class or was recorded after the outcome, remove it in Select Columns.",
+            leak=is_code,
+        )

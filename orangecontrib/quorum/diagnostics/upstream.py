@@ -19,10 +19,10 @@ def upstream_notes(table: Table) -> Iterator[Note]:
         yield Note("leak", text, leak=True)
     elif chosen_on:
         cause = f"These columns were chosen on {chosen_on:,} of these {len(table):,} rows"
-        yield Note("leak", f"{cause}, so held-out scores will be too good. {_CURE}", leak=True)
+        yield Note("traces", f"{cause}, so held-out scores will be too good. {_CURE}", leak=True)
     if kinds := fitted_steps(table):
         yield Note(
-            "leak",
+            "traces",
             f"The data has been through {' and '.join(kinds)}. If that was fitted on these rows, "
             "scores may be too good. Connect the raw data, and the recipe to Preprocessor.",
             leak=DISCRETIZATION in kinds,  # of these, only it can have used the class

@@ -13,18 +13,20 @@ SIGNIFICANCE = 0.05
 LEAK_SIGNIFICANCE = 0.005
 SMALLEST_LEAK = 0.02
 CHECKED = (
-    "Checked: copied rows, repeated patients, time, batches, columns that give the class away, and "
-    "traces of earlier preprocessing. Columns chosen with Rank or outside Orange leave no trace."
+    "Checked: copied rows, repeated patients, time, batches, columns that give the class away, "
+    "traces of preprocessing and, on a canvas, the widgets before this one. Not checked: choices "
+    "made by eye or outside Orange."
 )
+NO_VERDICT = [
+    "There is no verdict, because the data already leaks before this widget. Mend what the warning "
+    "names; until then, no score here says how a model will do on new samples.",
+    CHECKED,
+]
 
 
 def verdict_of(result: Leakage, notes: Sequence[Note]) -> list[str]:
     if any(note.leak for note in notes):
-        return [
-            "There is no verdict, because the data already leaks before this check. Mend what "
-            "the warning names; until then, no score here says how a model will do on new samples.",
-            CHECKED,
-        ]
+        return NO_VERDICT
     return [*_on_the_leak(result), _on_chance(result, notes), CHECKED]
 
 

@@ -70,7 +70,10 @@ class Workflow:
         return self
 
     def output(self, title: str, port: str) -> Any:
-        node = self.scheme.widget_manager.node_for_widget(self[title])
+        return self.output_of(self[title], port)
+
+    def output_of(self, widget: OWWidget, port: str) -> Any:
+        node = self.scheme.widget_manager.node_for_widget(widget)
         link = SimpleNamespace(source_node=node, source_channel=node.output_channel(port))
         values = self.scheme.signal_manager.link_contents(link).values()
         value: Any = next(iter(values), None)

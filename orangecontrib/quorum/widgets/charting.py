@@ -7,6 +7,7 @@ from Orange.base import Learner
 from Orange.widgets.widget import Input
 
 from ..diagnostics.studies import CheckedLeakage, Study
+from ..diagnostics.verdict import NO_VERDICT
 from ..evaluation.curves import Curves
 from .evaluator import EvaluatorWidget
 from .views.chart import Chart
@@ -23,6 +24,7 @@ class ChartingWidget(EvaluatorWidget, openclass=True):  # type: ignore[call-arg]
     def __init__(self, chart: Chart) -> None:
         super().__init__()
         self.result: Curves | CheckedLeakage | None = None
+        self.judgement: list[str] = []
         self.chart, self.verdict = chart, DrawingView()
         self.mainArea.layout().addWidget(self.chart, 1)
         self.mainArea.layout().addWidget(self.verdict)
@@ -37,7 +39,7 @@ class ChartingWidget(EvaluatorWidget, openclass=True):  # type: ignore[call-arg]
         return self.chart.picture()
 
     def clear(self) -> None:
-        self.result = None
+        self.result, self.chart.leaked = None, False
         self.chart.display(None)
         waiting = not self.learners or self.data is None
         self.verdict.display(*[Paragraph(self.prompt)] * waiting)
@@ -47,8 +49,10 @@ class ChartingWidget(EvaluatorWidget, openclass=True):  # type: ignore[call-arg]
 
     def show_study(self, study: Study[Any]) -> None:
         self.result = result = study.result
+        self.chart.leaked = study.leaks
         self.chart.display(result)
-        self.verdict.display(*map(Paragraph, result.verdict()))
+        self.judgement = NO_VERDICT if study.leaks else result.verdict()
+        self.verdict.display(*map(Paragraph, self.judgement))
         self.show_plan(study.planned)
         self.show_notes(study.notes)
 
@@ -56,5 +60,5 @@ class ChartingWidget(EvaluatorWidget, openclass=True):  # type: ignore[call-arg]
         if self.result is not None:
             self.report_inputs(*settings)
             self.report_plot()
-            self.report_lines(self.result.verdict())
+            self.report_lines(self.judgement)
             self.report_notes()

@@ -134,7 +134,8 @@ class OWChooseInCV(SplittingWidget):
         self.listing.show_rows([["Candidate"], *([each.name] for each in learner.learners)])
         self.Outputs.learner.send(learner)
         if (data := self.data) is not None:
-            self.run(lambda job: study_choice(learner, data, job.progress))
+            audited = self.auditor()
+            self.run(lambda job: audited(study_choice(learner, data, job.progress)))
 
     def on_done(self, result: Study[Choice]) -> None:
         assert self.learner is not None

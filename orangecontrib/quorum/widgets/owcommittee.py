@@ -231,8 +231,10 @@ class OWCommittee(SplittingWidget):
         if (data := self.data) is None:
             return
 
+        audited = self.auditor()
+
         def train(job: Job) -> tuple[Study[CommitteeScores], Table, Table]:
-            study = study_committee(learner, data, job.progress)
+            study = audited(study_committee(learner, data, job.progress))
             columns = columns_used(study.result.model, study.planned.training)
             predictions = replace(study.result.predictions, pipeline=describe_learner(learner))
             return study, write_predictions(data, predictions), columns

@@ -148,8 +148,8 @@ class OWCrossValidate(EvaluatorWidget):
         options = self.split_choices, None if self.leave_one_out else self.folds, repeats, self.seed
         self._ran = learners, self.seed
         validate = partial(study_validations, learners, self.data, *options)
-        display = self._presenter()
-        self.run(lambda job: display(validate(progress=job.progress)))
+        display, audited = self._presenter(), self.auditor()
+        self.run(lambda job: display(audited(validate(progress=job.progress))))
 
     def _presenter(self) -> partial[_Shown]:
         learners, seed = self._ran

@@ -72,7 +72,8 @@ class OWLeakageCheck(ChartingWidget):
             self.seed,
             score=self.score,
         )
-        self.run(lambda job: check(progress=job.progress, show=job.show))
+        audited = self.auditor()
+        self.run(lambda job: audited(check(progress=job.progress, show=job.show)))
 
     def on_partial_result(self, result: Leakage) -> None:
         super().on_partial_result(result)
@@ -84,7 +85,7 @@ class OWLeakageCheck(ChartingWidget):
         self.Outputs.scores.send(result.result.table())
 
     def scores(self) -> list[tuple[str, str]]:
-        return [("Verdict", " ".join(self.result.verdict()))] if self.result else []
+        return [("Verdict", " ".join(self.judgement))] if self.result else []
 
     def write_report(self) -> None:
         self.report_result(

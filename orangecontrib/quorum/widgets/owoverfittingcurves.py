@@ -45,15 +45,15 @@ class OWOverfittingCurves(ChartingWidget):
         self.controls.seed.setEnabled(self.axis != "iterations")
         if self.data is not None and self.learners:
             options = self.pipelines[0], self.data, self.split_choices, self.axis, self.measure
-            seed = self.seed
-            self.run(lambda job: study_curves(*options, seed, job.progress, job.show))
+            seed, audited = self.seed, self.auditor()
+            self.run(lambda job: audited(study_curves(*options, seed, job.progress, job.show)))
 
     def on_done(self, result: Study[Curves]) -> None:
         self.show_study(result)
         self.Outputs.curves.send(result.result.table())
 
     def scores(self) -> list[tuple[str, str]]:
-        return [("Verdict", self.result.verdict()[0])] if self.result else []
+        return [("Verdict", self.judgement[0])] if self.result else []
 
     def write_report(self) -> None:
         self.report_result(("Shown", ERRORS[self.measure].label), ("Against", AXES[self.axis]))

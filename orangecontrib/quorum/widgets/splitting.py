@@ -1,17 +1,22 @@
 """What every widget that splits rows shares: Group by, Order by and Equal rows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
 
 from Orange.widgets.settings import Setting
 
 from ..core.messages import listed
 from ..data.marks import mark_of
 from ..data.plan import ColumnChoice, PlannedData, SplitChoices
+from ..diagnostics.audit.audit import with_upstream
 from ..diagnostics.rival_plans import Rival
+from ..diagnostics.studies import Study
 from .base import ComputingWidget
 from .controls import Form
 from .views.bars import Bar
 from .views.theme import ORANGE
+from .workflow_graph import node_of
 
 EQUAL_ROWS = {"": "Automatic", "copies": "Copies of one sample", "samples": "Different samples"}
 
@@ -60,6 +65,10 @@ class SplittingWidget(ComputingWidget, openclass=True):  # type: ignore[call-arg
         times = [column for column in columns if column.is_continuous]
         self.order_choice.offer_or_automatic(times, self.order_name)
         super().refresh()
+
+    def auditor(self) -> Callable[[Study[Any]], Study[Any]]:
+        """For the job to call: it adds what the audit's rules find before this widget."""
+        return partial(with_upstream, node=node_of(self))
 
     def show_plan(self, planned: PlannedData) -> None:
         self.planned = planned

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from Orange.widgets.widget import OWWidget
 
 from ..predictions.refit import Source
+from .workflow_graph import scheme_of
 
 
 def results_source(widget: OWWidget, names: Sequence[str], index: int) -> Source | None:
@@ -12,7 +13,7 @@ def results_source(widget: OWWidget, names: Sequence[str], index: int) -> Source
 
     A wrong guess does no harm: whoever uses it must check that it gives the same probabilities.
     """
-    scheme = widget.signalManager.workflow() if widget.signalManager else None
+    scheme = scheme_of(widget)
     if scheme is None or (node := scheme.widget_manager.node_for_widget(widget)) is None:
         return None
     for link in scheme.find_links(sink_node=node):

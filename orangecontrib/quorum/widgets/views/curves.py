@@ -7,7 +7,7 @@ from AnyQt.QtCore import Qt
 from ...core.arrays import Array
 from ...evaluation.curves import AXES, Curves
 from .chart import Chart
-from .theme import BLUE, ORANGE, translucent
+from .theme import BLUE, held_out_colour, translucent
 
 MOST_TICKS = 9
 MOST_MEMBER_CURVES = 30
@@ -28,7 +28,12 @@ class CurvesChart(Chart):
         top = content.baseline
         for name, scores, colour, style in (
             ("Training", content.training, BLUE, Qt.DashLine),
-            ("Held-out", content.held_out, ORANGE, Qt.SolidLine),
+            (
+                "Held-out" + ", leaked" * self.leaked,
+                content.held_out,
+                held_out_colour(self.leaked),
+                Qt.SolidLine,
+            ),
         ):
             mean, spread = scores.mean(axis=1), scores.std(axis=1)
             edges = (pg.PlotDataItem(x, np.maximum(mean + side * spread, 0)) for side in (-1, 1))

@@ -20,7 +20,7 @@ class ShuffleChart(Chart):
 
     def draw(self, content: Leakage) -> None:
         metric = content.metric
-        self.setLabel("bottom", f"Cross-validated {metric.name}")
+        self.setLabel("bottom", f"Cross-validated {metric.name}" + ", leaked" * self.leaked)
         ticks = [(value, metric.text(value)) for value in np.linspace(0, 1, 11)]
         self.getAxis("bottom").setTicks([ticks])
         ways = [("inside the folds", content.inside.scores, ORANGE, Qt.SolidLine)]

@@ -1,0 +1,1 @@
+"""Findings about a whole workflow, from a plain description of its widgets, links and rows."""

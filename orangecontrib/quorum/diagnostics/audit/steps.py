@@ -1,0 +1,138 @@
+"""What each kind of widget learns from its rows, and which columns carry that on."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from Orange import preprocess as stock
+from Orange.preprocess.discretize import EntropyMDL
+
+from ...data.lineage import WITHIN_SAMPLES, ancestry, fitted_step, parents
+from ...preprocess.recipes import describe, steps_of
+from .graph import MODEL, Link, Node, tables_behind
+from .scores import ON_TEST_DATA, ON_TRAINING_DATA
+
+# As Discretize numbers its methods, and Linear Projection its placements.
+DEFAULT_METHOD, ENTROPY, BY_LDA = 0, 2, 1
+_FITTED_STOCK_STEPS = (
+    *(stock.Impute, stock.Normalize, stock.Scale, stock.Discretize),
+    *(stock.ProjectPCA, stock.ProjectCUR, stock.RemoveSparse),
+)
+_BY_FEATURES = {
+    "OWPCA": "a PCA",
+    "OWManifoldLearning": "an embedding",
+    "OWtSNE": "an embedding",
+    "OWMDS": "an embedding",
+    "OWKMeans": "clusters",
+    "OWLouvainClustering": "clusters",
+    "OWDBSCAN": "clusters",
+    "OWHierarchicalClustering": "clusters",
+}
+
+
+class Saw(Enum):
+    FEATURES = auto()
+    LABELS = auto()
+    # Its columns are the calls of a model that was trained on the rows; or held-out calls.
+    OWN_CALLS = auto()
+    HELD_OUT_CALLS = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """`did` completes "'Title' ...". `marks` gives the columns on its links that carry that."""
+
+    node: Node
+    saw: Saw
+    did: str
+    seen: list[Link]
+    marks: Callable[[Link], frozenset[str]]
+    selects: bool = False
+
+
+def _new_columns(link: Link) -> frozenset[str]:
+    return link.names.difference(*(earlier.names for earlier in link.source.data_inputs))
+
+
+def _all_features(link: Link) -> frozenset[str]:
+    return link.features
+
+
+def _refitted_columns(link: Link) -> frozenset[str]:
+    """Those that this widget made from figures of the data, under their old names or new ones."""
+    data = link.source.data
+    if link.table is None or data is None or data.table is None:
+        return frozenset()
+    earlier = set(map(id, data.table.domain.attributes))
+    made = (column for column in link.table.domain.attributes if id(column) not in earlier)
+    return frozenset(c.name for c in made if fitted_step(c) not in (None, WITHIN_SAMPLES))
+
+
+def steps_at(node: Node) -> Iterator[Step]:
+    behind_models = [table for model in node.carrying(MODEL) for table in tables_behind(model)]
+    if node.kind in ("OWNomogram", "OWScoringSheetViewer"):
+        yield Step(node, Saw.LABELS, "chose columns", behind_models, _all_features, selects=True)
+    if (data := node.data) is None:
+        return
+    kind, facts, seen = node.kind, node.facts, [data]
+    if kind in ("OWRank", "OWSelectFeatures"):
+        yield Step(node, Saw.LABELS, "chose columns", seen, _all_features, selects=True)
+    elif kind == "OWPreprocess":
+        yield from _recipe_steps(node, seen)
+    elif kind == "OWDiscretize":
+        yield from _discretizing(node, data)
+    elif kind in ("OWPLS", "OWFreeViz") or facts.get("placement") == BY_LDA:
+        yield Step(node, Saw.LABELS, "fitted a projection", seen, _new_columns)
+    elif kind in ("OWGroupBy", "OWPivot", "OWFeatureConstructor"):
+        yield Step(node, Saw.LABELS, "made columns", seen, _made_from_the_class)
+    elif kind in ("OWImpute", "OWContinuize"):
+        did = "filled in missing values" if kind == "OWImpute" else "scaled columns"
+        yield Step(node, Saw.FEATURES, did, seen, _refitted_columns)
+    elif kind in _BY_FEATURES:
+        yield Step(node, Saw.FEATURES, f"fitted {_BY_FEATURES[kind]}", seen, _new_columns)
+    elif kind in ("OWPredictions", "OWClassify"):
+        yield Step(node, Saw.OWN_CALLS, "made predictions", behind_models, _new_columns)
+    elif kind in ("OWTestAndScore", "OWCrossValidate", "OWCommittee"):
+        own = kind == "OWCommittee" or facts.get("resampling") in (ON_TRAINING_DATA, ON_TEST_DATA)
+        saw = Saw.OWN_CALLS if own else Saw.HELD_OUT_CALLS
+        yield Step(node, saw, "made predictions", seen, _new_columns)
+
+
+def _recipe_steps(node: Node, seen: list[Link]) -> Iterator[Step]:
+    steps = steps_of(node.outputs.get("preprocessor"))
+    if any(isinstance(getattr(step, "method", None), EntropyMDL) for step in steps):
+        yield Step(node, Saw.LABELS, "cut columns into bins", seen, _all_features)
+    elif any(isinstance(step, stock.SelectBestFeatures) for step in steps):
+        yield Step(node, Saw.LABELS, "chose columns", seen, _all_features, selects=True)
+    if fitted := [describe(step) for step in steps if isinstance(step, _FITTED_STOCK_STEPS)]:
+        yield Step(node, Saw.FEATURES, f"fitted {' and '.join(fitted)}", seen, _all_features)
+
+
+def _discretizing(node: Node, data: Link) -> Iterator[Step]:
+    methods = node.facts.get("methods", {})
+
+    def by_entropy(link: Link) -> frozenset[str]:
+        return frozenset(
+            name
+            for name in _refitted_columns(link)
+            if (methods.get(name, DEFAULT_METHOD) or methods.get(None)) == ENTROPY
+        )
+
+    if ENTROPY in methods.values():
+        yield Step(node, Saw.LABELS, "cut columns into bins", [data], by_entropy)
+    yield Step(node, Saw.FEATURES, "cut columns into bins", [data], _refitted_columns)
+
+
+def _made_from_the_class(link: Link) -> frozenset[str]:
+    data = link.source.data
+    if link.table is None or data is None or data.table is None:
+        return frozenset()
+    targets = {target.name for target in data.table.domain.class_vars}
+
+    def uses_class(name: str) -> bool:
+        column = link.table.domain[name]  # type: ignore[union-attr]
+        if not parents(column):  # an aggregate is named after its column
+            return name.rpartition(" - ")[0] in targets
+        return any(each.name in targets for each in ancestry([column]))
+
+    return frozenset(filter(uses_class, _new_columns(link)))

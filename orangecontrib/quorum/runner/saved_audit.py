@@ -1,0 +1,125 @@
+"""Auditing saved workflows, which may be anyone's. Call `confinement.prepare` before importing."""
+
+from collections.abc import Container
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+
+from orangecanvas.scheme import Scheme, SchemeNode
+from orangecanvas.scheme.readwrite import scheme_load
+
+from ..core.messages import cause_of, listed
+from ..diagnostics.audit.audit import CHECKED, Audit, audit
+from ..diagnostics.audit.findings import Grade
+from ..diagnostics.audit.scores import OUR_EVALUATORS, OUR_VIEWERS, PLOTS
+from ..widgets.workflow_graph import class_name, graph_of, kind_of
+from .application import widget_registry
+from .confinement import confine, forbid_pickles
+from .shuffled import IDLE
+from .stand_ins import build, stand_in
+from .workflow import LOADING, Workflow
+
+FOUND_A_LEAK, UNREADABLE = 3, 1
+MOST_SECONDS = 120
+FETCHING = ("OWDataSets", "OWSql")
+SCORING = (
+    *(*OUR_EVALUATORS, *IDLE, *PLOTS, "OWTestAndScore", "OWPredictions", "OWClassify"),
+    *OUR_VIEWERS,
+)
+# Orange's restricted loader lacks these holders of plain values, and so refuses every File widget.
+PLAIN_SETTINGS = [
+    *(
+        f"Orange.data.variable:{name}Variable"
+        for name in ("Continuous", "Discrete", "String", "Time")
+    ),
+    "Orange.data.variable:make_variable",
+    "Orange.widgets.data.owdiscretize:Methods",
+    "Orange.widgets.data.owdiscretize:VarHint",
+    *(
+        f"Orange.widgets.data.owfeatureconstructor:{name}Descriptor"
+        for name in ("Continuous", "Discrete", "String", "DateTime")
+    ),
+    "Orange.widgets.visualize.owfreeviz:InitType",
+    "Orange.widgets.visualize.owlinearprojection:Placement",
+]
+
+
+@dataclass(frozen=True)
+class Parsed:
+    """A scheme without widgets. `problems` are the parts of the file that were not loaded.
+
+    The `unset` nodes lost their settings, and would run on defaults that nobody chose.
+    """
+
+    path: Path
+    scheme: Scheme | None
+    problems: list[str]
+    unset: tuple[SchemeNode, ...] = ()
+
+
+def parse(path: Path) -> Parsed:
+    scheme, errors = Scheme(), list[Exception]()
+    scheme.set_runtime_env("basedir", str(path.parent.resolve()))
+    try:
+        with path.open("rb") as stream:
+            scheme_load(scheme, stream, widget_registry(), errors.append, **LOADING)
+    except Exception as error:  # any kind of file may have been handed in
+        return Parsed(path, None, [f"This is no readable workflow: {cause_of(error)}"])
+    lost = [getattr(getattr(error, "node", None), "title", cause_of(error)) for error in errors]
+    text = f"Not installed, or with settings that are unsafe to load: {listed(lost)}."
+    return Parsed(
+        path, scheme, [text] * bool(lost), tuple(e.node for e in errors if hasattr(e, "node"))
+    )
+
+
+def audit_scheme(saved: Scheme, unset: Container[SchemeNode]) -> Audit:
+    """Runs just the widgets that lead to a score, and of those only Orange's own and ours."""
+    ends = [node for node in saved.nodes if class_name(node) in SCORING]
+    needed = set(ends).union(*map(saved.upstream_nodes, ends))
+    kept = [node for node in saved.nodes if node in needed]
+    nodes = [
+        stand_in(node.description, node.title)
+        if kind_of(node) is None
+        or kind_of(node) in FETCHING
+        or (node in unset and not node.input_channels())
+        else SchemeNode(node.description, node.title, properties=node.properties)
+        for node in kept
+    ]
+    links = [
+        (
+            kept.index(link.source_node),
+            link.source_channel.id,
+            kept.index(link.sink_node),
+            link.sink_channel.id,
+        )
+        for link in saved.links
+        if link.enabled and link.sink_node in needed
+    ]
+    with Workflow(None) as workflow:
+        workflow.scheme.set_runtime_env("basedir", saved.get_runtime_env("basedir"))
+        build(workflow, nodes, links, (*IDLE, "OWTestAndScore", "OWCrossValidate", "OWChooseInCV"))
+        return audit(graph_of(workflow.settle(MOST_SECONDS).scheme, with_disabled_links=True))
+
+
+def audit_files(paths: list[Path], scratch: Path) -> int:
+    """Prints the findings, and returns the exit code."""
+    widget_registry()
+    confine(scratch)
+    if LOADING:
+        import_module("orangecanvas.utils.pickle").RestrictedUnpickler.EXTRA.extend(PLAIN_SETTINGS)
+    else:  # this Orange would load any pickle in a workflow
+        forbid_pickles()
+    files, code = list(map(parse, paths)), 0
+    forbid_pickles()
+    for parsed in files:
+        lines, result = list(parsed.problems), None
+        try:
+            result = None if parsed.scheme is None else audit_scheme(parsed.scheme, parsed.unset)
+        except Exception as error:  # one broken workflow must not end a folder's audit
+            lines.append(f"It could not be run: {cause_of(error)}")
+        print(parsed.path, *lines, *(result.lines() if result else ()), sep="\n  ", flush=True)
+        code = max(
+            code, UNREADABLE if result is None else FOUND_A_LEAK * bool(result.count(Grade.LEAK))
+        )
+    print(CHECKED)
+    return code

@@ -1,0 +1,39 @@
+"""Selecting and relinking widgets on the user's canvas."""
+
+from collections.abc import Iterable
+
+from AnyQt.QtWidgets import QApplication, QUndoStack
+from orangecanvas.document.commands import AddLinkCommand, RemoveLinkCommand, UndoCommand
+from orangecanvas.document.schemeedit import SchemeEditWidget
+from orangecanvas.scheme import Scheme, SchemeLink
+
+from ..diagnostics.audit.findings import Rewiring
+from ..diagnostics.audit.graph import Node
+
+
+def editor_of(scheme: Scheme) -> SchemeEditWidget | None:
+    editors = (each for each in QApplication.allWidgets() if isinstance(each, SchemeEditWidget))
+    return next((editor for editor in editors if editor.scheme() is scheme), None)
+
+
+def select_nodes(scheme: Scheme, nodes: Iterable[Node]) -> None:
+    if (editor := editor_of(scheme)) is None:
+        return
+    editor.scene().clearSelection()
+    for node in nodes:
+        if node.handle in scheme.nodes:
+            editor.scene().item_for_node(node.handle).setSelected(True)
+            editor.ensureVisible(node.handle)
+
+
+def rewire(scheme: Scheme, rewiring: Rewiring) -> None:
+    """As one step of Undo."""
+    step = UndoCommand("Move the recipe into the folds")
+    for link in rewiring.cut:
+        RemoveLinkCommand(scheme, link.handle, parent=step)
+    for source, output, sink, port in rewiring.made:
+        start = next(each for each in source.handle.output_channels() if each.id == output)
+        end = next(each for each in sink.handle.input_channels() if each.id == port)
+        AddLinkCommand(scheme, SchemeLink(source.handle, start, sink.handle, end), parent=step)
+    editor = editor_of(scheme)
+    (QUndoStack() if editor is None else editor.undoStack()).push(step)

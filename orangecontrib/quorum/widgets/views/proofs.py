@@ -1,0 +1,51 @@
+"""Each score on shuffled labels, as dots beside chance."""
+
+from collections.abc import Sequence
+
+from AnyQt.QtCore import QPointF, QRect, Qt
+from AnyQt.QtGui import QPainter, QPen
+
+from ...diagnostics.audit.shuffling import Proof
+from .drawing import CENTRE, GAP, RIGHT, line_height, text_width, write
+from .theme import Theme, held_out_colour, translucent
+
+
+class ProofPlot:
+    def __init__(self, proofs: Sequence[Proof]) -> None:
+        self.proofs = proofs
+
+    def width(self) -> int:
+        return 40 * line_height()
+
+    def height(self, _width: int) -> int:
+        return len(self.proofs) * (2 * line_height() + 2 * GAP) + 2 * line_height()
+
+    def paint(self, painter: QPainter, rect: QRect, theme: Theme) -> None:
+        line, top = line_height(), rect.top()
+        left, length = rect.left() + 4 * GAP, rect.width() - 8 * GAP
+        painter.setRenderHint(QPainter.Antialiasing)
+        for proof in self.proofs:
+            title = QRect(rect.left(), top, rect.width(), line)
+            write(painter, title, proof.text, theme.ink, RIGHT, bold=proof.leaks)
+            write(
+                painter,
+                title.adjusted(0, 0, -text_width(proof.text), 0),
+                proof.title,
+                theme.ink,
+                bold=True,
+            )
+            painter.fillRect(left, top + line + 2, length, line, theme.shade(0.1))
+            y, chance = top + 1.5 * line + 2, left + length * proof.chance
+            painter.setPen(QPen(theme.ink, 2))
+            painter.drawLine(QPointF(chance, y - line / 2), QPointF(chance, y + line / 2))
+            painter.setPen(Qt.NoPen)
+            painter.setBrush(translucent(held_out_colour(proof.leaks), 0.7))
+            for score in proof.scores:
+                painter.drawEllipse(QPointF(left + length * max(score, 0), y), 5, 5)
+            top += 2 * line + 2 * GAP
+        for step in range(5):
+            label = QRect(left + length * step // 4 - 4 * GAP, top - GAP, 8 * GAP, line)
+            write(painter, label, f"{25 * step}%", theme.shade(0.7), CENTRE)
+        axis = "Balanced accuracy" if all(proof.chance for proof in self.proofs) else "Score"
+        caption = f"{axis} on shuffled labels. A dot is one shuffle, and the line is chance."
+        write(painter, QRect(left, top + line - GAP, length, line), caption, theme.ink, CENTRE)

@@ -1,0 +1,132 @@
+"""The rules on plain graphs, without Qt."""
+
+import subprocess
+import sys
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import pytest
+from Orange.data import Table
+
+from orangecontrib.quorum import SelectFeatures, load_dataset, make_noise
+from orangecontrib.quorum.diagnostics.audit.audit import audit
+from orangecontrib.quorum.diagnostics.audit.findings import Grade
+from orangecontrib.quorum.diagnostics.audit.graph import LEARNER, MODEL, RESULTS, Link, Node
+from orangecontrib.quorum.diagnostics.audit.rules import RULES
+from orangecontrib.quorum.diagnostics.audit.shuffling import shuffled
+from tests.tables import changed, wine
+from tools import simulated
+from tools.make_rules import page
+
+NOISE = make_noise(60, 20)
+
+
+def chain(*stops, **facts):
+    """Each stop is a kind and the table that it sends. The last goes to Test and Score."""
+    nodes = [Node(kind, kind, {"data": table}) for kind, table in stops]
+    nodes.append(Node("Test", "OWTestAndScore", facts=facts))
+    for source, sink in pairwise(nodes):
+        Link(source, "data", sink, "data")
+    return nodes
+
+
+def file(table):
+    return chain(("OWFile", table))
+
+
+def with_test_file(nodes, *stops):
+    *tested, _ = chain(*stops)
+    tested[-1].links_out.clear()
+    Link(tested[-1], "data", nodes[-1], "test_data")
+    return nodes + tested
+
+
+def own_predictions():
+    called = simulated.with_column(NOISE, "call", NOISE.X[:, 0], "numbers", feature=True)
+    nodes, tree = chain(("OWFile", NOISE), ("OWPredictions", called)), Node("Tree", "OWTreeLearner")
+    Link(nodes[0], "data", tree, "data")
+    Link(tree, "model", nodes[1], "predictors", MODEL)
+    return [*nodes, tree]
+
+
+def picked_rows():
+    nodes = chain(("OWFile", NOISE), ("OWConfusionMatrix", NOISE[:40]))
+    nodes[1].inputs[0].carries = RESULTS
+    return nodes
+
+
+def many_learners():
+    nodes = file(NOISE)
+    for number in range(4):
+        Link(Node(f"Learner {number}", "OWKNNLearner"), "learner", nodes[1], "learner", LEARNER)
+    return nodes
+
+
+FRESH = make_noise(60, 20, seed=1)
+SCORES = simulated.with_column(FRESH, "PC1", FRESH.X[:, 0], "numbers", feature=True)
+IN_BATCH = np.arange(120) % 40 < np.repeat([4, 20, 36], 40)
+BAD = [
+    chain(("OWFile", NOISE), resampling=4),
+    own_predictions(),
+    chain(
+        ("OWFile", NOISE),
+        ("OWRank", SelectFeatures(3)(NOISE)),
+        ("OWDataSampler", SelectFeatures(3)(NOISE)[:30]),
+    ),
+    picked_rows(),
+    with_test_file(chain(("OWFile", NOISE), resampling=5), ("OWFile", FRESH), ("OWPCA", SCORES)),
+    chain(("OWFile", FRESH), ("OWPCA", SCORES)),
+    file(NOISE[np.arange(90) % 60]),
+    file(simulated.with_near_copies(NOISE)),
+    file(simulated.patients()),
+    file(simulated.walks()),
+    file(simulated.batched(np.arange(120) // 40, IN_BATCH)),
+    file(simulated.with_column(NOISE, "drug", NOISE.Y, feature=True)),
+    many_learners(),
+]
+
+
+@pytest.mark.parametrize(
+    ("rule", "nodes"), list(zip(RULES, BAD, strict=True)), ids=[r.name for r in RULES]
+)
+def test_each_rule_alone_finds_its_bad_example(rule, nodes):
+    (verdict,) = [each for each in audit(nodes).verdicts if each.score.node.title == "Test"]
+    assert [found for found, _ in verdict.findings] == [rule]
+    assert rule.grades.startswith(str(verdict.grade))
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        *map(Table, ["iris", "zoo", "titanic", "heart_disease", "housing"]),
+        *map(load_dataset, ["khan-train", "gds360", "yeast"]),
+        *(wine(), simulated.mostly_zeros(), NOISE.to_sparse(), NOISE[:1], NOISE[:0]),
+        changed(NOISE, Y=NOISE.Y * np.nan),
+    ],
+)
+def test_ordinary_data_gets_no_leak(table):
+    assert audit(file(table)).count(Grade.LEAK) == 0
+
+
+def test_rows_are_followed_through_a_widget_that_numbers_them_anew():
+    reduced = SelectFeatures(3)(NOISE)
+    renumbered = Table.from_numpy(reduced.domain, reduced.X, reduced.Y)
+    (verdict,) = audit(chain(("OWFile", NOISE), ("OWRank", reduced), (None, renumbered))).verdicts
+    assert verdict.grade is Grade.LEAK and len(verdict.unchecked) == 1
+
+
+def test_labels_are_shuffled_by_patient_in_any_role():
+    data = simulated.patients()
+    mixed = shuffled(data, {"class"}, 0)
+    assert (mixed.Y != data.Y).any() and not np.ptp(mixed.Y.reshape(-1, 4), axis=1).any()
+    assert sorted(shuffled(data, {"x1"}, 0).X[:, 0]) == sorted(data.X[:, 0])
+
+
+def test_the_manuals_page_is_made_from_the_rules():
+    assert (Path(__file__).parents[2] / "doc" / "rules.md").read_text("utf-8") == page()
+
+
+def test_the_rules_need_no_qt():
+    script = "import sys; sys.modules['AnyQt'] = None; import tools.make_rules"
+    assert subprocess.call([sys.executable, "-c", script]) == 0

@@ -1,0 +1,24 @@
+"""Write doc/rules.md from the audit's rules: `python -m tools.make_rules`."""
+
+from pathlib import Path
+
+from orangecontrib.quorum.diagnostics.audit.rules import RULES
+
+OPENING = """# The audit's rules
+
+[Workflow Audit](widgets/workflow-audit.md) applies these to every score on the canvas, and our \
+evaluators to what lies before them. A **leak** makes a score worthless. A **risk** may, and only \
+you can tell. A **note** is seldom worth more than a sentence in your methods.
+"""
+
+
+def page() -> str:
+    return OPENING + "".join(
+        f"\n## {rule.name}\n\n{rule.cause}\n\n"
+        f"- Grade: {rule.grades}.\n- Bad: {rule.bad}.\n- Good: {rule.good}.\n"
+        for rule in RULES
+    )
+
+
+if __name__ == "__main__":
+    (Path(__file__).parents[1] / "doc" / "rules.md").write_text(page(), encoding="utf-8")
