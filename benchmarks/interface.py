@@ -17,8 +17,9 @@ from Orange.classification import LogisticRegressionLearner
 from Orange.data import Domain, StringVariable, Table
 
 from orangecontrib import quorum
+from orangecontrib.quorum.datasets.simulated import simulate
+from orangecontrib.quorum.lessons import all_lessons
 from orangecontrib.quorum.runner.application import application
-from orangecontrib.quorum.runner.lessons import all_lessons
 from orangecontrib.quorum.runner.workflow import Workflow
 from orangecontrib.quorum.widgets.views.grid import HEADER
 from tools.canvas import Canvas
@@ -28,6 +29,10 @@ from .sets import as_table, print_header, print_row
 from .timing import duration, timed
 
 PLOT, MATRIX = "Classification Plot", "Unknown-Aware Confusion Matrix"
+SETTINGS: dict[str, dict[str, Any]] = {
+    "Leakage Check": {"permutations": 19},
+    "Choose in CV": {"feature_counts": "5, 10, 20"},
+}
 START_UP = """
 import time
 import Orange.widgets
@@ -58,13 +63,18 @@ def jobs(data: Table) -> Iterator[tuple[str, dict[str, Any]]]:
     yield "Select Features", {"Data": data}
     yield "Preprocess in CV", {"Learner": logistic, "Preprocessor": select, "Data": data}
     yield "Cross-Validate", {"Learner": quorum.PreprocessInCV(logistic, [select]), "Data": data}
+    yield "Choose in CV", {"Learner": logistic, "Data": data}
+    yield "Decision Map", {"Data": data}
     yield "Leakage Check", {"Learner": logistic, "Preprocessor": select, "Data": data}
     yield "Overfitting Curves", {"Learner": committee, "Data": data}
 
 
-def follow(canvas: Any, widget: Any, act: Callable[[], object]) -> tuple[float, float]:
+def follow(
+    canvas: Any, widget: Any, act: Callable[[], object], collect: bool = True
+) -> tuple[float, float]:
     """Seconds from input to output, and the longest that the GUI thread did not answer."""
-    gc.collect()  # of earlier jobs' garbage
+    if collect:
+        gc.collect()  # of earlier jobs' garbage
     beats = [time.perf_counter()]
     timer = QTimer(interval=1, timeout=lambda: beats.append(time.perf_counter()))
     timer.start()
@@ -78,7 +88,7 @@ def follow(canvas: Any, widget: Any, act: Callable[[], object]) -> tuple[float, 
 
 
 def connected(canvas: Any, name: str, inputs: dict[str, Any]) -> Any:
-    widget = canvas.add(name, **({"permutations": 19} if name == "Leakage Check" else {}))
+    widget = canvas.add(name, **SETTINGS.get(name, {}))
     widget.show()
     widget.resize(widget.sizeHint())
     return canvas.feed(widget, dict.fromkeys(inputs))
@@ -149,6 +159,39 @@ def print_linked(data: Table) -> None:
         print_row("Move the slider, with a matrix linked (longest pause)", duration(max(pauses)))
 
 
+def print_map() -> None:
+    print_header("Decision Map, 300 rows", "First redrawn", "Final")
+    with Canvas() as canvas:
+        widget = connected(canvas, "Decision Map", {})
+        canvas.feed(widget, {"Data": simulate("moons", 300, 0.1, 0)})
+        drawn, display = list[float](), widget.view.display
+        widget.view.display = lambda plot: (
+            display(plot),
+            widget.view.repaint(),
+            drawn.append(time.perf_counter()),
+        )
+        for name, slider, places in (
+            ("Hidden units, 4 to 32", "hidden_units", range(3, 10)),
+            ("Weight penalty", "penalty", range(1, 10, 2)),
+            ("Training rows", "rows", range(3, 8)),
+            ("Votes required", "required", range(7, 10)),
+        ):
+            times = []
+            for place in places:
+                drawn.clear()
+                start = time.perf_counter()
+                follow(
+                    canvas, widget, partial(widget.sliders[slider].setValue, place), collect=False
+                )
+                times.append((drawn[0] - start, drawn[-1] - start))
+            print_row(
+                name,
+                *(f"{duration(min(t))} to {duration(max(t))}" for t in zip(*times, strict=True)),
+            )
+            widget.sliders["hidden_units"].setValue(5)
+            canvas.settle()
+
+
 def print_start_up() -> None:
     runs = (
         subprocess.check_output([sys.executable, "-c", START_UP], stderr=subprocess.DEVNULL)
@@ -180,6 +223,7 @@ def run() -> None:
     )
     print_clicks(tall)
     print_linked(tall)
+    print_map()
     print_cancel(tall)
     print_start_up()
     print_lessons()

@@ -7,7 +7,7 @@ import pytest
 
 from orangecontrib import quorum
 from orangecontrib.quorum.core import limits
-from orangecontrib.quorum.runner.lessons import all_lessons
+from orangecontrib.quorum.lessons import all_lessons
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "doc").rglob("*.md"))]

@@ -24,11 +24,11 @@ def run(*arguments, folder):
     return subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
 
 
-def test_the_category_has_ten_widgets_with_icons(registry):
+def test_the_category_has_all_widgets_with_icons(registry):
     from orangecanvas.resources import icon_loader
 
     widgets = registry.widgets("Quorum")
-    assert len(widgets) == 10
+    assert len(widgets) == 14
     for description in (registry.category("Quorum"), *widgets):
         assert icon_loader.from_description(description).find(description.icon)
     if any(each.name == "Orange3-Educational" for each in distributions()):
@@ -53,7 +53,7 @@ def test_the_lessons_are_among_the_example_workflows(registry):
     from orangecanvas.application.examples import workflows
 
     ours = [each.abspath() for each in workflows() if "quorum" in each.package.__name__]
-    assert len(ours) == 15
+    assert len(ours) == 29
     assert Path(ours[0]).name == "01-khan-committee.ows"
 
 
@@ -68,12 +68,10 @@ def test_the_metadata_is_what_the_add_on_dialog_expects():
 def test_every_data_set_loads():
     from orangecontrib.quorum import load_dataset
 
-    assert [len(load_dataset(name)) for name in ("khan-train", "khan-test", "gds360", "yeast")] == [
-        63,
-        25,
-        24,
-        186,
-    ]
+    assert [
+        len(load_dataset(name))
+        for name in ("khan-train", "khan-test", "gds360", "bladder", "yeast")
+    ] == [63, 25, 24, 57, 186]
 
 
 def test_the_main_job_runs_without_a_display(tmp_path):
@@ -81,7 +79,7 @@ def test_the_main_job_runs_without_a_display(tmp_path):
     assert done.returncode == 0, done.stderr
     assert re.search(r"Accuracy: \d+% \(\d+ of 20\)", done.stdout)
     pictures = {path.name for path in (tmp_path / "quorum-pictures").iterdir()}
-    assert pictures == {"canvas.png", "classification-plot.png", "confusion-matrix.png"}
+    assert pictures == {"canvas.png", "classification-plot.png", "unknown-aware-matrix.png"}
 
 
 def test_a_mistyped_lesson_lists_the_real_ones(tmp_path):

@@ -2,21 +2,28 @@
 
 import contextlib
 import re
+from itertools import combinations
 
 import numpy as np
 import pytest
 from AnyQt.QtCore import QEvent
-from AnyQt.QtWidgets import QApplication, QDialog
+from AnyQt.QtWidgets import QApplication, QComboBox, QDialog
 from Orange.classification import KNNLearner, LogisticRegressionLearner, TreeLearner
 from Orange.evaluation import CA, CrossValidation
+from orangecanvas.scheme import Scheme
+from orangecanvas.scheme.readwrite import scheme_load
 from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
 from orangecontrib import quorum
+from orangecontrib.quorum.datasets.lesson_text import parse_lesson
+from orangecontrib.quorum.lessons import all_lessons, find_lesson
 from orangecontrib.quorum.runner.application import widget_registry
-from orangecontrib.quorum.runner.lessons import all_lessons, find_lesson
 from orangecontrib.quorum.runner.results import score_lines
-from tests.tables import changed
+from orangecontrib.quorum.runner.workflow import LOADING
+from orangecontrib.quorum.widgets.owdecisionmap import HIDDEN_UNITS, PENALTIES
+from tests.reading import choose
+from tests.tables import calls, changed
 from tools.canvas import Canvas
 from tools.workflows import SAVING
 
@@ -30,6 +37,7 @@ def lesson(name, warnings=0):
         assert canvas.messages("Error") == []
         assert len(canvas.messages("Warning")) == warnings
         yield canvas
+        assert canvas.messages("Error") == []
 
 
 def accuracy(canvas, title):
@@ -46,114 +54,205 @@ def test_every_lesson_has_a_test():
         assert f"test_{path.stem[3:].replace('-', '_')}" in globals()
 
 
+def enter(canvas, title, **values):
+    """As a student would, through the window's controls."""
+    for name, value in values.items():
+        control = getattr(canvas[title].controls, name)
+        if isinstance(value, bool):
+            assert control.isChecked() != value
+            control.click()
+        else:
+            control.setValue(value)
+            control.editingFinished.emit()
+        canvas.settle()
+
+
+def pick(canvas, combo, text):
+    choose(combo, text)
+    canvas.settle()
+
+
+def combo_with(widget, text):
+    return next(combo for combo in widget.findChildren(QComboBox) if combo.findText(text) >= 0)
+
+
+def matrix_of(canvas, title="Unknown-Aware Matrix"):
+    return canvas.settle()[title].grid.confusion
+
+
+def over_shuffles(canvas, count, *titles):
+    scores = []
+    for _ in range(count):
+        canvas["Shuffled tumours"].shuffle_button.click()
+        scores.append([accuracy(canvas.settle(), title) for title in titles])
+    return np.mean(scores, axis=0)
+
+
+def leaks_in(canvas):
+    widget = canvas.add("Workflow Audit")
+    canvas.settle().wait_for(lambda: widget.result and widget.nodes)
+    return widget, [row[3] for row in widget.result.rows() if row[1] == "Leak"]
+
+
+def relink(canvas, source, output, sink):
+    (old,) = [
+        k
+        for k in canvas.scheme.find_links(sink_node=canvas.node(canvas[sink]))
+        if k.sink_channel.name == "Data"
+    ]
+    canvas.scheme.remove_link(old)
+    canvas.link(canvas[source], output, canvas[sink], "Data")
+    canvas.settle()
+
+
 def test_khan_committee():
     with lesson("khan-committee") as canvas:
-        counts = canvas.output("Confusion Matrix", "Counts").get_column("Count").reshape(5, 5)
-        assert counts[:4, :4].trace() >= 18
-        assert counts[4].sum() == 5
-        assert canvas["Classification Plot"].view.grid.rows == 25
+        usual, plot = matrix_of(canvas), canvas["Classification Plot"]
+        assert (usual.correct.part, usual.wrong.part, usual.outsiders_refused.part) == (19, 1, 3)
+        called = dict(zip(plot.data.get_column("sample"), calls(plot.data), strict=True))
+        assert called["TEST-9"] == called["TEST-13"] == "RMS"
+        plot.slider.setValue(10)
+        assert matrix_of(canvas).wrong.part == 0 and matrix_of(canvas).correct.part < 19
 
 
 def test_cross_validation():
     with lesson("02") as canvas:
-        errors = canvas.output("Confusion Matrix", "Selected Data")
+        errors, test = canvas.output("Confusion Matrix", "Selected Data"), canvas["Test and Score"]
         assert len(errors) == round(186 * (1 - accuracy(canvas, "Test and Score"))) == 2
         assert set(canvas["Scatter Plot"].subset_data.ids) == set(errors.ids)
+        for folds in ("2", "20"):
+            pick(canvas, test.controls.n_folds, folds)
+            assert accuracy(canvas, "Test and Score") > 0.97
 
 
 def test_testing_on_training_data():
     with lesson("testing-on-training") as canvas:
-        assert accuracy(canvas, "True predictions") > 0.95
-        assert accuracy(canvas, "Shuffled predictions") > 0.95
-        sizes = [
-            canvas.output(f"{kind} tree", "Model").node_count() for kind in ("True", "Shuffled")
-        ]
+        kinds = "True", "Shuffled"
+        assert min(accuracy(canvas, f"{kind} predictions") for kind in kinds) > 0.95
+        sizes = [canvas.output(f"{kind} tree", "Model").node_count() for kind in kinds]
         assert sizes[1] > 4 * sizes[0]
         plot = canvas["Shuffled distributions"]
         assert (plot.var.name, plot.cvar.name) == ("Tree", "function")
+        for kind in kinds:
+            enter(canvas, f"{kind} tree", max_depth=2)
+        assert accuracy(canvas, "True predictions") > 0.95
+        assert accuracy(canvas, "Shuffled predictions") == pytest.approx(0.66, abs=0.03)
 
 
 def test_held_out_testing():
     with lesson("held-out") as canvas:
-        assert 0.35 < accuracy(canvas, "Predictions") < RIBOSOMAL
-        assert 0.35 < accuracy(canvas, "Test and Score") < RIBOSOMAL
+        titles = "Predictions", "Test and Score"
+        assert all(0.4 < accuracy(canvas, title) < 0.6 for title in titles)
+        enter(canvas, "Randomize", shuffle_class=False)
+        assert all(accuracy(canvas, title) > 0.88 for title in titles)
 
 
 def test_selection_before_cv():
     with lesson("selection-before") as canvas:
-        assert accuracy(canvas, "True labels") > RESISTANT + 0.15
-        assert accuracy(canvas, "Shuffled labels") > RESISTANT + 0.1
+        assert accuracy(canvas, "True labels") > 0.9
+        assert over_shuffles(canvas, 10, "Shuffled labels") == pytest.approx(0.9, abs=0.05)
+        assert len(canvas["Lesson Guide"].tally) == 11
+        canvas["Lesson Guide"].grab()
 
 
 def test_selected_against_all():
     with lesson("against-all") as canvas:
-        assert accuracy(canvas, "All genes") == pytest.approx(RESISTANT, abs=0.05)
-        assert accuracy(canvas, "10 genes") > RESISTANT + 0.1
+        few, every = over_shuffles(canvas, 4, "10 genes", "All genes")
+        assert few > 0.8 and every < RESISTANT + 0.05
+        audit, leaks = leaks_in(canvas)
+        assert leaks == ["Select Features"]
+        audit.view.cards[0].mend_button.click()
+        assert over_shuffles(canvas, 4, "10 genes") < RESISTANT + 0.05
 
 
 def test_selection_inside_cv():
     with lesson("selection-inside") as canvas:
-        assert accuracy(canvas, "Test and Score") < RESISTANT + 0.05
-        assert accuracy(canvas, "Cross-Validate") < RESISTANT + 0.05
+        titles = "Test and Score", "Cross-Validate"
+        assert all(accuracy(canvas, title) < RESISTANT + 0.1 for title in titles)
         assert len(canvas.output("Cross-Validate", "Selected Features")) > 30
+        enter(canvas, "Shuffled tumours", shuffled=False)
+        assert all(0.62 < accuracy(canvas, title) < 0.8 for title in titles)
 
 
 def test_leakage_check():
     with lesson("leakage-check") as canvas:
-        score, inside, shuffled, _ = canvas.output("Leakage Check", "Scores").X.T[:4]
-        assert score[(shuffled == 1) & (inside == 0)].mean() > 0.75
-        assert score[(shuffled == 1) & (inside == 1)].mean() == pytest.approx(0.5, abs=0.08)
+        result = canvas["Leakage Check"].result
+        assert result.before.scores[1:].mean() > max(0.9, result.inside.scores[0])
+        assert result.inside.scores[1:].mean() == pytest.approx(0.5, abs=0.08)
+        enter(canvas, "Leakage Check", permutations=100)
+        assert 0.01 < canvas["Leakage Check"].result.p_value < 0.2
 
 
 def test_clusters_in_noise():
+    def parted(rows):
+        plot = canvas[f"t-SNE, {rows} rows"]
+        pick(canvas, plot.controls.attr_color, "class")
+        return separation(plot.get_embedding(), plot.data.Y)
+
     with lesson("clusters") as canvas:
-        same, new = (canvas.output(f"t-SNE, {rows} rows", "Data") for rows in ("same", "new"))
-        assert separation(same.metas[:, :2].astype(float), same.Y) > 0.8
-        assert separation(new.metas[:, :2].astype(float), new.Y) < 0.65
+        assert canvas["t-SNE, same rows"].attr_color is canvas["t-SNE, new rows"].attr_color is None
+        assert parted("same") > 0.8 > 0.65 > parted("new")
+        enter(canvas, "Noise", informative=10)
+        assert parted("new") > 0.85
+
+
+def best_separation(data):
+    """Of all pairs of columns, by the nearest neighbours, as Orange's search goes."""
+    X, best = np.nan_to_num((data.X - np.nanmean(data.X, 0)) / np.nanstd(data.X, 0)), 0
+    gaps = np.square(X[:, None] - X) + 1e9 * np.eye(len(X))[:, :, None]
+    for first, second in combinations(range(X.shape[1]), 2):
+        nearest = np.argpartition(gaps[:, :, first] + gaps[:, :, second], 3)[:, :3]
+        best = max(best, np.mean(data.Y[nearest] == data.Y[:, None]))
+    return best
 
 
 def test_informative_projections():
     with lesson("projections") as canvas:
-        scores = []
-        for title in ("True labels", "Shuffled labels"):
-            data, axes = canvas.output(title, "Data"), canvas.output(title, "Features")
-            assert [axis.name for axis in axes] == ["diau f", "spo- mid"]
-            scores.append(separation(np.column_stack([data.get_column(a) for a in axes]), data.Y))
-        assert scores[0] > 0.95
-        assert scores[1] < RIBOSOMAL + 0.03
+        true, mixed = canvas["True labels"], canvas["Shuffled labels"]
+        np.testing.assert_array_equal(true.get_embedding(), mixed.get_embedding())
+        assert separation(true.get_embedding(), true.data.Y) > 0.95
+        assert best_separation(mixed.data) < RIBOSOMAL
+        pick(canvas, canvas["Yeast"].dataset_choice, "Seeded noise")
+        enter(canvas, "Yeast", rows=20, columns=100)
+        assert best_separation(mixed.data) > 0.8
 
 
 def test_overtraining():
     with lesson("overtraining") as canvas:
+        window = canvas["Curves, no penalty"]
         loose, tight = (
-            canvas.output(f"Curves, {kind} penalty", "Curves")
-            .X[:, 2:]
-            .reshape(-1, 10, 2)
-            .mean(axis=1)
-            for kind in ("no", "with")
+            each.result.held_out.mean(axis=1) for each in (window, canvas["Curves, with penalty"])
         )
-        assert loose[-1, 0] < 0.01
-        assert loose[-1, 1] > 2 * loose[:, 1].min()
-        assert tight[-1, 1] - tight[-1, 0] < 0.25
+        assert window.result.training[-1].mean() < 0.01
+        assert loose[-1] > 2 * loose.min() and tight[-1] < 1.2 * tight.min()
+        pick(canvas, window.axis_choice, "Weight penalty")
+        gaps = (window.result.held_out - window.result.training).mean(axis=1)
+        assert window.result.best < gaps.argmin() == len(gaps) - 1
+        pick(canvas, window.axis_choice, "Training rows")
+        losses = window.result.held_out.mean(axis=1)
+        assert losses[-3:].mean() < losses[:3].mean()
 
 
 def test_khan_gene_panel():
     with lesson("gene-panel") as canvas:
-        usual = canvas["Confusion Matrix"].grid.confusion
+        usual = matrix_of(canvas)
         canvas["Classification Plot"].slider.setValue(10)
-        strict = canvas.settle()["Confusion Matrix"].grid.confusion
         assert usual.accuracy >= 0.8
-        assert strict.coverage < usual.coverage
-        assert strict.wrong.part <= usual.wrong.part
+        assert matrix_of(canvas).coverage < usual.coverage
+        assert matrix_of(canvas).wrong.part <= usual.wrong.part
+        assert len(canvas.output("Committee", "Columns Used")) > 8
+        enter(canvas, "Committee", shared_panel=True)
+        assert len(canvas.output("Committee", "Columns Used")) == 8
 
 
 def test_khan_outsiders():
     with lesson("outsiders") as canvas:
-        alone, checked = (
-            canvas[f"Matrix, {kind}"].grid.confusion for kind in ("vote alone", "with check")
-        )
+        alone, checked = (matrix_of(canvas, f"Matrix, {k}") for k in ("vote alone", "with check"))
         assert alone.outsiders_refused.part < 4 <= checked.outsiders_refused.part
-        assert checked.wrong.part <= alone.wrong.part  # doc/methods.md reports the one wrong call
+        assert checked.accuracy > alone.accuracy
+        enter(canvas, "With the check", accepted_loss=30)
+        strict = matrix_of(canvas, "Matrix, with check")
+        assert strict.outsiders_refused.part == 5 and strict.refused.part >= 5
 
 
 def test_repeated_patients():
@@ -161,13 +260,186 @@ def test_repeated_patients():
         assert "This split leaks" in canvas.messages("Warning")[0]
         assert accuracy(canvas, "Folds by row") > 0.95
         assert accuracy(canvas, "Folds by patient") < 0.65
+        enter(canvas, "Patients", rows_per_patient=1)
+        assert accuracy(canvas, "Folds by row") == accuracy(canvas, "Folds by patient") < 0.6
 
 
 def test_oversampling():
     with lesson("oversampling") as canvas:
-        score, inside, shuffled, _ = canvas.output("Leakage Check", "Scores").X.T[:4]
-        assert score[(shuffled == 0) & (inside == 0)] > 0.8
-        assert accuracy(canvas, "Cross-Validate") < 0.75
+        check = canvas["Leakage Check"]
+        assert check.result.before.scores[0] > 0.8 > 0.6 > check.result.inside.scores[0]
+        pick(
+            canvas,
+            combo_with(canvas["Preprocess in CV"], "Undersample large classes"),
+            "Undersample large classes",
+        )
+        assert "No leak was found" in check.judgement[0] and "adds" not in check.judgement[0]
+
+
+def test_your_own_study():
+    with lesson("own-study") as canvas:
+        pick(canvas, combo_with(canvas["Ranks"], "Rank within samples"), "No")
+        cohort = canvas["First cohort"]
+        cohort.remove_all()
+        cohort.add_row(cohort.data.domain["sepal width"], 2, ["3.3"])
+        cohort.conditions_changed()
+        assert matrix_of(canvas).accuracy > 0.8
+        assert "We evaluated 2 classifiers" in canvas["Cross-Validate"].methods.text()
+
+
+def test_decision_map():
+    def errors(slider=None, values=(), value=None):
+        if slider:
+            widget.sliders[slider].setValue(values.index(value))
+        canvas.settle()
+        return np.array([each.errors.value for each in widget._shown().confusions()])
+
+    with lesson("decision-map") as canvas:
+        widget, runs = canvas["Decision Map"], []
+        for _ in range(4):  # the first deal, and "a few times"
+            errors("penalty", PENALTIES, 0)
+            runs.append(
+                [
+                    errors("hidden_units", HIDDEN_UNITS, 1),
+                    errors("hidden_units", HIDDEN_UNITS, 32),
+                    errors("penalty", PENALTIES, 0.1),
+                ]
+            )
+            widget.resample()
+        for simple, free, tamed in (runs[0], np.mean(runs, axis=0)):
+            assert simple.min() >= 0.2 and free[0] < 0.06 and free[1] >= simple[1]
+            assert tamed[0] > free[0] and tamed[1] < free[1]
+
+
+def test_bladder_batches():
+    with lesson("bladder", warnings=1) as canvas:
+        assert accuracy(canvas, "Test and Score") == pytest.approx(0.95, abs=0.03)
+        assert "batch" in [column.name for column in canvas["Distributions"].controls.var.model()]
+        pick(canvas, canvas["Cross-Validate"].group_choice, "batch")
+        assert accuracy(canvas, "Cross-Validate") == pytest.approx(0.8, abs=0.05)
+
+
+def test_best_of_many():
+    with lesson("best-of-many") as canvas:
+        scores = []
+        for seed in range(5):
+            enter(canvas, "Noise", seed=seed)
+            scores.append(
+                [
+                    canvas["Choose in CV"].result.result.scores.max(),
+                    accuracy(canvas, "Cross-Validate"),
+                ]
+            )
+        assert np.mean(scores, axis=0) == pytest.approx([0.62, 0.5], abs=0.05)
+        assert len(set(canvas["Cross-Validate"].result.validation.choices)) > 2
+
+
+def test_late_column():
+    with lesson("late-column") as canvas:
+        assert accuracy(canvas, "Test and Score") > 0.98 and accuracy(canvas, "Predictions") == 0.5
+        columns = canvas["Select Columns"]
+        assert columns.used_attrs.pop(-1).name == "antibiotics"
+        columns.commit.now()
+        for title in ("Test and Score", "Predictions"):
+            assert accuracy(canvas.settle(), title) == pytest.approx(0.75, abs=0.05)
+
+
+def test_time():
+    with lesson("21") as canvas:
+        pick(canvas, canvas["Scatter Plot"].cb_attr_x, "day")
+        interval = canvas["Cross-Validate"].result.validation.held_out.accuracy_interval
+        assert accuracy(canvas, "Test and Score") > 0.9 and interval.low < 0.5 < interval.high
+
+
+def test_shifted_cohort():
+    with lesson("shifted", warnings=1) as canvas:
+        assert accuracy(canvas, "Cross-Validate") > 0.9
+        canvas["Classify"].accept_box.click()
+        assert matrix_of(canvas).recalls[1].value < 0.1
+        pick(
+            canvas,
+            combo_with(canvas["Preprocess in CV"], "Rank within samples"),
+            "Rank within samples",
+        )
+        assert matrix_of(canvas).accuracy > 0.9 and not canvas.messages("Warning")
+
+
+def test_error_target():
+    with lesson("error-target") as canvas:
+        plain = matrix_of(canvas)
+        assert plain.wrong.value == pytest.approx(1 / 7, abs=0.02) and plain.refused.value < 0.05
+        enter(canvas, "Committee", limit_errors=True)
+        assert matrix_of(canvas).wrong.value < 0.06
+        assert matrix_of(canvas).refused.value == pytest.approx(0.25, abs=0.08)
+        enter(canvas, "Committee", max_error=1)
+        assert matrix_of(canvas).wrong.value < 0.02 and matrix_of(canvas).refused.value > 0.5
+
+
+def solve(number, score, culprit, mend):
+    """The audit blames the culprit, and once mended the score is near the one on fresh rows."""
+    with lesson(number) as canvas:
+        audit, leaks = leaks_in(canvas)
+        assert len(leaks) == 1 and culprit in leaks[0]
+        assert accuracy(canvas, score) > accuracy(canvas, "On fresh rows") + 0.15
+        score = mend(canvas) or score
+        assert accuracy(canvas, score) == pytest.approx(accuracy(canvas, "On fresh rows"), abs=0.14)
+        canvas.wait_for(lambda: audit.result and "leak" not in audit.result.summary())
+
+
+def raw_rows(canvas):
+    relink(canvas, "Samples", "Data", "Test and Score")
+
+
+def test_find_the_leak_a():
+    solve("24", "Test and Score", "Preprocess", raw_rows)
+
+
+def test_find_the_leak_b():
+    solve("25", "Test and Score", "Data Sampler", raw_rows)
+
+
+def test_find_the_leak_c():
+    with lesson("26") as canvas:
+        assert leaks_in(canvas)[1] == []
+        assert accuracy(canvas, "Predictions") == pytest.approx(
+            accuracy(canvas, "On fresh rows"), abs=0.06
+        )
+
+
+def test_find_the_leak_d():
+    solve(
+        "27",
+        "Predictions",
+        "Test rows",
+        lambda c: relink(c, "Training rows", "Remaining Data", "Predictions"),
+    )
+
+
+def test_find_the_leak_e():
+    def by_patient(canvas):
+        canvas.remove(canvas["Test and Score"])
+        widget = canvas.add("Cross-Validate")
+        canvas.link(canvas["Samples"], "Data", widget, "Data")
+        canvas.link(canvas["kNN"], "Learner", widget, "Learner")
+        return canvas.settle().node(widget).title
+
+    solve("28", "Test and Score", "Test and Score", by_patient)
+
+
+def test_find_the_leak_f():
+    solve("29", "Test and Score", "Clean up", raw_rows)
+
+
+def test_the_guides_lead_through_every_lesson_and_no_canvas_gives_a_number_away():
+    seen, name = [], "1"
+    while name:
+        with find_lesson(name).open("rb") as stream:
+            scheme = scheme_load(Scheme(), stream, widget_registry(), **LOADING)
+        (guide,) = [node for node in scheme.nodes if node.title == "Lesson Guide"]
+        seen.append(find_lesson(name))
+        name = parse_lesson(guide.properties["text"]).next
+        assert "%" not in scheme.annotations[0].text + scheme.description
+    assert sorted(seen) == all_lessons()
 
 
 def shuffled(name, seed):
@@ -248,6 +520,6 @@ def test_the_main_window_opens_every_lesson_without_a_dialog(monkeypatch):
     for path in all_lessons():
         scheme = window.new_scheme_from(str(path))
         assert re.match(rf"Quorum {int(path.stem[:2])}: ", scheme.title)
-        assert len(scheme.annotations) == 5
+        assert len(scheme.annotations) == 1
         QApplication.sendEvent(scheme, QEvent(QEvent.Close))
     window.deleteLater()

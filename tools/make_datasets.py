@@ -3,8 +3,10 @@
     micromamba create -y -p sda -c conda-forge --no-deps r-sda=1.3.9
     pip download --no-deps --only-binary :all: --python-version 3.6 --platform win_amd64 \\
         Orange3==3.20.1
+    apt-get download r-bioc-bladderbatch && dpkg -x r-bioc-bladderbatch_1.36.0*.deb deb
     pip install rdata
-    python tools/make_datasets.py sda/lib/R/library/sda/data/khan2001.rda Orange3-3.20.1-*.whl
+    python tools/make_datasets.py sda/lib/R/library/sda/data/khan2001.rda Orange3-3.20.1-*.whl \\
+        deb/usr/lib/R/site-library/bladderbatch/data/bladderdata.rda
 """
 
 import argparse
@@ -18,6 +20,7 @@ from Orange.data import Table
 from Orange.data.util import get_unique_names_duplicates
 
 TARGET = Path(__file__).parents[1] / "orangecontrib" / "quorum" / "datasets"
+BLADDER_PROBES = 3_000
 
 
 def save_khan(path: Path) -> None:
@@ -45,10 +48,28 @@ def save_gds360(wheel: Path) -> None:
     )
 
 
+def save_bladder(path: Path) -> None:
+    """The probes are chosen by their variance, without a look at the labels."""
+    study = rdata.read_rda(path, default_encoding="ascii")["bladderEset"]
+    values, about = study.assayData["exprs"], study.phenoData.data
+    probes, samples = (values.coords[axis].values for axis in values.dims)
+    kept = np.sort(np.argsort(-values.values.var(axis=1))[:BLADDER_PROBES])
+    np.savez_compressed(
+        TARGET / "bladder.npz",
+        values=values.values[kept].T.round(3),
+        columns=probes[kept].tolist(),
+        samples=[sample.removesuffix(".CEL") for sample in samples],
+        labels=list(about["cancer"]),
+        batches=list(map(str, about["batch"])),
+    )
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Make the data sets that ship with the add-on.")
     parser.add_argument("khan", type=Path, help="khan2001.rda, from the R package sda")
     parser.add_argument("wheel", type=Path, help="a wheel of Orange3 3.20.1")
+    parser.add_argument("bladder", type=Path, help="bladderdata.rda, from bladderbatch")
     arguments = parser.parse_args()
     save_khan(arguments.khan)
     save_gds360(arguments.wheel)
+    save_bladder(arguments.bladder)

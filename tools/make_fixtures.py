@@ -15,7 +15,7 @@ from Orange.preprocess import Impute, Normalize
 from orangecontrib import quorum
 from orangecontrib.quorum.persistence import FORMAT
 
-from .make_lessons import MATRIX, PLOT, data, node
+from .lessons.parts import MATRIX, PLOT, data, node
 from .workflows import Lesson, write_lesson
 
 FOLDER = Path(__file__).parents[1] / "tests" / "saved" / f"format-{FORMAT}"
@@ -106,7 +106,6 @@ WORKFLOW = Lesson(
             for name in ("Cross-Validate", "Leakage Check", "Overfitting Curves")
         ),
     ],
-    ("", "", "", ""),
 )
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib import import_module
 from pathlib import Path
+from textwrap import dedent
 from typing import Any
 
 from orangecanvas.registry import WidgetDescription
@@ -16,9 +17,8 @@ from orangecontrib.quorum.runner.application import widget_registry
 from orangecontrib.quorum.runner.workflow import LOADING, Workflow
 
 SAVING = LOADING or {"pickle_fallback": True}
-COLUMN, ROW = 190, 115
-NOTE_WIDTH, NOTE_HEIGHT, NOTE_GAP = 235, 140, 10
-HEADINGS = ("1. Predict", "2. Open", "3. What happened", "4. Change")
+# A lesson has to fit between the toolbox and the guide, on a screen of 1366 × 768.
+COLUMN, ROW, WIDTH = 132, 120, 700
 
 
 @dataclass(frozen=True)
@@ -32,16 +32,23 @@ class Node:
     context: Context | None = None
 
 
+GUIDE = Node("Lesson Guide", "Lesson Guide", (0, -1.25))
+
+
 @dataclass(frozen=True)
 class Lesson:
-    """A link reads "Source > Sink", with ": Port" after either title where types do not decide."""
+    """A link reads "Source > Sink", with ": Port" after either title where types do not decide.
+
+    `steps` is the text of its Lesson Guide.
+    """
 
     name: str
     title: str
     summary: str
     nodes: list[Node]
     links: list[str]
-    notes: tuple[str, str, str, str]
+    steps: str = ""
+    next: str = ""
 
 
 def _defaults(provider: SettingProvider) -> dict[str, Any]:
@@ -73,7 +80,7 @@ def _scheme_node(node: Node) -> SchemeNode:
     if node.context is not None:
         node.context.values["__version__"] = widget.settings_version
         properties["context_settings"] = [node.context]
-    position = (70 + node.place[0] * COLUMN, 120 + node.place[1] * ROW)
+    position = (70 + node.place[0] * COLUMN, 205 + node.place[1] * ROW)
     return SchemeNode(description, node.title, position, properties)
 
 
@@ -106,19 +113,18 @@ def _context_of(widget: Any) -> Context:
 
 def _write(lesson: Lesson, path: Path) -> None:
     scheme = Scheme(title=lesson.title, description=lesson.summary)
-    for node in lesson.nodes:
+    for node in [*lesson.nodes, *[GUIDE] * bool(lesson.steps)]:
         scheme.add_node(_scheme_node(node))
     for link in lesson.links:
         scheme.add_link(_link(scheme, link))
 
-    def annotate(rect: tuple[float, ...], html: str) -> None:
-        scheme.add_annotation(SchemeTextAnnotation(rect, html, "text/html", font={"size": 13}))
-
-    width = len(HEADINGS) * (NOTE_WIDTH + NOTE_GAP)
-    annotate((10, 0, width, 60), f"<big><b>{lesson.title}</b></big><br>{lesson.summary}")
-    top = 195 + max(node.place[1] for node in lesson.nodes) * ROW
-    for place, (heading, note) in enumerate(zip(HEADINGS, lesson.notes, strict=True)):
-        rect = (10 + place * (NOTE_WIDTH + NOTE_GAP), top, NOTE_WIDTH, NOTE_HEIGHT)
-        annotate(rect, f'<b style="color:#2e8b57">{heading}</b><br>{note}')
+    heading = f"<big><b>{lesson.title}</b></big><br>{lesson.summary}"
+    note = SchemeTextAnnotation((125, 20, WIDTH - 125, 90), heading, "text/html", font={"size": 13})
+    scheme.add_annotation(note)
+    if lesson.steps:
+        text = f"Title: {lesson.title}\n\n{dedent(lesson.steps).strip()}\n"
+        text += f"\nNext: {lesson.next}\n" * bool(lesson.next)
+        guide = next(node for node in scheme.nodes if node.title == GUIDE.title)
+        guide.properties["text"] = text
     with path.open("wb") as stream:
         scheme_to_ows_stream(scheme, stream, pretty=True, **SAVING)

@@ -7,8 +7,8 @@ import warnings
 from pathlib import Path
 
 from .core.messages import InputError
+from .lessons import find_lesson
 from .runner.confinement import prepare
-from .runner.lessons import find_lesson
 
 DEFAULT_FOLDER = Path("quorum-pictures")
 

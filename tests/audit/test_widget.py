@@ -12,9 +12,8 @@ from AnyQt.QtTest import QTest
 from orangecanvas.document.schemeedit import SchemeEditWidget
 from orangewidget.utils.filedialogs import RecentPath
 
+from orangecontrib.quorum.lessons import find_lesson
 from orangecontrib.quorum.runner.application import widget_registry
-from orangecontrib.quorum.runner.lessons import find_lesson
-from orangecontrib.quorum.runner.workflow import LOADING
 from tests.audit.twins import BEST, CV, NOISE, TEST, WIDGETS, build
 from tests.reading import report_of, said
 from tools.canvas import Canvas
@@ -173,5 +172,5 @@ def test_students_files_are_judged_and_nothing_in_them_runs(tmp_path, monkeypatc
     a, b, c, d, e = printed.split(str(tmp_path))[1:6]
     assert code == 3 and set(tmp_path.iterdir()) == before
     assert "Look at 'Rank'" in a and "Look at 'Rank'" in b and "No data reaches it" in b
-    assert not LOADING or "60 of the 60 tested rows" in a
+    assert "60 of the 60 tested rows" in a
     assert "Unchecked: 'Script'" in c and "No data reaches it" in d and "no readable" in e

@@ -114,7 +114,7 @@ def test_a_rounded_measurement_is_no_id():
 def test_ordinary_data_gets_ordinary_folds(name):
     data = load_dataset(name) if name in ("khan-train", "gds360", "yeast") else Table(name)
     study = study_validation(CommitteeLearner(3, max_iter=2), data, folds=2)
-    assert study.notes == []
+    assert [note for note in study.notes if note.topic != "raw scale"] == []
     assert study.planned.plan.times is None
     assert len(set(study.planned.plan.units)) == len(data)
 

@@ -73,7 +73,7 @@ def test_measuring_on_reduced_data_is_warned_about(canvas, iris, name):
         widget, "Learner", KNNLearner() if name != "Overfitting Curves" else CommitteeLearner(3)
     )
     canvas.send(selector, "Data", iris)
-    assert "chosen on 150 of these 150 rows" in said(widget, "Warning")
+    assert "chose columns by the class of 150 of the 150 tested rows" in said(widget, "Warning")
 
 
 def test_cross_validate_by_patient(canvas, iris):

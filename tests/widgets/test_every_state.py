@@ -42,6 +42,7 @@ OTHER_INPUTS = {
     "Classify": {"Model": MODEL},
     PLOT: {},
     MATRIX: {},
+    "Decision Map": {},
     "Select Features": {},
     "Preprocess in CV": {"Learner": KNNLearner(), "Preprocessor": SelectFeatures(2)},
     "Choose in CV": {"Learner": KNNLearner()},
@@ -178,7 +179,7 @@ def test_links_come_and_go_in_any_order(canvas, name):
         report_of(widget)
 
 
-@pytest.mark.parametrize("name", ["Lesson Data", "Workflow Audit", *OTHER_INPUTS])
+@pytest.mark.parametrize("name", ["Lesson Data", "Lesson Guide", "Workflow Audit", *OTHER_INPUTS])
 def test_icon_page_picture_and_plain_settings(canvas, name):
     widget = ready(canvas, name) if name in OTHER_INPUTS else canvas.add(name)
     root = Path(__file__).parents[2]

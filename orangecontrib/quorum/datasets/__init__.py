@@ -1,4 +1,4 @@
-"""The lessons' data: three published sets, and seeded noise."""
+"""The lessons' data: four published sets, and seeded noise."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -48,6 +48,14 @@ SOURCES = {
         "response to docetaxel in patients with breast cancer. The Lancet 362, 362–369. "
         "NCBI GEO data set GDS360, taken from Orange 3.20.1 (GPL-3.0-or-later).",
     ),
+    "bladder": Source(
+        "Bladder samples in five batches",
+        "57 samples: 40 cancers, 8 normal bladders and 9 biopsies of tissue beside a tumour, "
+        "measured in five batches. These are the 3,000 most variable of 22,283 probes, as logs "
+        "rounded to three decimals.",
+        "Dyrskjøt L. et al. (2004). Gene expression in the urinary bladder. Cancer Research 64, "
+        "4040–4048. Taken from J. T. Leek's R package bladderbatch 1.36.0 (Artistic-2.0).",
+    ),
     "yeast": Source(
         "Yeast gene functions",
         "186 genes of baker's yeast, measured in 79 experiments. The class is the gene's function: "
@@ -71,7 +79,7 @@ def load_dataset(name: str) -> Table:
 
     Parameters
     ----------
-    name : {"khan-train", "khan-test", "gds360", "yeast"}
+    name : {"khan-train", "khan-test", "gds360", "bladder", "yeast"}
         The Lesson Data page of the manual gives each one's source.
 
     Returns
@@ -89,8 +97,8 @@ def load_dataset(name: str) -> Table:
         raise InputError(f"There is no data set '{name}'. Choose from {listed(SOURCES)}.")
     if name == "yeast":
         table = _yeast()
-    elif name == "gds360":
-        table = _packed("gds360", "disease state")
+    elif name in ("gds360", "bladder"):
+        table = _packed(name, "disease state" if name == "gds360" else "tissue")
     else:
         khan = _packed("khan", "diagnosis")
         is_test = np.char.startswith(khan.metas[:, 0].astype(str), "TEST")
@@ -119,7 +127,11 @@ def _packed(name: str, target: str) -> Table:
         return Table.from_numpy(Domain(genes, class_var), arrays["values"], classes)
     domain = Domain(genes, class_var, [StringVariable("sample")])
     names = np.array(arrays["samples"].tolist(), object)[:, None]
-    return Table.from_numpy(domain, arrays["values"], classes, names)
+    table = Table.from_numpy(domain, arrays["values"], classes, names)
+    if "batches" not in arrays:
+        return table
+    batches, codes = np.unique(arrays["batches"], return_inverse=True)
+    return table.add_column(DiscreteVariable("batch", batches.tolist()), codes, to_metas=True)
 
 
 def make_noise(

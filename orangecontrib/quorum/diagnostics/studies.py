@@ -9,11 +9,12 @@ from Orange.base import Learner
 from Orange.data import Table
 
 from ..core.confusion import Ratio
-from ..core.messages import Note
+from ..core.messages import InputError, Note
 from ..core.progress import Progress, silent
 from ..data.plan import PlannedData, SplitChoices, plan_data
 from ..evaluation.committee_scores import CommitteeScores, score_committee
 from ..evaluation.curves import FOLDS, Curves, run_curves
+from ..evaluation.decision_map import Plane
 from ..evaluation.leakage import Leakage, run_leakage
 from ..evaluation.validation import Validation, run_validations
 from ..models.chosen import Choice, ChooseInCV
@@ -159,6 +160,19 @@ def study_curves(
     curves = run_curves(learner, planned, axis, measure, seed, progress, show)
     accuracy = partial(_accuracy, learner, FOLDS, seed, None, progress)
     return _with_findings(curves, planned, [], [learner], accuracy)
+
+
+def study_plane(
+    data: Table, choices: SplitChoices, names: Sequence[str], seed: int
+) -> Study[Plane]:
+    """The rows of a decision map. Its models come and go, so no other plan is measured."""
+    planned = plan_data(data, choices)
+    if len(set(names)) < 2:
+        raise InputError("A map needs two different features. Choose them under Across and Up.")
+    plane = Plane.of(planned, (names[0], names[1]), seed)
+    notes = [*upstream_notes(planned.training.table), *plan_notes(planned)]
+    notes += (rival.note for rival in ignored_dependence(planned, lambda _plan: Ratio(0, 0)))
+    return Study(plane, planned, notes, [])
 
 
 def _finishing(progress: Progress) -> Progress:

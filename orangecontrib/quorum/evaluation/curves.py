@@ -89,6 +89,11 @@ class Curves:
         return table
 
 
+def axes_for(learner: Learner) -> list[str]:
+    committee = PreprocessInCV(learner).committee
+    return list(AXES) if committee and committee.base_learner is None else ["rows", "features"]
+
+
 def run_curves(
     learner: Learner,
     planned: PlannedData,
@@ -103,7 +108,7 @@ def run_curves(
         ERRORS[measure],
         planned.training,
     )
-    if axis not in ("features", "rows") and (not committee or committee.base_learner is not None):
+    if axis not in axes_for(learner):
         raise InputError(
             f"'{AXES[axis]}' belongs to a committee of networks. Connect a Committee, or plot "
             "against selected features or training rows."
@@ -156,7 +161,7 @@ def _run_point(
 ) -> tuple[float, float]:
     if axis == "rows":
         rows = split.training
-        order = _balanced_order(data.truth.codes[rows], units[rows], [seed, int(split.test[0])])
+        order = balanced_order(data.truth.codes[rows], units[rows], [seed, int(split.test[0])])
         split = Split(rows[order[: int(value)]], split.test)
     else:
         changes = {FEATURE_COUNT if axis == "features" else axis: value}
@@ -170,7 +175,7 @@ def _run_point(
     )
 
 
-def _balanced_order(labels: Array, units: Array, seed: list[int]) -> Array:
+def balanced_order(labels: Array, units: Array, seed: list[int]) -> Array:
     """An order in which every leading stretch has the classes in about their usual shares.
 
     One row of every unit comes first, so that even a short stretch has several units.

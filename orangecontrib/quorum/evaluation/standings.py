@@ -77,8 +77,7 @@ class Standings:
         return [
             judgement,
             f"The best of {len(self.names)} scores is partly luck. Corrected for having been "
-            f"picked, its {self.metric.name} is {text(self.corrected)}, not "
-            f"{text(self.scores[self.best])}: report the corrected figure.",
+            f"picked, its {self.metric.name} is {text(self.corrected)}. Report that figure.",
         ]
 
     def table(self) -> Table:

@@ -6,6 +6,7 @@ It stops whatever goes through Python. It is no sandbox against code that is wri
 import os
 import sys
 import tempfile
+from collections.abc import Container
 from pathlib import Path
 from typing import Any
 
@@ -53,11 +54,11 @@ def confine(folder: Path) -> None:
     sys.addaudithook(guard)
 
 
-def forbid_pickles() -> None:
-    """For the rest of the process. A pickle can run code only by naming it."""
+def forbid_pickles(but: Container[str] = ()) -> None:
+    """For the rest of the process. A pickle can run code only by naming it, as "module:name"."""
 
-    def guard(event: str, _arguments: tuple[Any, ...]) -> None:
-        if event == "pickle.find_class":
+    def guard(event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "pickle.find_class" and ":".join(arguments) not in but:
             raise PermissionError("A workflow that is being checked cannot load pickled files.")
 
     sys.addaudithook(guard)

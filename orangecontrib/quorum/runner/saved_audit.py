@@ -1,8 +1,7 @@
 """Auditing saved workflows, which may be anyone's. Call `confinement.prepare` before importing."""
 
-from collections.abc import Container
+import logging
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
 
 from orangecanvas.scheme import Scheme, SchemeNode
@@ -26,8 +25,13 @@ SCORING = (
     *(*OUR_EVALUATORS, *IDLE, *PLOTS, "OWTestAndScore", "OWPredictions", "OWClassify"),
     *OUR_VIEWERS,
 )
-# Orange's restricted loader lacks these holders of plain values, and so refuses every File widget.
+# Orange's own restricted loader refuses every File widget, and older versions have none. So
+# `forbid_pickles` does the restricting, to these holders of plain values.
+_BY_OUR_LIST = {"pickle_fallback": True} if LOADING else {}
 PLAIN_SETTINGS = [
+    *(f"builtins:{name}" for name in ("set", "frozenset", "bytearray", "complex", "range")),
+    *("collections:OrderedDict", "types:SimpleNamespace"),
+    *("orangewidget.settings:Context", "orangewidget.utils.filedialogs:RecentPath"),
     *(
         f"Orange.data.variable:{name}Variable"
         for name in ("Continuous", "Discrete", "String", "Time")
@@ -46,34 +50,33 @@ PLAIN_SETTINGS = [
 
 @dataclass(frozen=True)
 class Parsed:
-    """A scheme without widgets. `problems` are the parts of the file that were not loaded.
-
-    The `unset` nodes lost their settings, and would run on defaults that nobody chose.
-    """
+    """A scheme without widgets. `problems` are the parts of the file that were not loaded."""
 
     path: Path
     scheme: Scheme | None
     problems: list[str]
-    unset: tuple[SchemeNode, ...] = ()
 
 
-def parse(path: Path) -> Parsed:
+def _parse(path: Path) -> Parsed:
+    """Only after `forbid_pickles`."""
     scheme, errors = Scheme(), list[Exception]()
     scheme.set_runtime_env("basedir", str(path.parent.resolve()))
     try:
         with path.open("rb") as stream:
-            scheme_load(scheme, stream, widget_registry(), errors.append, **LOADING)
+            scheme_load(scheme, stream, widget_registry(), errors.append, **_BY_OUR_LIST)
     except Exception as error:  # any kind of file may have been handed in
         return Parsed(path, None, [f"This is no readable workflow: {cause_of(error)}"])
-    lost = [getattr(getattr(error, "node", None), "title", cause_of(error)) for error in errors]
+    lost = [cause_of(error) for error in errors if not hasattr(error, "node")]
+    lost += [node.title for node in scheme.nodes if not node.properties]
     text = f"Not installed, or with settings that are unsafe to load: {listed(lost)}."
-    return Parsed(
-        path, scheme, [text] * bool(lost), tuple(e.node for e in errors if hasattr(e, "node"))
-    )
+    return Parsed(path, scheme, [text] * bool(lost))
 
 
-def audit_scheme(saved: Scheme, unset: Container[SchemeNode]) -> Audit:
-    """Runs just the widgets that lead to a score, and of those only Orange's own and ours."""
+def audit_scheme(saved: Scheme) -> Audit:
+    """Runs just the widgets that lead to a score, and of those only Orange's own and ours.
+
+    A File that lost its settings would load Orange's flowers, so it is not run either.
+    """
     ends = [node for node in saved.nodes if class_name(node) in SCORING]
     needed = set(ends).union(*map(saved.upstream_nodes, ends))
     kept = [node for node in saved.nodes if node in needed]
@@ -81,7 +84,7 @@ def audit_scheme(saved: Scheme, unset: Container[SchemeNode]) -> Audit:
         stand_in(node.description, node.title)
         if kind_of(node) is None
         or kind_of(node) in FETCHING
-        or (node in unset and not node.input_channels())
+        or not (node.properties or node.input_channels())
         else SchemeNode(node.description, node.title, properties=node.properties)
         for node in kept
     ]
@@ -105,16 +108,14 @@ def audit_files(paths: list[Path], scratch: Path) -> int:
     """Prints the findings, and returns the exit code."""
     widget_registry()
     confine(scratch)
-    if LOADING:
-        import_module("orangecanvas.utils.pickle").RestrictedUnpickler.EXTRA.extend(PLAIN_SETTINGS)
-    else:  # this Orange would load any pickle in a workflow
-        forbid_pickles()
-    files, code = list(map(parse, paths)), 0
+    logging.disable(logging.ERROR)  # what cannot be loaded is reported with its file
+    forbid_pickles(but=PLAIN_SETTINGS)
+    files, code = list(map(_parse, paths)), 0
     forbid_pickles()
     for parsed in files:
         lines, result = list(parsed.problems), None
         try:
-            result = None if parsed.scheme is None else audit_scheme(parsed.scheme, parsed.unset)
+            result = None if parsed.scheme is None else audit_scheme(parsed.scheme)
         except Exception as error:  # one broken workflow must not end a folder's audit
             lines.append(f"It could not be run: {cause_of(error)}")
         print(parsed.path, *lines, *(result.lines() if result else ()), sep="\n  ", flush=True)

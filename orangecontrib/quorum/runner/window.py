@@ -5,7 +5,7 @@ from pathlib import Path
 
 from Orange.canvas.__main__ import OMain
 
-from .lessons import all_lessons
+from ..lessons import all_lessons
 
 
 class _Orange(OMain):

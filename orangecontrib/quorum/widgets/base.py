@@ -80,7 +80,7 @@ class QuorumWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):  # type: ig
         self.clear_messages()
         self.show_notes([])
         self.clear()
-        for output in vars(self.Outputs).values():
+        for output in vars(getattr(self, "Outputs", object)).values():
             if isinstance(output, Output):
                 output.send(None)
         try:

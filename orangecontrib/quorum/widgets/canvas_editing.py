@@ -1,6 +1,7 @@
-"""Selecting and relinking widgets on the user's canvas."""
+"""Acting on the user's canvas: selecting widgets, changing links, opening a workflow."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
 from AnyQt.QtWidgets import QApplication, QUndoStack
 from orangecanvas.document.commands import AddLinkCommand, RemoveLinkCommand, UndoCommand
@@ -24,6 +25,12 @@ def select_nodes(scheme: Scheme, nodes: Iterable[Node]) -> None:
         if node.handle in scheme.nodes:
             editor.scene().item_for_node(node.handle).setSelected(True)
             editor.ensureVisible(node.handle)
+
+
+def open_workflow(scheme: Scheme, path: Path) -> None:
+    """As an example, in a window of its own, so that neither file nor work is overwritten."""
+    if (editor := editor_of(scheme)) is not None:
+        editor.window().open_example_scheme(str(path))
 
 
 def rewire(scheme: Scheme, rewiring: Rewiring) -> None:

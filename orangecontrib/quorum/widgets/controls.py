@@ -1,10 +1,19 @@
 """Controls that several widgets use. Their settings are plain values, which need no pickle."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from AnyQt.QtCore import Qt
-from AnyQt.QtWidgets import QComboBox, QFormLayout, QScrollArea, QVBoxLayout, QWidget
+from AnyQt.QtWidgets import (
+    QComboBox,
+    QFormLayout,
+    QHBoxLayout,
+    QLabel,
+    QScrollArea,
+    QSlider,
+    QVBoxLayout,
+    QWidget,
+)
 from Orange.widgets import gui
 from Orange.widgets.widget import OWWidget
 
@@ -55,6 +64,34 @@ class Form:
         spin = gui.spin(None, self._widget, setting, low, high, alignment=Qt.AlignRight, **options)
         spin.setKeyboardTracking(False)
         return self.add(label, spin, tooltip)
+
+    def slider(
+        self,
+        label: str,
+        setting: str,
+        values: Sequence[float],
+        style: str = "{:g}",
+        callback: Callback | None = None,
+    ) -> QSlider:
+        """It stops at `values`, and shows the setting's beside it."""
+        current = getattr(self._widget, setting)
+        slider = QSlider(Qt.Horizontal, maximum=len(values) - 1, pageStep=1, minimumWidth=90)
+        slider.setValue(min(range(len(values)), key=lambda at: abs(values[at] - current)))
+        shown, row = QLabel(style.format(current)), QWidget()
+        shown.setFixedWidth(shown.fontMetrics().horizontalAdvance("up to 2,000 "))
+
+        def moved(place: int) -> None:
+            setattr(self._widget, setting, values[place])
+            shown.setText(style.format(values[place]))
+            (callback or self._callback)()
+
+        slider.valueChanged.connect(moved)
+        layout = QHBoxLayout(row)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(slider)
+        layout.addWidget(shown)
+        self.add(label, row)
+        return slider
 
     def check(self, label: str, setting: str, tooltip: str = "") -> Any:
         box = gui.checkBox(None, self._widget, setting, label, callback=self._callback)

@@ -22,7 +22,7 @@ from ..evaluation.sample_votes import ORDERS, SampleVotes, Verdict
 from ..predictions.explanation import explain_sample
 from ..predictions.table import Predictions, read_predictions, with_calls
 from .controls import Form
-from .viewer import ViewerWidget
+from .viewer import ViewerWidget, send_rows
 from .views.coverage import CoverageChart
 from .views.drawing import Drawing, DrawingView, Paragraph
 from .views.grid import GridView
@@ -223,7 +223,7 @@ class OWClassificationPlot(ViewerWidget):
         if (data := self.data) is None or self.sample_votes is None:
             return
         predictions, rows = self.sample_votes.predictions, np.flatnonzero(self.selected)
-        table = self.send_rows(lambda: with_calls(data, predictions), len(data), rows)
+        table = send_rows(self, lambda: with_calls(data, predictions), len(data), rows)
         self.Outputs.predictions.send(table)
 
     def drawings(self) -> list[Drawing]:

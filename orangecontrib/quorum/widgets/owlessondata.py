@@ -1,19 +1,28 @@
 """Lesson Data: the course's data sets, offline."""
 
+from functools import partial
+
 from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Output
 
 from ..core.limits import MAX_CLASSES
-from ..datasets import NOISE, SOURCES, load_dataset, make_noise
+from ..datasets import NOISE, SOURCES, Source, load_dataset, make_noise
+from ..datasets.simulated import SIMULATIONS, simulate
+from ..diagnostics.audit.shuffling import shuffled
 from .base import QuorumWidget
 from .controls import Form
 from .views.notes import wrapped_label
 
-CHOICES = {**SOURCES, "noise": NOISE}
-NOISE_SETTINGS = {
+SIMULATED = {
+    key: Source(each.title, each.description, "Simulated: it comes from no real study.")
+    for key, each in SIMULATIONS.items()
+}
+CHOICES = {**SOURCES, "noise": NOISE, **SIMULATED}
+SETTINGS = {
     "rows": ("Rows", 2, 1_000_000, ""),
+    "label_noise": ("Label noise", 0, 50, "The share of rows that get the other class's label."),
     "columns": ("Columns", 1, 1_000_000, ""),
     "classes": ("Classes", 2, MAX_CLASSES, ""),
     "informative": ("Informative columns", 0, 1_000_000, "Columns that do tell the class."),
@@ -25,11 +34,11 @@ NOISE_SETTINGS = {
 
 class OWLessonData(QuorumWidget):
     name = "Lesson Data"
-    description = "Published data sets and seeded noise for the lessons. Needs no network."
+    description = "Published and simulated data for the lessons. Needs no network."
     icon = "icons/lesson-data.svg"
     priority = 10
-    keywords = "khan, gds360, yeast, noise, random, dataset"
-    preferred_size = (640, 360)
+    keywords = "khan, gds360, yeast, bladder, moons, spirals, noise, random, dataset"
+    preferred_size = (640, 420)
 
     class Outputs:
         data = Output("Data", Table)
@@ -41,15 +50,25 @@ class OWLessonData(QuorumWidget):
     informative = Setting(0)
     rows_per_patient = Setting(1)
     imbalance = Setting(1)
+    label_noise = Setting(0)
     seed = Setting(0)
+    shuffled = Setting(False, schema_only=True)
+    shuffle = Setting(0, schema_only=True)
 
     def __init__(self) -> None:
         super().__init__()
         titles = {key: source.title for key, source in CHOICES.items()}
-        self.dataset_choice = Form(self, "Data set", self.refresh).choice("", "dataset", titles)
-        self.noise_form = Form(self, "Noise", self.refresh)
-        for setting, (label, low, high, tip) in NOISE_SETTINGS.items():
-            self.noise_form.spin(label, setting, low, high, tip)
+        form = Form(self, "Data set", self.refresh)
+        self.dataset_choice = form.choice("", "dataset", titles)
+        form.check("Shuffle the labels", "shuffled", "Then there is nothing to learn.")
+        self.shuffle_button = gui.button(
+            None, self, "Shuffle Again", callback=self.shuffle_again, autoDefault=False
+        )
+        form.add("", self.shuffle_button)
+        form = Form(self, "Simulation", self.refresh)
+        for setting, (label, low, high, tip) in SETTINGS.items():
+            form.spin(label, setting, low, high, tip)
+        self.controls.label_noise.setSuffix(" %")
         gui.rubber(self.controlArea)
         self.about = wrapped_label()
         box = gui.vBox(self.mainArea, "About")
@@ -58,18 +77,40 @@ class OWLessonData(QuorumWidget):
         gui.rubber(box)
         self.refresh()
 
+    def shuffle_again(self) -> None:
+        self.shuffle += 1
+        self.refresh()
+
+    def _options(self) -> dict[str, int]:
+        """The settings that this data set has."""
+        names = ["rows", "label_noise", "seed"] * (self.dataset in SIMULATED)
+        if self.dataset == "noise":
+            names = [name for name in SETTINGS if name != "label_noise"]
+        return {name: getattr(self, name) for name in names}
+
     def compute(self) -> None:
-        source, name = CHOICES[self.dataset], self.dataset
-        self.noise_form.box.setEnabled(source is NOISE)
+        source, options = CHOICES[self.dataset], self._options()
+        for setting in SETTINGS:
+            getattr(self.controls, setting).setEnabled(setting in options)
+        self.shuffle_button.setEnabled(self.shuffled)
         self.about.setText(f"{source.description}\n\n{source.citation}")
-        options = {setting: getattr(self, setting) for setting in NOISE_SETTINGS}
-        self.run(lambda _job: make_noise(**options) if source is NOISE else load_dataset(name))
+        load = partial(_load, self.dataset, options, self.shuffle if self.shuffled else None)
+        self.run(lambda _job: load())
 
     def on_done(self, result: Table) -> None:
         self.Outputs.data.send(result)
 
     def write_report(self) -> None:
         source = CHOICES[self.dataset]
-        noise = [(label, getattr(self, key)) for key, (label, *_) in NOISE_SETTINGS.items()]
-        self.report_facts("", [("Data set", source.title), *(noise if source is NOISE else [])])
+        options = [(SETTINGS[name][0], value) for name, value in self._options().items()]
+        labels = f"shuffled, with seed {self.shuffle}" if self.shuffled else ""
+        self.report_facts("", [("Data set", source.title), *options, ("Labels", labels)])
         self.report_lines([source.description, source.citation])
+
+
+def _load(name: str, options: dict[str, int], shuffle: int | None) -> Table:
+    if name in SIMULATED:
+        table = simulate(name, options["rows"], options["label_noise"] / 100, options["seed"])
+    else:
+        table = make_noise(**options) if name == "noise" else load_dataset(name)
+    return table if shuffle is None else shuffled(table, {table.domain.class_var.name}, shuffle)

@@ -7,9 +7,9 @@ from Orange.widgets.widget import Output
 
 from ..core.metrics import ERRORS
 from ..diagnostics.studies import Study, study_curves
-from ..evaluation.curves import AXES, Curves
+from ..evaluation.curves import AXES, Curves, axes_for
 from .charting import ChartingWidget
-from .controls import Form
+from .controls import Form, offer
 from .views.curves import CurvesChart
 
 
@@ -34,7 +34,7 @@ class OWOverfittingCurves(ChartingWidget):
         form = Form(self, "Plot", self.settings_changed)
         form.choice("Show", "measure", {key: error.label for key, error in ERRORS.items()})
         self.axis_choice = form.choice(
-            "Against", "axis", AXES, "The first three need a Committee of networks."
+            "Against", "axis", AXES, "A Committee of networks has more to offer."
         )
         form.spin("Seed", "seed", 0, 1_000_000)
         self.add_split_controls()
@@ -42,9 +42,12 @@ class OWOverfittingCurves(ChartingWidget):
         self.commit.now()
 
     def compute(self) -> None:
-        self.controls.seed.setEnabled(self.axis != "iterations")
+        axes = axes_for(self.learners[0]) if self.learners else list(AXES)
+        offer(self.axis_choice, {axis: AXES[axis] for axis in axes}, self.axis)
+        axis = self.axis_choice.currentData()
+        self.controls.seed.setEnabled(axis != "iterations")
         if self.data is not None and self.learners:
-            options = self.pipelines[0], self.data, self.split_choices, self.axis, self.measure
+            options = self.pipelines[0], self.data, self.split_choices, axis, self.measure
             seed, audited = self.seed, self.auditor()
             self.run(lambda job: audited(study_curves(*options, seed, job.progress, job.show)))
 
@@ -56,4 +59,6 @@ class OWOverfittingCurves(ChartingWidget):
         return [("Verdict", self.judgement[0])] if self.result else []
 
     def write_report(self) -> None:
-        self.report_result(("Shown", ERRORS[self.measure].label), ("Against", AXES[self.axis]))
+        self.report_result(
+            ("Shown", ERRORS[self.measure].label), ("Against", self.axis_choice.currentText())
+        )

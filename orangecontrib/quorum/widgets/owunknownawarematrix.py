@@ -30,7 +30,7 @@ from ..predictions.results import Outcome, learner_names, read_results, results_
 from ..predictions.table import kind_of, pipeline_of
 from .controls import Form, offer
 from .upstream import results_source
-from .viewer import ViewerWidget
+from .viewer import ViewerWidget, send_rows
 from .views.bars import Facts
 from .views.drawing import Drawing, DrawingView, Paragraph
 from .views.grid import HEADER, GridView
@@ -271,10 +271,10 @@ class OWUnknownAwareMatrix(ViewerWidget):
         self.Outputs.counts.send(counts_table(confusion))
         rows = confusion.rows_in(self.grid.selected)
         if self.outcome is None:
-            self.send_rows(lambda: data, len(confusion.cells), rows)
+            send_rows(self, lambda: data, len(confusion.cells), rows)
         elif results is not None and results.data is not None:
             predicted = self.outcome.predicted(self.chosen_threshold)
-            self.send_rows(lambda: results_table(results, predicted), len(confusion.cells), rows)
+            send_rows(self, lambda: results_table(results, predicted), len(confusion.cells), rows)
 
     def copy_text(self) -> None:
         if self.grid is not None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
+from typing import Any
 
 from AnyQt.QtWidgets import QGraphicsScene
 from Orange.data import Table
@@ -28,11 +29,12 @@ class ViewerWidget(QuorumWidget, openclass=True):  # type: ignore[call-arg]
         drawings = self.drawings()
         return scene_of(drawings) if drawings else None
 
-    def send_rows(self, make_table: Callable[[], Table], length: int, rows: Array) -> LazyValue:
-        """Tables are built only when a link wants them, so that a click stays quick."""
-        table = cache(make_table)
-        selected = LazyValue[Table](lambda: table()[rows], length=len(rows))
-        annotated = LazyValue[Table](lambda: create_annotated_table(table(), rows), length=length)
-        self.Outputs.selected_data.send(selected if len(rows) else None)
-        self.Outputs.annotated_data.send(annotated)
-        return LazyValue[Table](table, length=length)
+
+def send_rows(widget: Any, make_table: Callable[[], Table], length: int, rows: Array) -> LazyValue:
+    """Tables are built only when a link wants them, so that a click stays quick."""
+    table = cache(make_table)
+    selected = LazyValue[Table](lambda: table()[rows], length=len(rows))
+    annotated = LazyValue[Table](lambda: create_annotated_table(table(), rows), length=length)
+    widget.Outputs.selected_data.send(selected if len(rows) else None)
+    widget.Outputs.annotated_data.send(annotated)
+    return LazyValue[Table](table, length=length)

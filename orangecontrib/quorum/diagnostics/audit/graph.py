@@ -81,7 +81,8 @@ class Link:
     @cached_property
     def features(self) -> frozenset[str]:
         if self.table is None:
-            return frozenset(column.name for column in self.value or () if self.carries == COLUMNS)
+            columns = self.value if self.carries == COLUMNS else None
+            return frozenset(column.name for column in columns or ())
         return frozenset([column.name for column in self.table.domain.attributes])
 
     @cached_property

@@ -13,6 +13,7 @@ OUR_EVALUATORS = (
     "OWCommittee",
     "OWChooseInCV",
     "OWCrossValidate",
+    "OWDecisionMap",
     "OWLeakageCheck",
     "OWOverfittingCurves",
 )

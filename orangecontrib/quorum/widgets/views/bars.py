@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from AnyQt.QtCore import QRect
 from AnyQt.QtGui import QColor, QPainter
 
-from ...core.confusion import DASH, Confusion, Ratio
+from ...core.confusion import DASH, Confusion, Ratio, amount
 from ...core.messages import counted
 from .drawing import GAP, line_height, text_width, write
-from .theme import Theme
+from .theme import AMBER, RED, Theme
 
 
 def interval_text(confusion: Confusion) -> str:
@@ -35,6 +35,12 @@ class Bar:
     @property
     def text(self) -> str:
         return f"{self.figure}{self.remark}"
+
+
+def error_bar(label: str, confusion: Confusion) -> Bar:
+    wrong, refused = confusion.wrong, confusion.refused
+    split = f": {amount(wrong.part)} wrong, {amount(refused.part)} refused" if wrong.whole else ""
+    return Bar(label, confusion.errors, [(wrong, RED), (refused, AMBER)], split)
 
 
 class Bars:

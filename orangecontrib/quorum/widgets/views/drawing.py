@@ -106,10 +106,13 @@ class DrawingView(QWidget):
         self.update()
 
     def _fit(self) -> None:
-        self.setFixedHeight(self.stack.height(max(self.width(), 200)))
+        self.setFixedHeight(self.stack.height(max(self.width(), 200 if self.isVisible() else 500)))
 
     def sizeHint(self) -> QSize:
         return QSize(self.stack.width(), self.height())
+
+    def showEvent(self, _event: object) -> None:
+        self._fit()
 
     def resizeEvent(self, _event: object) -> None:
         self._fit()

@@ -11,7 +11,7 @@ from AnyQt.QtGui import QColor, QPainter, QPen
 from ...core.arrays import Array
 from ...core.confusion import DASH, Confusion, Ratio, amount
 from ...data.names import UNKNOWN_NAME
-from .bars import Bar, Bars, Facts, interval_text
+from .bars import Bar, Bars, Facts, error_bar, interval_text
 from .drawing import CENTRE, GAP, LEFT, RIGHT, line_height, text_width, tooltip, write
 from .grid import HEADER, Grid
 from .theme import AMBER, BLUE, GREEN, PRINT, RED, WHITE, Theme, blend
@@ -21,14 +21,7 @@ SHOWN = {"counts": "Counts", "observed": "Shares of observed", "predicted": "Sha
 
 
 def accuracy_bars(confusion: Confusion) -> Bars:
-    wrong, refused = confusion.wrong, confusion.refused
-    split = f": {amount(wrong.part)} wrong, {amount(refused.part)} refused" if wrong.whole else ""
-    return Bars(
-        [
-            Bar.plain("Accuracy", confusion.correct, GREEN),
-            Bar("Error", confusion.errors, [(wrong, RED), (refused, AMBER)], split),
-        ]
-    )
+    return Bars([Bar.plain("Accuracy", confusion.correct, GREEN), error_bar("Error", confusion)])
 
 
 def _percent(share: float | None) -> str:

@@ -1,12 +1,14 @@
-"""Each score on shuffled labels, as dots beside chance."""
+"""Scores on shuffled labels, as dots."""
 
+from collections import Counter
 from collections.abc import Sequence
+from statistics import fmean
 
 from AnyQt.QtCore import QPointF, QRect, Qt
 from AnyQt.QtGui import QPainter, QPen
 
 from ...diagnostics.audit.shuffling import Proof
-from .drawing import CENTRE, GAP, RIGHT, line_height, text_width, write
+from .drawing import CENTRE, GAP, LEFT, RIGHT, line_height, text_width, write
 from .theme import Theme, held_out_colour, translucent
 
 
@@ -49,3 +51,32 @@ class ProofPlot:
         axis = "Balanced accuracy" if all(proof.chance for proof in self.proofs) else "Score"
         caption = f"{axis} on shuffled labels. A dot is one shuffle, and the line is chance."
         write(painter, QRect(left, top + line - GAP, length, line), caption, theme.ink, CENTRE)
+
+
+class Tally:
+    """Accuracies as stacked dots, from 0 to 100%."""
+
+    def __init__(self, scores: Sequence[float]) -> None:
+        self.scores = scores
+
+    def width(self) -> int:
+        return 16 * line_height()
+
+    def height(self, _width: int) -> int:
+        return 6 * line_height()
+
+    def paint(self, painter: QPainter, rect: QRect, theme: Theme) -> None:
+        line, stacks = line_height(), Counter[int]()
+        title = f"{len(self.scores)} scores so far; their mean is {fmean(self.scores):.0%}"
+        write(painter, QRect(rect.left(), rect.top(), rect.width(), line), title, theme.ink)
+        axis = QRect(rect.left() + GAP, rect.bottom() - line, rect.width() - 2 * GAP, line)
+        painter.fillRect(axis.left(), axis.top(), axis.width(), 1, theme.shade(0.5))
+        for text, align in (("0%", LEFT), ("50%", CENTRE), ("100%", RIGHT)):
+            write(painter, axis, text, theme.shade(0.7), align)
+        painter.setRenderHint(QPainter.Antialiasing)
+        painter.setPen(Qt.NoPen)
+        painter.setBrush(theme.ink)
+        for score in self.scores:
+            stacks[place := round(50 * score)] += 1
+            y = axis.top() + 3 - 8 * min(stacks[place], line // 2)
+            painter.drawEllipse(QPointF(axis.left() + axis.width() * score, y), 3.5, 3.5)

@@ -11,10 +11,11 @@ from ...core.voting.votes import Refusal
 from ...evaluation.sample_votes import SampleVotes, Verdict
 from .drawing import CENTRE, GAP, RIGHT, line_height, text_width, tooltip, write
 from .grid import HEADER, Grid
-from .theme import AMBER, BLUE, GREEN, RED, WHITE, Theme, translucent
+from .theme import AMBER, BLUE, GREEN, RED, WHITE, Theme, blend, translucent
 
 BINS = 10
-CALLED, MISSED, OTHER = "called", "missed", "other"
+CALLED, MISCALLED, UNCONFIRMED = "called", "miscalled", "unconfirmed"
+MISSED, OTHER = "missed", "other"
 UNFAMILIAR_SIGN = "◆"
 # Signs say what colours say, for readers and printers without colour.
 SIGNS = {
@@ -26,11 +27,28 @@ SIGNS = {
 
 
 def paint_box(painter: QPainter, box: QRect, role: str, theme: Theme) -> QColor:
-    """A solid box for the call, a dashed frame for a missed truth. Returns the ink to use in it."""
-    painter.fillRect(box, {CALLED: GREEN, MISSED: RED}.get(role) or theme.shade(0.1))
+    """A call is solid if right, striped if wrong, hollow if unconfirmed. Returns its ink."""
+    fills = {
+        CALLED: GREEN,
+        MISCALLED: GREEN,
+        MISSED: RED,
+        UNCONFIRMED: blend(theme.paper, GREEN, 0.15),
+    }
+    painter.fillRect(box, fills.get(role) or theme.shade(0.1))
+    painter.setBrush(Qt.NoBrush)
+    if role == MISCALLED:
+        painter.save()
+        painter.setClipRect(box, Qt.IntersectClip)
+        painter.setPen(QPen(RED, 5))
+        for left in range(box.left() - box.height(), box.right(), 12):
+            painter.drawLine(left, box.bottom() + 2, left + box.height(), box.top() - 2)
+        painter.restore()
+    if role == UNCONFIRMED:
+        painter.setPen(QPen(theme.as_text(GREEN), 1))
+        painter.drawRect(box.adjusted(0, 0, -1, -1))
+        return theme.as_text(GREEN)
     if role == MISSED:
         painter.setPen(QPen(theme.ink, 2, Qt.DashLine))
-        painter.setBrush(Qt.NoBrush)
         painter.drawRect(box)
     return theme.shade(0.55) if role == OTHER else WHITE
 
@@ -57,6 +75,8 @@ class VoteGrid(Grid):
         if row == HEADER:
             self._paint_header(painter, rect, column, theme)
             return
+        if self.samples.verdicts[self.order[row]] == Verdict.WRONG:
+            painter.fillRect(rect, translucent(RED, 0.2))
         if self.selected[row, 0]:
             painter.fillRect(rect, translucent(BLUE, 0.4))
         if column == HEADER:
@@ -113,7 +133,8 @@ class VoteGrid(Grid):
 
     def role_of(self, sample: int, code: int) -> str:
         if self.samples.calls[sample] == code:
-            return CALLED
+            by_verdict = {Verdict.WRONG: MISCALLED, Verdict.UNCHECKED: UNCONFIRMED}
+            return by_verdict.get(self.samples.verdicts[sample], CALLED)
         return MISSED if self.samples.truth[sample] == code else OTHER
 
     def _paint_votes(
@@ -136,7 +157,14 @@ class VoteGrid(Grid):
                 painter.fillRect(bar, ink)
         if count := votes.counts[sample, code]:
             colour = theme.ink if role == OTHER else ink
-            write(painter, box.adjusted(0, 0, -4, 0), str(count), colour, RIGHT, role == CALLED)
+            write(
+                painter,
+                box.adjusted(0, 0, -4, 0),
+                str(count),
+                colour,
+                RIGHT,
+                role not in (OTHER, MISSED),
+            )
 
     def describe(self, row: int, column: int) -> str:
         if row == HEADER:
@@ -145,7 +173,12 @@ class VoteGrid(Grid):
 
 
 class VoteLegend:
-    _BOXES = ((CALLED, "called class"), (MISSED, "true class, not called"), (OTHER, "other"))
+    _BOXES = (
+        (CALLED, "right call"),
+        (MISCALLED, "wrong call"),
+        (UNCONFIRMED, "call, truth unknown"),
+        (MISSED, "true class, not called"),
+    )
     _NOTE = "Bars: the members' outputs, from 0 to 1. Numbers: votes."
 
     def _items(self) -> list[tuple[str, QColor | None, str]]:

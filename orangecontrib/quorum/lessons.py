@@ -3,7 +3,7 @@
 from importlib.resources import files
 from pathlib import Path
 
-from ..core.messages import InputError
+from .core.messages import InputError
 
 
 def all_lessons() -> list[Path]:

@@ -1,0 +1,252 @@
+"""Decision Map: where a model calls each class, and where it answers Unknown."""
+
+from functools import partial
+
+import numpy as np
+from AnyQt.QtCore import QTimer
+from AnyQt.QtWidgets import QGraphicsScene
+from Orange.base import Learner
+from Orange.data import Table
+from Orange.widgets import gui
+from Orange.widgets.settings import Setting
+from Orange.widgets.utils.annotated_data import ANNOTATED_DATA_SIGNAL_NAME
+from Orange.widgets.widget import Input, Output
+
+from ..core.arrays import Array
+from ..data.tables import fingerprint
+from ..diagnostics.methods_text import data_text
+from ..diagnostics.studies import Study, study_plane
+from ..evaluation.decision_map import MEMBERS, MOST_ROWS, STOPS, Film, Frame, Plane, map_committee
+from ..models.description import describe_learner
+from .base import Job
+from .controls import Form
+from .splitting import SplittingWidget
+from .viewer import send_rows
+from .views.bars import Bars, error_bar
+from .views.drawing import DrawingView, Paragraph, scene_of
+from .views.plane import PlanePlot, PlaneView
+
+HIDDEN_UNITS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32)
+PENALTIES = (0.0, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0)
+ROWS = (10, 20, 30, 50, 75, 100, 150, 200, 300, 500, 1_000, MOST_ROWS)
+PLAY_MILLISECONDS = 150
+
+
+class OWDecisionMap(SplittingWidget):
+    name = "Decision Map"
+    description = "See the boundary that a model draws between classes, and watch it overfit."
+    icon = "icons/decision-map.svg"
+    priority = 55
+    keywords = "decision boundary, playground, overfitting, regions, moons"
+    preferred_size = (940, 640)
+    graph_name = "picture"
+
+    class Inputs:
+        data = Input("Data", Table)
+        learner = Input("Learner", Learner, default=True)
+
+    class Outputs:
+        selected_data = Output("Selected Data", Table, default=True)
+        annotated_data = Output(ANNOTATED_DATA_SIGNAL_NAME, Table)
+
+    across = Setting(None, schema_only=True)
+    up = Setting(None, schema_only=True)
+    hidden_units = Setting(8)
+    penalty = Setting(0.1)
+    rows = Setting(MOST_ROWS)
+    required = Setting(7)
+    boundaries = Setting(False)
+    unfamiliar = Setting(True)
+    seed = Setting(0, schema_only=True)
+    selection = Setting([], schema_only=True)
+    selection_key = Setting(0, schema_only=True)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.learner: Learner | None = None
+        self.study: Study[Plane] | None = None
+        self.film: Film | None = None
+        self.frame: Frame | None = None
+        form = Form(self, True, self.settings_changed)
+        self.axis_choices = [form.column("Across", "across"), form.column("Up", "up")]
+        form = Form(self, "Model", self.retrain)
+        self.sliders = {
+            "hidden_units": form.slider("Hidden units", "hidden_units", HIDDEN_UNITS),
+            "penalty": form.slider("Weight penalty", "penalty", PENALTIES),
+            "rows": form.slider("Training rows", "rows", ROWS, "up to {:,}"),
+            "required": form.slider(
+                "Votes required",
+                "required",
+                range(1, MEMBERS + 1),
+                f"{{}} of {MEMBERS}",
+                self._redraw,
+            ),
+        }
+        form.check("Refuse unfamiliar samples", "unfamiliar")
+        form.add(
+            "",
+            gui.checkBox(None, self, "boundaries", "Each member's boundary", callback=self._redraw),
+        )
+        box = gui.hBox(self.controlArea, "Training")
+        button = partial(gui.button, box, self, autoDefault=False)
+        self.play_button = button("Play", callback=self.play_or_pause)
+        self.step_button = button("Step", callback=self.step)
+        button(
+            "Resample", callback=self.resample, tooltip="Other training rows and starting weights."
+        )
+        self._player = QTimer(self, interval=PLAY_MILLISECONDS, timeout=self.step)
+        self.add_split_controls()
+        gui.rubber(self.controlArea)
+        self.figures, self.view = DrawingView(), PlaneView()
+        self.view.selection_changed.connect(self._selection_changed)
+        for part in (self.notes_view, self.figures):
+            self.mainArea.layout().addWidget(part)
+        self.mainArea.layout().addWidget(self.view, 1)
+        self.commit.now()
+
+    @Inputs.data
+    def set_data(self, data: Table | None) -> None:
+        self.data = data
+
+    @Inputs.learner
+    def set_learner(self, learner: Learner | None) -> None:
+        self.learner = learner
+
+    def clear(self) -> None:
+        self.film = self.frame = None
+        self._set_playing(False)
+        self.view.display(None)
+        self.figures.display(*[Paragraph("Connect data with a class.")] * (self.data is None))
+
+    def compute(self) -> None:
+        self.study = None
+        for name in ("hidden_units", "penalty", "required"):
+            self.sliders[name].setEnabled(self.learner is None)
+        self.controls.unfamiliar.setEnabled(self.learner is None)
+        features = self.data.domain.attributes if self.data is not None else ()
+        usual = [column for column in features[:50] if column.is_continuous] + [*features[:2]]
+        for place, (combo, chosen) in enumerate(
+            zip(self.axis_choices, (self.across, self.up), strict=True)
+        ):
+            combo.offer(features, chosen, [*dict.fromkeys(usual), None, None][place])
+        self.retrain()
+
+    def _learner(self) -> Learner:
+        own = map_committee(self.hidden_units, self.penalty, self.unfamiliar, self.seed)
+        return own if self.learner is None else self.learner
+
+    def retrain(self) -> None:
+        """The map stays until the next one is ready."""
+        if (data := self.data) is None:
+            return
+        self._set_playing(False)
+        self.Error.clear()
+        names = tuple(combo.column.name for combo in self.axis_choices if combo.column is not None)
+        known, rows, learner = self.study, self.rows, self._learner()
+        plan, audited = (
+            partial(study_plane, data, self.split_choices, names, self.seed),
+            self.auditor(),
+        )
+
+        def train(job: Job) -> tuple[Study[Plane], Film, Frame]:
+            study = known or audited(plan())
+            film = Film(study.result, rows, learner)
+            return study, film, film.train(job.progress, job.show)
+
+        self.run(train)
+
+    def on_partial_result(self, result: Frame) -> None:
+        self.frame = result
+        self._redraw()
+
+    def on_done(self, result: tuple[Study[Plane], Film, Frame]) -> None:
+        is_new = self.study is None
+        self.study, self.film, self.frame = result
+        self.show_notes(self.study.notes)
+        if is_new:
+            self.show_plan(self.study.planned)
+            if (key := fingerprint(self.study.planned.samples)) != self.selection_key:
+                self.selection, self.selection_key = [], key
+            self._send()
+        self._set_playing(False)
+        self._redraw()
+
+    def _shown(self) -> Frame | None:
+        return (
+            self.frame.requiring(self.required)
+            if self.frame and self.learner is None
+            else self.frame
+        )
+
+    def _redraw(self) -> None:
+        if (frame := self._shown()) is None:
+            return
+        self.view.display(
+            PlanePlot(frame, self.boundaries, np.isin(frame.drawn_rows, self.selection))
+        )
+        progress = [Paragraph(f"After iteration {frame.iteration}")] * bool(frame.iteration)
+        self.figures.display(self._bars(frame), *progress)
+
+    def _bars(self, frame: Frame) -> Bars:
+        training, held_out = frame.confusions()
+        label = "Held-out error" + ", leaked" * bool(self.study and self.study.leaks)
+        return Bars([error_bar("Training error", training), error_bar(label, held_out)])
+
+    def _set_playing(self, playing: bool) -> None:
+        self._player.start() if playing else self._player.stop()
+        self.play_button.setText("Pause" if playing else "Play")
+        for button in (self.play_button, self.step_button):
+            button.setEnabled(bool(self.film and self.frame and self.frame.iteration))
+
+    def play_or_pause(self) -> None:
+        self._set_playing(not self._player.isActive())
+
+    def step(self) -> None:
+        """After the last iteration comes the first."""
+        if self.film and self.frame and self.frame.iteration:
+            stop = STOPS[(STOPS.index(self.frame.iteration) + 1) % len(STOPS)]
+            self.frame = self.film.frame(stop)
+            self._redraw()
+            if stop == STOPS[-1]:
+                self._set_playing(False)
+
+    def resample(self) -> None:
+        self.seed, self.study = self.seed + 1, None
+        self.retrain()
+
+    def _selection_changed(self, selected: Array) -> None:
+        if self.frame is not None:
+            self.selection = np.sort(self.frame.drawn_rows[selected]).tolist()
+            self._redraw()
+            self._send()
+
+    def _send(self) -> None:
+        if self.study is not None:
+            table = self.study.planned.samples
+            send_rows(self, lambda: table, len(table), np.array(self.selection, int))
+
+    @property
+    def picture(self) -> QGraphicsScene | None:
+        return scene_of([self.view.plot]) if self.view.plot else None
+
+    def scores(self) -> list[tuple[str, str]]:
+        return self._bars(frame).facts() if (frame := self._shown()) else []
+
+    def write_report(self) -> None:
+        if self.study is None or self.frame is None:
+            return
+        learner = self._learner()
+        if self.learner is None:
+            learner = learner.changed(quorum=self.required / MEMBERS)
+        split = (
+            f"{self.frame.rows:,} rows train, and {len(self.frame.plane.held_out):,} are held out"
+        )
+        facts = [("Data", data_text(self.study.planned)), ("Learner", describe_learner(learner))]
+        self.report_facts("", [*facts, ("Split", split), *self.split_facts(), ("Seed", self.seed)])
+        self.report_plot()
+        self.report_facts("", [("Iteration", self.frame.iteration), *self.scores()])
+        self.report_notes()
+
+    def onDeleteWidget(self) -> None:
+        self._player.stop()
+        super().onDeleteWidget()

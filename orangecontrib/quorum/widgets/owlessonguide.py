@@ -1,0 +1,199 @@
+"""Lesson Guide: a lesson's steps, which take the student's guess before they show what happens."""
+
+import zlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from AnyQt.QtCore import Qt, QTimer
+from AnyQt.QtGui import QShowEvent
+from AnyQt.QtWidgets import QInputDialog, QLineEdit
+from Orange.evaluation import CA, Results
+from Orange.widgets import gui
+from Orange.widgets.settings import Setting
+from Orange.widgets.widget import Input
+
+from ..core.messages import InputError
+from ..datasets.lesson_text import EXAMPLE, LessonStep, LessonText, parse_lesson
+from ..lessons import find_lesson
+from .base import QuorumWidget
+from .canvas_editing import editor_of, open_workflow
+from .controls import scrolling_page
+from .views.drawing import DrawingView
+from .views.notes import wrapped_label
+from .views.proofs import Tally
+from .workflow_graph import scheme_of
+
+GUESSING, DOING, DONE = range(3)
+OPENING_MILLISECONDS = 300
+
+
+class OWLessonGuide(QuorumWidget):
+    name = "Lesson Guide"
+    description = "The steps of a lesson. Guess first, then look."
+    icon = "icons/lesson-guide.svg"
+    priority = 15
+    keywords = "teach, tutorial, exercise, quiz, worksheet"
+    want_control_area = False
+    preferred_size = (310, 480)
+
+    class Inputs:
+        results = Input("Evaluation Results", Results)
+
+    text = Setting(EXAMPLE, schema_only=True)
+    step = Setting(0, schema_only=True)
+    # For each step so far: the guess, what the student found, and how far they are.
+    work = Setting([], schema_only=True)
+    # The accuracy of each different run that has come in.
+    tally = Setting({}, schema_only=True)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.lesson = LessonText("", [LessonStep()], "")
+        self.title, self.ask, self.do, self.answer = (wrapped_label() for _ in range(4))
+        self.title.setStyleSheet("font-weight: bold")
+        self.answer.setStyleSheet("background: palette(base); padding: 6px")
+        self.guess = QLineEdit(placeholderText="Your guess")
+        self.found = QLineEdit(placeholderText="What you found")
+        for place, edit in enumerate((self.guess, self.found)):
+            edit.textChanged.connect(lambda text, place=place: self._typed(place, text))
+            edit.returnPressed.connect(self._enter)
+        self.plot = DrawingView()
+        parts = self.title, self.ask, self.guess, self.do, self.plot, self.found, self.answer
+        self.mainArea.layout().addWidget(scrolling_page(self.notes_view, *parts))
+        row = gui.hBox(self.mainArea)
+        self.back_button = gui.button(row, self, "Back", callback=self.go_back, autoDefault=False)
+        gui.button(row, self, "Edit…", callback=self.edit, autoDefault=False)
+        self.go_button = gui.button(row, self, "", callback=self.go_on, autoDefault=False)
+        self.setWindowFlags(self.windowFlags())
+        self._placed = self.savedWidgetGeometry is not None
+        self.refresh()
+        QTimer(self, singleShot=True, timeout=self._open_with_canvas).start(OPENING_MILLISECONDS)
+
+    def _open_with_canvas(self) -> None:
+        if (scheme := scheme_of(self)) and (editor := editor_of(scheme)) and editor.isVisible():
+            self.show()
+
+    def setWindowFlags(self, flags: Any) -> None:
+        """It stays in view while other windows are opened."""
+        super().setWindowFlags(flags | Qt.WindowStaysOnTopHint)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if not self._placed:
+            self._placed, screen = True, self.screen().availableGeometry()
+            self.move(screen.right() - self.width() - 4, screen.top() + 60)
+
+    @Inputs.results
+    def set_results(self, results: Results | None) -> None:
+        if results is not None and results.domain.has_discrete_class and len(results.predicted):
+            rows = np.array([results.row_indices, results.actual, results.predicted[0]])
+            run = f"{zlib.crc32(rows.tobytes()):x}"
+            self.tally = {**self.tally, run: float(CA(results)[0])}
+
+    def compute(self) -> None:
+        self.lesson = parse_lesson(self.text)
+        self.step = min(self.step, len(self.lesson.steps) - 1)
+        self._show_step()
+
+    def _own(self) -> list[Any]:
+        stages = (GUESSING if step.ask else DOING for step in self.lesson.steps[len(self.work) :])
+        self.work = [*self.work, *(["", "", stage] for stage in stages)]
+        return list(self.work[self.step])
+
+    def _record(self, place: int, value: object) -> None:
+        own = self._own()
+        own[place] = value
+        self.work[self.step] = own
+
+    def _enter(self) -> None:
+        self.go_button.click()
+
+    def _typed(self, place: int, text: str) -> None:
+        self._record(place, text)
+        self._update_button()
+
+    def _show_step(self) -> None:
+        step, (guess, found, stage) = self.lesson.steps[self.step], self._own()
+        self.title.setText(f"{self.lesson.title}\nStep {self.step + 1} of {len(self.lesson.steps)}")
+        for part, text, shown in (
+            (self.ask, step.ask, step.ask),
+            (self.guess, guess, step.ask),
+            (self.do, step.do * (stage >= DOING), step.do and stage >= DOING),
+            (self.found, found, step.answer and stage >= DOING),
+            (self.answer, step.answer * (stage == DONE), step.answer and stage == DONE),
+        ):
+            part.setText(text)
+            part.setVisible(bool(shown))
+        self.guess.setEnabled(stage == GUESSING)
+        self.found.setEnabled(stage == DOING)
+        (self.guess if stage == GUESSING else self.found).setFocus()
+        self.plot.display(*[Tally(list(self.tally.values()))] * (len(self.tally) > 1))
+        self.back_button.setEnabled(self.step > 0)
+        self._update_button()
+
+    def _next_action(self) -> str:
+        stage, is_last = self._own()[2], self.step == len(self.lesson.steps) - 1
+        if stage == GUESSING:
+            return "Keep My Guess"
+        if stage == DOING and self.lesson.steps[self.step].answer:
+            return "Show the Answer"
+        return "Next Lesson" if is_last else "Next Step"
+
+    def _update_button(self) -> None:
+        action = self._next_action()
+        needs = {"Keep My Guess": self._own()[0].strip(), "Next Lesson": self.lesson.next}
+        self.go_button.setText(action)
+        self.go_button.setEnabled(bool(needs.get(action, True)))
+
+    def go_on(self) -> None:
+        action = self._next_action()
+        if action == "Next Lesson":
+            self._open_next()
+        elif action == "Next Step":
+            self.step += 1
+        else:
+            self._record(2, self._own()[2] + 1)
+        self._show_step()
+
+    def go_back(self) -> None:
+        self.step -= 1
+        self._show_step()
+
+    def _open_next(self) -> None:
+        """A teacher's own file is looked for beside this workflow."""
+        scheme = scheme_of(self)
+        beside = Path(self.workflowEnv().get("basedir") or ".", self.lesson.next)
+        try:
+            open_workflow(scheme, beside if beside.is_file() else find_lesson(self.lesson.next))
+        except InputError as error:
+            self.on_exception(error)
+        else:
+            self.hide()
+
+    def edit(self) -> None:
+        hint = "Start lines with Title:, Ask:, Do:, Answer: or Next:. A change clears the answers."
+        text, accepted = QInputDialog.getMultiLineText(self, self.name, hint, self.text)
+        if accepted and text != self.text:
+            self.set_text(text)
+
+    def set_text(self, text: str) -> None:
+        """Text with a mistake is kept too, to be corrected."""
+        self.text, self.step, self.work, self.tally = text, 0, [], {}
+        self.refresh()
+
+    def write_report(self) -> None:
+        self.report_lines([self.lesson.title])
+        for number, (step, (guess, found, stage)) in enumerate(
+            zip(self.lesson.steps, self.work, strict=False), 1
+        ):
+            if number <= self.step + 1 or guess or found:
+                facts = [
+                    ("Question", step.ask),
+                    ("My guess", guess),
+                    ("Task", step.do * (stage >= DOING)),
+                ]
+                facts += [("I found", found), ("Answer", step.answer * (stage == DONE))]
+                self.report_facts(f"Step {number}", facts)
+        accuracies = ", ".join(f"{score:.0%}" for score in self.tally.values())
+        self.report_facts("", [("Accuracies seen", accuracies * (len(self.tally) > 1))])

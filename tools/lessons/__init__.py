@@ -1,0 +1,1 @@
+"""The lessons, as `tools.make_lessons` writes them."""
