@@ -69,9 +69,7 @@ def jobs(data: Table) -> Iterator[tuple[str, dict[str, Any]]]:
     yield "Overfitting Curves", {"Learner": committee, "Data": data}
 
 
-def follow(
-    canvas: Any, widget: Any, act: Callable[[], object], collect: bool = True
-) -> tuple[float, float]:
+def follow(canvas: Any, act: Callable[[], object], collect: bool = True) -> tuple[float, float]:
     """Seconds from input to output, and the longest that the GUI thread did not answer."""
     if collect:
         gc.collect()  # of earlier jobs' garbage
@@ -79,7 +77,9 @@ def follow(
     timer = QTimer(interval=1, timeout=lambda: beats.append(time.perf_counter()))
     timer.start()
     act()
-    while canvas.scheme.signal_manager.has_pending() or widget.task is not None:
+    while canvas.scheme.signal_manager.has_pending() or any(
+        getattr(each, "task", None) for _, each in canvas.widgets
+    ):
         application().processEvents()
         time.sleep(0.001)
     beats.append(time.perf_counter())
@@ -100,7 +100,7 @@ def print_widgets(sets: dict[str, Table]) -> None:
         for name, inputs in jobs(data):
             with Canvas() as canvas:
                 widget = connected(canvas, name, inputs)
-                total, pause = follow(canvas, widget, partial(canvas.feed, widget, inputs, False))
+                total, pause = follow(canvas, partial(canvas.feed, widget, inputs, False))
             cells.setdefault(name, []).append(f"{duration(total)} ({duration(pause)})")
     print_header("Input to output (longest pause)", *sets)
     for name, row in cells.items():
@@ -153,9 +153,7 @@ def print_linked(data: Table) -> None:
         matrix = connected(canvas, MATRIX, {})
         canvas.link(plot, "Predictions", matrix, "Data")
         canvas.settle()
-        pauses = [
-            follow(canvas, matrix, partial(plot.slider.setValue, votes))[1] for votes in (8, 9, 10)
-        ]
+        pauses = [follow(canvas, partial(plot.slider.setValue, votes))[1] for votes in (8, 9, 10)]
         print_row("Move the slider, with a matrix linked (longest pause)", duration(max(pauses)))
 
 
@@ -165,11 +163,13 @@ def print_map() -> None:
         widget = connected(canvas, "Decision Map", {})
         canvas.feed(widget, {"Data": simulate("moons", 300, 0.1, 0)})
         drawn, display = list[float](), widget.view.display
-        widget.view.display = lambda plot: (
-            display(plot),
-            widget.view.repaint(),
-            drawn.append(time.perf_counter()),
-        )
+
+        def draw(plot: Any) -> None:
+            display(plot)
+            widget.view.repaint()
+            drawn.append(time.perf_counter())
+
+        widget.view.display = draw
         for name, slider, places in (
             ("Hidden units, 4 to 32", "hidden_units", range(3, 10)),
             ("Weight penalty", "penalty", range(1, 10, 2)),
@@ -180,9 +180,7 @@ def print_map() -> None:
             for place in places:
                 drawn.clear()
                 start = time.perf_counter()
-                follow(
-                    canvas, widget, partial(widget.sliders[slider].setValue, place), collect=False
-                )
+                follow(canvas, partial(widget.sliders[slider].setValue, place), collect=False)
                 times.append((drawn[0] - start, drawn[-1] - start))
             print_row(
                 name,

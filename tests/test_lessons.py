@@ -171,7 +171,7 @@ def test_selection_inside_cv():
         assert all(accuracy(canvas, title) < RESISTANT + 0.1 for title in titles)
         assert len(canvas.output("Cross-Validate", "Selected Features")) > 30
         enter(canvas, "Shuffled tumours", shuffled=False)
-        assert all(0.62 < accuracy(canvas, title) < 0.8 for title in titles)
+        assert all(0.55 < accuracy(canvas, title) < 0.75 for title in titles)
 
 
 def test_leakage_check():

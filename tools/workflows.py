@@ -18,7 +18,7 @@ from orangecontrib.quorum.runner.workflow import LOADING, Workflow
 
 SAVING = LOADING or {"pickle_fallback": True}
 # A lesson has to fit between the toolbox and the guide, on a screen of 1366 × 768.
-COLUMN, ROW, WIDTH = 132, 120, 700
+COLUMN, ROW, WIDTH = 124, 120, 700
 
 
 @dataclass(frozen=True)

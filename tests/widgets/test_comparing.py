@@ -83,6 +83,7 @@ def test_choose_in_cv_shows_optimistic_scores_and_cross_validate_each_pick(canva
     canvas.settle()
     assert "Fold 3 picked" in report_of(outer)
     assert "features in [2, 4] and C in [1e-09, 1]" in outer.methods.text()
+    assert "ANOVA" in outer.methods.text()
     chooser.values_1 = "1,5, 2"
     chooser.settings_changed()
     assert "two ways" in said(chooser)

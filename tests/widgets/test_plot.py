@@ -35,12 +35,17 @@ def click(view, row, column=0, modifier=Qt.NoModifier):
 
 def colours(view, row):
     image = view.viewport().grab().toImage()
-    names = {GREEN.name(): "green", RED.name(): "red"}
-    boxes = (cell_rect(view, row, column) for column in (0, 1))
-    return [
-        names.get(image.pixelColor(box.left() + 5, box.center().y()).name(), "grey")
-        for box in boxes
-    ]
+
+    def look(box):
+        inside = range(box.left() + 6, box.right() - 5)
+        line = [image.pixelColor(x, box.top() + 6) for x in inside]
+        green, red = (line.count(colour) > len(line) / 5 for colour in (GREEN, RED))
+        if green or red:
+            return "striped" if green and red else "green" if green else "red"
+        usual = max(line, key=line.count)
+        return "pale" if usual.green() > usual.red() + 5 else "grey"
+
+    return [look(cell_rect(view, row, column)) for column in (0, 1)]
 
 
 @pytest.mark.parametrize("dark", [False, True])
@@ -48,12 +53,12 @@ def test_boxes_are_painted_by_the_rules(plot, dark):
     if dark:
         plot.view.setPalette(QPalette(QColor("#303030"), QColor("#202020")))
     assert colours(plot.view, 0) == ["green", "grey"]  # right
-    assert colours(plot.view, 6) == ["green", "red"]  # wrong
+    assert colours(plot.view, 6) == ["striped", "red"]  # wrong
     assert colours(plot.view, 7) == ["red", "grey"]  # refused
-    assert colours(plot.view, 10) == ["green", "grey"]  # called, truth unknown
+    assert colours(plot.view, 10) == ["pale", "grey"]  # called, truth unknown
     assert colours(plot.view, 11) == ["grey", "grey"]  # refused, truth unknown
     choose(plot.truth_choice, "(nothing)")
-    assert colours(plot.view, 6) == ["green", "grey"]
+    assert colours(plot.view, 6) == ["pale", "grey"]
 
 
 def test_the_slider_changes_the_calls_and_sends_them_on(canvas, plot):

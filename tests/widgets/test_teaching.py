@@ -92,13 +92,23 @@ class TestGuide:
         assert guide.do.text() == "Open it. Look." and not guide.guess.isEnabled()
         assert "Secret" not in guide.answer.text() + report_of(guide)
         QTest.keyClicks(guide.found, "41\r")
-        guide.go_button.click()
+        QTest.keyClick(guide, Qt.Key_Return)
         again = canvas.add("Lesson Guide", **settings_of(guide))
         assert again.do.text() == "Last." and again.go_button.text() == "Next Lesson"
         again.back_button.click()
         assert (again.guess.text(), again.answer.text()) == ("<i>42</i>", "Secret.")
         report = report_of(again)
         assert "&lt;i&gt;42" in report and "41" in report and "<b>T</b>" not in report
+
+    def test_a_window_that_opens_under_it_moves_aside(self, canvas):
+        guide, other = canvas.add("Lesson Guide"), canvas.add("Lesson Data")
+        guide.show()
+        guide.move(700, 50)
+        other.show()
+        other.move(200, 100)
+        other.activateWindow()
+        canvas.wait_for(lambda: other.x() < 200)
+        assert not other.frameGeometry().intersects(guide.frameGeometry())
 
     def test_a_teachers_mistake_is_named_and_their_text_kept(self, canvas):
         guide = canvas.add("Lesson Guide")

@@ -119,8 +119,8 @@ LESSONS = {
 
         Ask: What will the true labels score?
         Do: In 'Shuffled tumours', untick Shuffle the labels.
-        Answer: About 70%, far under the score of lesson 5. Note how wide Cross-Validate's interval
-        is.
+        Answer: Between 55% and 75%, far under the score of lesson 5. The two widgets deal
+        different folds; Cross-Validate's interval shows how much luck that leaves.
         """,
     ),
     8: Lesson(

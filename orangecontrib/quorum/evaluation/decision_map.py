@@ -27,7 +27,7 @@ from .curves import balanced_order
 MEMBERS, ITERATIONS = 10, 400
 # The iterations that Play and Step go through. The map is first drawn on the way.
 STOPS = tuple(np.unique(np.geomspace(1, ITERATIONS, 36).round().astype(int)).tolist())
-FIRST_LOOK = min(stop for stop in STOPS if stop >= 50)
+FIRST_LOOK = min(stop for stop in STOPS if stop >= 30)
 MOST_ROWS = 2_000
 MARGIN = 0.2
 # Networks are smooth, so they are asked on a coarse grid and the rest is filled in.

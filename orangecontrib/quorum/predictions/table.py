@@ -169,9 +169,11 @@ def _running_column(predictions: Predictions) -> _Column:
     votes, values = predictions.votes, np.full(len(predictions.votes.top), np.nan)
     rows = np.flatnonzero(votes.undecided)
     running = votes.in_the_running(rows)[:, : MOST_CLASSES_NAMED + 1]
-    kinds, kind_of_row = np.unique(running, axis=0, return_inverse=True)
+    # One number for each row sorts many times as fast as the rows themselves.
+    codes = running @ (len(predictions.classes) + 1) ** np.arange(running.shape[1], dtype=np.int64)
+    _, first, kind_of_row = np.unique(codes, return_index=True, return_inverse=True)
     texts, places = np.unique(
-        [running_text(predictions.classes, k) for k in kinds], return_inverse=True
+        [running_text(predictions.classes, k) for k in running[first]], return_inverse=True
     )
     values[rows] = 1 + places[kind_of_row.ravel()]
     # The dash keeps the list of values from being empty, or from starting like a formula.

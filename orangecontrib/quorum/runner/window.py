@@ -12,6 +12,9 @@ class _Orange(OMain):
     def open_files(self, paths: list[str]) -> None:
         """A lesson opens as an example, so that Save asks for a name and leaves the lesson be."""
         if Path(paths[0]) in all_lessons():
+            # Orange's first window is too small for a lesson beside its guide.
+            self.window.setGeometry(self.window.screen().availableGeometry())
+            self.window.showMaximized()
             self.window.open_example_scheme(paths[0])
         else:
             super().open_files(paths)

@@ -60,6 +60,8 @@ class QuorumWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):  # type: ig
     def __init__(self) -> None:
         OWWidget.__init__(self)
         ConcurrentWidgetMixin.__init__(self)
+        # Left to itself, Qt opens a window at no more than two thirds of the screen.
+        self.resize(*self.preferred_size)
         self.Error.failed = TextMessage(self.Error)
         self.Warning.notes = TextMessage(self.Warning)
         self.Information.notes = TextMessage(self.Information)

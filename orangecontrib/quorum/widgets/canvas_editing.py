@@ -30,7 +30,13 @@ def select_nodes(scheme: Scheme, nodes: Iterable[Node]) -> None:
 def open_workflow(scheme: Scheme, path: Path) -> None:
     """As an example, in a window of its own, so that neither file nor work is overwritten."""
     if (editor := editor_of(scheme)) is not None:
-        editor.window().open_example_scheme(str(path))
+        window, before = editor.window(), set(QApplication.topLevelWidgets())
+        window.open_example_scheme(str(path))
+        # Orange sets each window a little off the last, and a course would walk off the screen.
+        for opened in set(QApplication.topLevelWidgets()) - before:
+            if isinstance(opened, type(window)):
+                opened.setGeometry(window.geometry())
+                opened.setWindowState(window.windowState())
 
 
 def rewire(scheme: Scheme, rewiring: Rewiring) -> None:

@@ -127,9 +127,10 @@ class OWChooseInCV(SplittingWidget):
         learner.name = self.learner_name or self.name
         if lists:
             tried = (f"{PLAIN_NAMES.get(name, name)} in {values}" for name, values in lists.items())
-            learner.summary = (
-                "; ".join(map(describe_learner, learners)) + f"; with {' and '.join(tried)}"
-            )
+            # Candidates, and not the linked learners, as a list of sizes can add a selector.
+            firsts = candidates(learners, {name: values[:1] for name, values in lists.items()})
+            described = "; ".join(map(describe_learner, firsts))
+            learner.summary = f"{described}; likewise with {' and '.join(tried)}"
         self.summary.setText(f"{counted(len(learner.learners), 'candidate')}.")
         self.listing.show_rows([["Candidate"], *([each.name] for each in learner.learners)])
         self.Outputs.learner.send(learner)

@@ -1,6 +1,7 @@
 """Classification Plot: every member's vote on every sample."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from AnyQt.QtCore import Qt
@@ -34,13 +35,20 @@ MAX_PICTURE_ROWS = 1_000
 MAX_PICTURE_BOXES = 20_000
 
 
+class _Called(NamedTuple):
+    """The input, with its calls at these votes."""
+
+    required: int
+    table: Table
+
+
 class OWClassificationPlot(ViewerWidget):
     name = "Classification Plot"
     description = "Every member's vote on every sample, with the call and the truth."
     icon = "icons/classification-plot.svg"
     priority = 40
     keywords = "votes, committee, agreement, threshold, unknown"
-    preferred_size = (980, 640)
+    preferred_size = (1020, 640)
 
     class Inputs:
         predictions = Input("Predictions", Table)
@@ -66,6 +74,7 @@ class OWClassificationPlot(ViewerWidget):
         self.predictions: Predictions | None = None
         self.sample_votes: SampleVotes | None = None
         self.model: Model | None = None
+        self._called: _Called | None = None
         self.selected = np.zeros(0, bool)
 
         samples = Form(self, "Samples", self._compare)
@@ -106,7 +115,7 @@ class OWClassificationPlot(ViewerWidget):
         self.model = model
 
     def clear(self) -> None:
-        self.predictions = self.sample_votes = None
+        self.predictions = self.sample_votes = self._called = None
         for choice in (self.truth_choice, self.label_choice):
             choice.offer([], None)
         self.slider.setEnabled(False)
@@ -121,8 +130,11 @@ class OWClassificationPlot(ViewerWidget):
             check_has_rows(data)
             self.run(lambda _job: (read_predictions(data), fingerprint(data)))
 
-    def on_done(self, result: tuple[Predictions, int]) -> None:
+    def on_done(self, result: tuple[Predictions, int] | _Called) -> None:
         assert self.data is not None
+        if isinstance(result, _Called):
+            self._send(result)
+            return
         self.predictions, key = result
         domain, votes = self.data.domain, self.predictions.votes
         prediction = latest_prediction(domain)
@@ -147,6 +159,11 @@ class OWClassificationPlot(ViewerWidget):
         self.slider.setEnabled(votes.members > 1)
         self._compare()
         self._explain()
+        # Orange lets no task start here, so saved votes are applied at once.
+        required = self.slider.value()
+        self._called = _Called(
+            required, with_calls(self.data, self.predictions.requiring(required))
+        )
         self.commit.now()
 
     def _compare(self) -> None:
@@ -222,9 +239,19 @@ class OWClassificationPlot(ViewerWidget):
     def commit(self) -> None:
         if (data := self.data) is None or self.sample_votes is None:
             return
-        predictions, rows = self.sample_votes.predictions, np.flatnonzero(self.selected)
-        table = send_rows(self, lambda: with_calls(data, predictions), len(data), rows)
-        self.Outputs.predictions.send(table)
+        predictions = self.sample_votes.predictions
+        required, called = predictions.votes.required, self._called
+        if called is None or called.required != required:  # a large table would stall the slider
+            self.run(lambda _job: _Called(required, with_calls(data, predictions)))
+            return
+        self.cancel()
+        self._send(called)
+
+    def _send(self, called: _Called) -> None:
+        self._called, rows = called, np.flatnonzero(self.selected)
+        self.Outputs.predictions.send(
+            send_rows(self, lambda: called.table, len(called.table), rows)
+        )
 
     def drawings(self) -> list[Drawing]:
         if (sample_votes := self.sample_votes) is None:

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 from AnyQt.QtCore import Qt, QTimer
-from AnyQt.QtGui import QShowEvent
-from AnyQt.QtWidgets import QInputDialog, QLineEdit
+from AnyQt.QtGui import QGuiApplication, QKeyEvent, QShowEvent, QWindow
+from AnyQt.QtWidgets import QApplication, QInputDialog, QLineEdit
 from Orange.evaluation import CA, Results
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
-from Orange.widgets.widget import Input
+from Orange.widgets.widget import Input, OWWidget
 
 from ..core.messages import InputError
 from ..datasets.lesson_text import EXAMPLE, LessonStep, LessonText, parse_lesson
@@ -57,7 +57,6 @@ class OWLessonGuide(QuorumWidget):
         self.found = QLineEdit(placeholderText="What you found")
         for place, edit in enumerate((self.guess, self.found)):
             edit.textChanged.connect(lambda text, place=place: self._typed(place, text))
-            edit.returnPressed.connect(self._enter)
         self.plot = DrawingView()
         parts = self.title, self.ask, self.guess, self.do, self.plot, self.found, self.answer
         self.mainArea.layout().addWidget(scrolling_page(self.notes_view, *parts))
@@ -65,8 +64,13 @@ class OWLessonGuide(QuorumWidget):
         self.back_button = gui.button(row, self, "Back", callback=self.go_back, autoDefault=False)
         gui.button(row, self, "Edit…", callback=self.edit, autoDefault=False)
         self.go_button = gui.button(row, self, "", callback=self.go_on, autoDefault=False)
+        # A click leaves the cursor in the line that the student types in.
+        for button in (self.back_button, self.go_button):
+            button.setFocusPolicy(Qt.TabFocus)
         self.setWindowFlags(self.windowFlags())
         self._placed = self.savedWidgetGeometry is not None
+        self._met: set[str] = set()
+        QGuiApplication.instance().focusWindowChanged.connect(self._make_room)
         self.refresh()
         QTimer(self, singleShot=True, timeout=self._open_with_canvas).start(OPENING_MILLISECONDS)
 
@@ -83,6 +87,17 @@ class OWLessonGuide(QuorumWidget):
         if not self._placed:
             self._placed, screen = True, self.screen().availableGeometry()
             self.move(screen.right() - self.width() - 4, screen.top() + 60)
+
+    def _make_room(self, window: QWindow | None) -> None:
+        """Windows open in the middle of the screen, and on a small one that is under the guide."""
+        widget = QApplication.activeWindow()
+        if not (window and self.isVisible() and isinstance(widget, OWWidget)) or widget is self:
+            return
+        if widget.captionTitle not in self._met:
+            self._met.add(widget.captionTitle)
+            frame, left = widget.frameGeometry(), self.screen().availableGeometry().left()
+            if frame.intersects(self.frameGeometry()) and frame.left() < self.x():
+                widget.move(max(left, self.x() - frame.width()), widget.y())
 
     @Inputs.results
     def set_results(self, results: Results | None) -> None:
@@ -106,8 +121,11 @@ class OWLessonGuide(QuorumWidget):
         own[place] = value
         self.work[self.step] = own
 
-    def _enter(self) -> None:
-        self.go_button.click()
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key_Return, Qt.Key_Enter):
+            self.go_button.click()
+        else:
+            super().keyPressEvent(event)
 
     def _typed(self, place: int, text: str) -> None:
         self._record(place, text)
