@@ -25,6 +25,7 @@ from tests.tables import six_one_three
 from tools.canvas import Canvas
 
 SAVED = Path(__file__).parent / "saved"
+WIDGETS = {"format-1": 10, "format-2": 14}
 each_format = pytest.mark.parametrize("folder", sorted(SAVED.iterdir()), ids=lambda path: path.name)
 
 
@@ -102,12 +103,13 @@ def test_workflow(folder):
     with Canvas(folder / "workflow.ows") as canvas:
         canvas.settle()
         assert not canvas.messages("Error")
-        assert len({widget.name for _, widget in canvas.widgets}) == 10
+        assert len({widget.name for _, widget in canvas.widgets}) == WIDGETS[folder.name]
         for (_, widget), properties in zip(canvas.widgets, stored, strict=True):
             before, now = literal_eval(properties.text), settings_of(widget)
             for key in before.keys() - {"savedWidgetGeometry", "selection_key"}:
                 assert now[key] == before[key], key
-            assert any(value is not None for value in canvas.outputs(widget).values())
+            sent = canvas.outputs(widget).values()
+            assert not sent or any(value is not None for value in sent), widget.name
 
 
 def test_saved_groups_are_kept_and_new_settings_are_automatic():

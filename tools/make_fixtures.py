@@ -84,6 +84,17 @@ WORKFLOW = Lesson(
             order_name="",
             equal_rows="copies",
         ),
+        node("Decision Map", (1, 2), hidden_units=4, penalty=1.0, required=9, boundaries=True),
+        node("Choose in CV", (2, 2), learner_name="Chosen", folds=3),
+        node("Workflow Audit", (0, 2), shuffles=5),
+        node(
+            "Lesson Guide",
+            (4, 1),
+            text="Ask: What will it score?\nDo: Open Cross-Validate.\nAnswer: Much.\nDo: Save.",
+            step=1,
+            work=[["70%", "80%", 2], ["", "", 1]],
+            tally={"a": 0.5, "b": 0.75},
+        ),
     ],
     [
         *(
@@ -94,8 +105,10 @@ WORKFLOW = Lesson(
                 "Cross-Validate",
                 "Leakage Check",
                 "Overfitting Curves",
+                "Decision Map",
             )
         ),
+        "Committee: Learner > Choose in CV",
         "Select Features: Preprocessor > Committee",
         "Committee: Model > Classify",
         f"Classify > {PLOT}",
