@@ -140,7 +140,7 @@ def command(*paths):
 def test_the_command_exits_with_3_for_a_leak():
     assert command(find_lesson("2"))[0] == 0
     code, printed = command(find_lesson("2"), find_lesson("6"))
-    assert code == 3 and "'Preprocess' chose columns by the class of 24 of the 24" in printed
+    assert code == 3 and "'Select Features' chose columns by the class of 24 of the 24" in printed
 
 
 def test_students_files_are_judged_and_nothing_in_them_runs(tmp_path, monkeypatch):

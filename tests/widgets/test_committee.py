@@ -4,7 +4,8 @@ from Orange.classification import TreeLearner
 from orangecontrib.quorum import load_dataset, make_noise
 from orangecontrib.quorum.core.network.network import Network
 from orangecontrib.quorum.core.progress import Cancelled
-from tests.reading import report_of, said, settings_of
+from orangecontrib.quorum.datasets.simulated import SIMULATIONS
+from tests.reading import choose, report_of, said, settings_of
 from tests.tables import blobs, calls, changed, table_of, wine
 
 
@@ -76,8 +77,10 @@ def test_lesson_data_offers_each_set_with_its_citation(canvas):
     for index in range(widget.dataset_choice.count()):
         widget.dataset_choice.activated[int].emit(index)
         shapes.append(canvas.out(widget, "Data").X.shape)
-        assert "(20" in widget.about.text()
-    assert shapes == [(63, 2308), (25, 2308), (24, 9485), (186, 79), (100, 1000)]
+        assert ("Simulated" if widget.dataset in SIMULATIONS else "(20") in widget.about.text()
+    assert shapes[:5] == [(63, 2308), (25, 2308), (24, 9485), (57, 3000), (186, 79)]
+    assert sorted(columns for _, columns in shapes[5:]) == [2, 2, 2, 2, 9, 9, 20, 300, 300, 1000]
+    choose(widget.dataset_choice, "Seeded noise")
     widget.controls.informative.setValue(2000)
     assert canvas.out(widget, "Data") is None
     assert "informative columns" in said(widget)
