@@ -1,6 +1,6 @@
 """The audit of a large canvas."""
 
-from orangecontrib.quorum.diagnostics.audit.audit import audit
+from orangecontrib.quorum.studies.audit import audit
 from orangecontrib.quorum.widgets.workflow_graph import graph_of
 from tools.canvas import Canvas
 

@@ -15,7 +15,7 @@ from sklearn.preprocessing import StandardScaler
 
 from orangecontrib import quorum
 from orangecontrib.quorum.core.arrays import Array
-from orangecontrib.quorum.core.voting.votes import UNKNOWN
+from orangecontrib.quorum.data.names import UNKNOWN
 
 from .sets import as_arrays, as_table, expression_sets, parser, print_header, print_row
 

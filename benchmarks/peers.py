@@ -30,7 +30,7 @@ from threadpoolctl import threadpool_limits
 from orangecontrib import quorum
 from orangecontrib.quorum.core.arrays import Array
 from orangecontrib.quorum.core.messages import counted
-from orangecontrib.quorum.core.voting.votes import Votes
+from orangecontrib.quorum.predictions.votes import Votes
 
 from .sets import Arrays, as_arrays, print_header, print_row
 from .timing import Timing, duration, peak_megabytes, timed

@@ -20,8 +20,8 @@ from sklearn.preprocessing import StandardScaler
 
 from orangecontrib import quorum
 from orangecontrib.quorum.data.computation import computed_columns
-from orangecontrib.quorum.models.candidates import candidates
-from orangecontrib.quorum.models.wrapped import FEATURE_COUNT
+from orangecontrib.quorum.learners.candidates import candidates
+from orangecontrib.quorum.learners.preprocess_in_cv import FEATURE_COUNT
 from orangecontrib.quorum.preprocess.recipes import fit_recipe
 
 from .peers import FIXED, Race, Side, accuracy_of, fresh, print_races

@@ -11,8 +11,8 @@ from Orange.classification import KNNLearner, LogisticRegressionLearner
 from Orange.data import Table
 
 from orangecontrib import quorum
-from orangecontrib.quorum.data.plan import SplitChoices, plan_data
 from orangecontrib.quorum.diagnostics import studies
+from orangecontrib.quorum.splitting.planned import SplitChoices, plan_data
 from tools import simulated
 
 from .sets import parser, print_header, print_row

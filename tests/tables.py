@@ -5,8 +5,8 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVari
 from Orange.preprocess import Preprocess
 from sklearn.datasets import load_wine
 
-from orangecontrib.quorum.core.voting.votes import Votes, votes_required
 from orangecontrib.quorum.predictions.table import PredictionKind, Predictions, write_predictions
+from orangecontrib.quorum.predictions.votes import Votes, votes_required
 
 
 def table_of(X, y, names=None, classes=None, target="class", samples=None, weights=None):

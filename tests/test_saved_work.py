@@ -19,6 +19,7 @@ from orangecontrib.quorum import (
     persistence,
 )
 from orangecontrib.quorum.predictions import table as predictions
+from orangecontrib.quorum.saved import models
 from orangecontrib.quorum.widgets.base import QuorumWidget
 from tests.reading import settings_of
 from tests.tables import six_one_three
@@ -34,7 +35,7 @@ def digits(codes):
 
 
 def test_todays_formats_have_samples():
-    for version in (persistence.FORMAT, predictions.FORMAT, QuorumWidget.settings_version):
+    for version in (models.FORMAT, predictions.FORMAT, QuorumWidget.settings_version):
         assert (SAVED / f"format-{version}").is_dir()
 
 
@@ -72,7 +73,7 @@ def test_models_open_in_a_new_process_and_can_be_saved_again(folder, name):
 
 
 def test_a_saved_model_holds_one_name_of_ours():
-    folder = SAVED / f"format-{persistence.FORMAT}"
+    folder = SAVED / f"format-{models.FORMAT}"
     for path in (*folder.glob("*.pkcls"), folder / "estimator.pickle"):
         saved = pickle.dumps(pickle.loads(path.read_bytes()))
         texts = {text for _, text, _ in pickletools.genops(saved) if isinstance(text, str)}
@@ -124,7 +125,7 @@ def test_saved_groups_are_kept_and_new_settings_are_automatic():
 def test_a_newer_model_is_refused_before_its_contents_are_read(iris, monkeypatch):
     model = CommitteeLearner(3)(iris)
     with monkeypatch.context() as patch:
-        patch.setattr(persistence, "FORMAT", persistence.FORMAT + 1)
+        patch.setattr(models, "FORMAT", models.FORMAT + 1)
         saved = pickle.dumps(model).replace(b"Orange.data.domain", b"Orange.data.future")
     with pytest.raises(InputError, match="newer"):
         pickle.loads(saved)

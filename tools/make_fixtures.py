@@ -13,7 +13,7 @@ from Orange.data import Table
 from Orange.preprocess import Impute, Normalize
 
 from orangecontrib import quorum
-from orangecontrib.quorum.persistence import FORMAT
+from orangecontrib.quorum.saved.models import FORMAT
 
 from .lessons.parts import MATRIX, PLOT, data, node
 from .workflows import Lesson, write_lesson

@@ -3,22 +3,22 @@
 from importlib import import_module
 from typing import Any
 
-from .persistence import provide_format_1_modules
+from .saved.models import provide_format_1_modules
 
 provide_format_1_modules()
 
 # Names load on first use, so that the estimator needs no Orange and the canvas starts quickly.
 _MODULE_OF = {
-    "CommitteeClassifier": "core.voting.estimator",
+    "CommitteeClassifier": "committee.estimator",
     "InputError": "core.messages",
     "BalanceClasses": "preprocess.balance",
     "SelectFeatures": "preprocess.selection",
     "NormalizeSamples": "preprocess.samples",
-    "CommitteeLearner": "models.committee",
-    "PreprocessInCV": "models.wrapped",
-    "ChooseInCV": "models.chosen",
-    "classify": "predictions.classification",
-    "confusion_matrix": "evaluation.comparison",
+    "CommitteeLearner": "learners.committee",
+    "PreprocessInCV": "learners.preprocess_in_cv",
+    "ChooseInCV": "learners.choose_in_cv",
+    "classify": "studies.classification",
+    "confusion_matrix": "studies.confusion",
     "check_leakage": "scripting",
     "compare_learners": "scripting",
     "cross_validate": "scripting",

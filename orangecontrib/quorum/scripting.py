@@ -6,12 +6,12 @@ from Orange.base import Learner
 from Orange.data import Table
 
 from .core.messages import warn_about
-from .core.metrics import COMPARING_SCORES, score_named
-from .data.plan import ColumnChoice, SplitChoices
 from .diagnostics.studies import CheckedLeakage, study_leakage, study_validation, study_validations
-from .evaluation.standings import Standings, metric_for, standings_of
 from .predictions.table import write_predictions
 from .preprocess.recipes import Recipe
+from .scores.metrics import COMPARING_SCORES, score_named
+from .splitting.planned import ColumnChoice, SplitChoices
+from .studies.compare import Standings, metric_for, standings_of
 
 
 def cross_validate(

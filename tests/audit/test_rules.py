@@ -10,11 +10,11 @@ import pytest
 from Orange.data import Table
 
 from orangecontrib.quorum import SelectFeatures, load_dataset, make_noise
-from orangecontrib.quorum.diagnostics.audit.audit import audit
+from orangecontrib.quorum.checks.canvas.graph import LEARNER, MODEL, RESULTS, Link, Node
 from orangecontrib.quorum.diagnostics.audit.findings import Grade
-from orangecontrib.quorum.diagnostics.audit.graph import LEARNER, MODEL, RESULTS, Link, Node
 from orangecontrib.quorum.diagnostics.audit.rules import RULES
-from orangecontrib.quorum.diagnostics.audit.shuffling import shuffled
+from orangecontrib.quorum.studies.audit import audit
+from orangecontrib.quorum.studies.shuffle_test import shuffled
 from tests.tables import changed, wine
 from tools import simulated
 from tools.make_rules import page

@@ -2,8 +2,8 @@
 
 import pytest
 
-from orangecontrib.quorum.diagnostics.audit.audit import audit
 from orangecontrib.quorum.diagnostics.audit.findings import Grade
+from orangecontrib.quorum.studies.audit import audit
 from orangecontrib.quorum.widgets.workflow_graph import graph_of
 from tests.audit.twins import TEST, TWINS, build
 from tools.canvas import Canvas

@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import binomtest
 
 from orangecontrib.quorum import confusion_matrix
-from orangecontrib.quorum.core.confusion import Confusion, Ratio
+from orangecontrib.quorum.scores.confusion import Confusion, Ratio
 from tests.tables import six_one_three
 
 

@@ -3,11 +3,11 @@ import pytest
 import scipy.sparse as sp
 from Orange.data import Table
 
-from orangecontrib.quorum.core.copies import equal_rows
-from orangecontrib.quorum.core.folds import stratified
-from orangecontrib.quorum.core.plan import SplitPlan
-from orangecontrib.quorum.core.row_order import row_ranks
-from orangecontrib.quorum.core.units import merge_units
+from orangecontrib.quorum.core.arrays import row_ranks
+from orangecontrib.quorum.splitting.copies import equal_rows
+from orangecontrib.quorum.splitting.folds import stratified
+from orangecontrib.quorum.splitting.plan import SplitPlan
+from orangecontrib.quorum.splitting.units import merge_units
 
 
 def copied_share(X, y=None):

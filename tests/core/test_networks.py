@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 import scipy.sparse as sp
 
-from orangecontrib.quorum.core.network import inputs, objective
-from orangecontrib.quorum.core.network.lbfgs import minimise
-from orangecontrib.quorum.core.network.scaling import TrainingRows
-from orangecontrib.quorum.core.network.training import NetworkSettings, train_networks
-from orangecontrib.quorum.core.plan import SplitPlan
-from orangecontrib.quorum.core.voting.choice import Wishes
-from orangecontrib.quorum.core.voting.fitting import MemberData, Rules, train_members
-from orangecontrib.quorum.core.voting.members import MemberPlan
+from orangecontrib.quorum.committee.choice import Wishes
+from orangecontrib.quorum.committee.fitting import MemberData, Rules, train_members
+from orangecontrib.quorum.committee.network import inputs, objective
+from orangecontrib.quorum.committee.network.lbfgs import minimise
+from orangecontrib.quorum.committee.network.scaling import TrainingRows
+from orangecontrib.quorum.committee.network.training import NetworkSettings, train_networks
+from orangecontrib.quorum.committee.parts import MemberPlan
+from orangecontrib.quorum.splitting.plan import SplitPlan
 from tests.tables import blobs
 
 

@@ -1,13 +1,8 @@
 import numpy as np
 import pytest
 
-from orangecontrib.quorum.core.voting.votes import (
-    UNKNOWN,
-    Refusal,
-    Votes,
-    coverage_curve,
-    votes_required,
-)
+from orangecontrib.quorum.data.names import UNKNOWN
+from orangecontrib.quorum.predictions.votes import Refusal, Votes, coverage_curve, votes_required
 from tests.tables import outputs_for
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from orangecontrib.quorum import CommitteeLearner, SelectFeatures, load_dataset, make_noise
 from orangecontrib.quorum.diagnostics.studies import study_committee
-from orangecontrib.quorum.predictions.classification import run_classification
+from orangecontrib.quorum.studies.classification import run_classification
 from tests.tables import blobs, changed, table_of, wine
 
 

@@ -19,12 +19,12 @@ from orangecontrib.quorum import (
     cross_validate,
     make_noise,
 )
-from orangecontrib.quorum.core.bootstrap import Bootstrap
-from orangecontrib.quorum.core.metrics import COMPARING_SCORES, Answers, Tally
-from orangecontrib.quorum.models.candidates import candidates, parse_values
-from orangecontrib.quorum.models.shared_steps import with_shared_steps
-from orangecontrib.quorum.models.wrapped import FEATURE_COUNT
+from orangecontrib.quorum.learners.candidates import candidates, parse_values
+from orangecontrib.quorum.learners.preprocess_in_cv import FEATURE_COUNT
+from orangecontrib.quorum.learners.shared_steps import with_shared_steps
 from orangecontrib.quorum.predictions.table import read_predictions
+from orangecontrib.quorum.scores.bootstrap import Bootstrap
+from orangecontrib.quorum.scores.metrics import COMPARING_SCORES, Answers, Tally
 from tests.tables import Recorder
 
 LOGISTIC = LogisticRegressionLearner()

@@ -19,18 +19,18 @@ from orangecontrib.quorum import (
     load_dataset,
     make_noise,
 )
-from orangecontrib.quorum.core.confusion import Interval
 from orangecontrib.quorum.data import training
-from orangecontrib.quorum.data.plan import SplitChoices, plan_data
 from orangecontrib.quorum.diagnostics.studies import (
     study_committee,
     study_curves,
     study_leakage,
     study_validation,
 )
-from orangecontrib.quorum.evaluation.evidence import evidence_of_results
-from orangecontrib.quorum.evaluation.held_out import FoldData, held_out_votes
 from orangecontrib.quorum.predictions.table import read_predictions
+from orangecontrib.quorum.scores.confusion import Interval
+from orangecontrib.quorum.splitting.planned import SplitChoices, plan_data
+from orangecontrib.quorum.studies.evidence import evidence_of_results
+from orangecontrib.quorum.studies.held_out import FoldData, held_out_votes
 from tests.tables import Recorder, calls, changed, table_of, wine
 from tools import simulated
 from tools.simulated import batched, patients, walks, with_column, without_metas
@@ -386,6 +386,6 @@ class TestTheRunner:
 
         with pytest.raises(MemoryError):
             cross_validate(Greedy(), iris)
-        monkeypatch.setattr("orangecontrib.quorum.core.network.training.minimise", None)
+        monkeypatch.setattr("orangecontrib.quorum.committee.network.training.minimise", None)
         with pytest.raises(TypeError):
             cross_validate(CommitteeLearner(), iris)

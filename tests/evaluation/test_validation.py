@@ -15,10 +15,10 @@ from orangecontrib.quorum import (
     cross_validate,
     make_noise,
 )
-from orangecontrib.quorum.core import plan
 from orangecontrib.quorum.diagnostics.studies import study_validation
-from orangecontrib.quorum.predictions.results import as_results
 from orangecontrib.quorum.predictions.table import PredictionKind, read_predictions
+from orangecontrib.quorum.splitting import plan
+from orangecontrib.quorum.studies.results import as_results
 from tests.tables import Recorder, blobs, calls, changed, table_of
 
 LOGISTIC = LogisticRegressionLearner()

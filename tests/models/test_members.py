@@ -20,10 +20,10 @@ from orangecontrib.quorum import (
     load_dataset,
     make_noise,
 )
-from orangecontrib.quorum.core.voting.votes import Refusal, Votes
 from orangecontrib.quorum.diagnostics.studies import study_committee
-from orangecontrib.quorum.predictions.explanation import columns_used, explain_sample
 from orangecontrib.quorum.predictions.table import read_predictions
+from orangecontrib.quorum.predictions.votes import Refusal, Votes
+from orangecontrib.quorum.studies.explanation import columns_used, explain_sample
 from tests.tables import Recorder, blobs, calls, changed, table_of
 from tools.simulated import numbers, patients
 

@@ -26,8 +26,8 @@ from orangecontrib.quorum import (
     make_noise,
 )
 from orangecontrib.quorum.diagnostics.studies import study_committee
-from orangecontrib.quorum.predictions.classification import run_classification
 from orangecontrib.quorum.predictions.table import read_predictions, with_calls
+from orangecontrib.quorum.studies.classification import run_classification
 from tests.reading import said, settings_of
 from tests.tables import blobs, calls, changed, table_of, wine
 from tools.simulated import numbers, patients

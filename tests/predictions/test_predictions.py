@@ -5,8 +5,6 @@ from Orange.data import Domain, FileFormat, Table
 from Orange.preprocess import Remove
 
 from orangecontrib.quorum import CommitteeLearner, InputError, classify, confusion_matrix
-from orangecontrib.quorum.core.voting.votes import Votes
-from orangecontrib.quorum.evaluation.comparison import counts_table
 from orangecontrib.quorum.predictions.table import (
     PredictionKind,
     Predictions,
@@ -14,6 +12,8 @@ from orangecontrib.quorum.predictions.table import (
     with_calls,
     write_predictions,
 )
+from orangecontrib.quorum.predictions.votes import Votes
+from orangecontrib.quorum.studies.confusion import counts_table
 from tests.tables import blobs, calls, six_one_three, table_of
 
 

@@ -19,8 +19,8 @@ from orangecontrib.quorum import (
     load_dataset,
     make_noise,
 )
-from orangecontrib.quorum.core.selection.scores import Separation
 from orangecontrib.quorum.diagnostics.upstream import upstream_notes
+from orangecontrib.quorum.preprocess.feature_scores import Separation
 from orangecontrib.quorum.preprocess.recipes import fit_recipe
 from tests.tables import blobs, changed, table_of
 

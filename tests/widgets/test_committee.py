@@ -2,7 +2,7 @@ import numpy as np
 from Orange.classification import TreeLearner
 
 from orangecontrib.quorum import load_dataset, make_noise
-from orangecontrib.quorum.core.network.network import Network
+from orangecontrib.quorum.committee.network.network import Network
 from orangecontrib.quorum.core.progress import Cancelled
 from orangecontrib.quorum.datasets.simulated import SIMULATIONS
 from tests.reading import choose, report_of, said, settings_of

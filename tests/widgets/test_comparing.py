@@ -10,7 +10,7 @@ from Orange.classification import KNNLearner, LogisticRegressionLearner, Majorit
 from Orange.preprocess import Impute, PreprocessorList
 
 from orangecontrib.quorum import CommitteeLearner, SelectFeatures, make_noise
-from orangecontrib.quorum.core.confusion import Confusion
+from orangecontrib.quorum.scores.confusion import Confusion
 from tests.reading import choose, report_of, said
 from tests.tables import calls, voted
 

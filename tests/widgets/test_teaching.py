@@ -8,13 +8,14 @@ from Orange.classification import TreeLearner
 from Orange.data import Table
 
 from orangecontrib.quorum.core.messages import InputError
-from orangecontrib.quorum.core.voting.votes import UNKNOWN, Refusal
+from orangecontrib.quorum.data.names import UNKNOWN
 from orangecontrib.quorum.datasets.lesson_text import LessonStep, parse_lesson
 from orangecontrib.quorum.datasets.simulated import SIMULATIONS, simulate
-from orangecontrib.quorum.evaluation.decision_map import STOPS
 from orangecontrib.quorum.lessons import find_lesson
+from orangecontrib.quorum.predictions.votes import Refusal
 from orangecontrib.quorum.runner.application import widget_registry
 from orangecontrib.quorum.runner.results import window_picture
+from orangecontrib.quorum.studies.decision_map import STOPS
 from tests.reading import choose, report_of, said, settings_of
 from tools import simulated
 

@@ -1,1 +1,1 @@
-"""Computation on arrays. Nothing here imports Orange or Qt."""
+"""Arrays, limits, messages, progress and workers. Nothing here is about learning."""

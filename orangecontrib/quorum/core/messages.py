@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+# Stands where there is no figure.
+DASH = "–"
 _PACKAGE = __name__.removesuffix("core.messages")
 
 
@@ -94,3 +96,8 @@ def counted(number: int, noun: str) -> str:
     """'1 row', '2 rows', '3 classes'."""
     plural = noun + ("es" if noun.endswith("s") else "s")
     return f"{number:,} {noun if number == 1 else plural}"
+
+
+def amount(weight: float) -> str:
+    """A number of rows, which weights may have made fractional."""
+    return f"{weight:,.1f}".removesuffix(".0")

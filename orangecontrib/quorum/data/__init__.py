@@ -1,1 +1,1 @@
-"""Reading Tables: names, labels, groups, alignment and provenance."""
+"""Reading Tables: names, the target, alignment and provenance."""

@@ -10,14 +10,13 @@ from Orange.data import Domain, Table, Variable
 
 from ..core.arrays import Array, Matrix, dense, take_columns
 from ..core.messages import InputError, Note, listed
-from ..core.voting.votes import UNKNOWN
-from .checks import check_finite
 from .column_names import check_twins, lacking_columns, match_columns
 from .derived import computed, from_unnamed_inputs
 from .labels import read_labels
 from .lineage import IMPUTATION, Walk, ancestry, counterpart, fitted_step, parents
-from .names import ABSENT, AMBIGUOUS, means_no_value, parse_number
+from .names import ABSENT, AMBIGUOUS, UNKNOWN, means_no_value, parse_number
 from .renaming import renamed_from, value_places
+from .requirements import check_finite
 from .tables import column_values, features_only, layout_of, own_columns, with_parts
 
 

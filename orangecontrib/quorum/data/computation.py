@@ -11,8 +11,8 @@ from Orange.data import Domain, Table, Variable
 from Orange.data.util import SharedComputeValue
 
 from ..core.arrays import Array, Matrix, dense, dense_if_small, take_columns
-from ..core.operations import COLUMN_BY_COLUMN, KEEP, LOG, SAMPLES, Operation, applied
-from ..persistence import Saved
+from ..saved.models import Saved
+from .operations import COLUMN_BY_COLUMN, KEEP, LOG, SAMPLES, Operation, applied
 from .tables import own_columns
 
 # The members of a committee all ask for the same normalised rows.

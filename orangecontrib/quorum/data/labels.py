@@ -8,8 +8,7 @@ import pandas as pd
 from Orange.data import Table, Variable
 
 from ..core.arrays import Array
-from ..core.voting.votes import UNKNOWN
-from .names import match_names, means_unknown
+from .names import UNKNOWN, match_names, means_unknown
 from .tables import column_values
 
 

@@ -4,7 +4,8 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-UNKNOWN_NAME = "Unknown"
+# The answer "Unknown", and a truth that is not known: as a class code, and as users see it.
+UNKNOWN, UNKNOWN_NAME = -1, "Unknown"
 ABSENT = -1
 AMBIGUOUS = -2
 

@@ -10,11 +10,10 @@ from Orange.data import Table
 from ..core.arrays import Array, empty_rows
 from ..core.limits import check_class_count
 from ..core.messages import InputError
-from ..core.voting.votes import UNKNOWN
 from ..core.weights import scaled_weights
-from .checks import check_features, check_has_rows, class_problem
 from .labels import Labels, read_classes
-from .names import name_key
+from .names import UNKNOWN, name_key
+from .requirements import check_features, check_has_rows, class_problem
 
 # With more classes than this and one row in each, the target is a column of names.
 MOST_LONE_CLASSES = 10

@@ -8,15 +8,15 @@ import numpy as np
 from scipy.stats import binomtest, chi2_contingency
 from scipy.stats.contingency import association, crosstab
 
-from ..core.arrays import Array, dense_part, some_columns, some_rows
-from ..core.fold_runner import run_folds
-from ..core.folds import Split
+from ..core.arrays import Array, dense_part, first_rows, some_columns, some_rows
 from ..core.messages import InputError, Note
 from ..core.progress import Progress
-from ..core.selection.nearest_mean import LabelledRows, nearest_mean
-from ..core.units import first_rows, units_per_class
-from ..data.descriptors import Descriptor, descriptors_of
-from ..data.plan import PlannedData, plan_data
+from ..preprocess.nearest_mean import LabelledRows, nearest_mean
+from ..splitting.descriptors import Descriptor, descriptors_of
+from ..splitting.fold_runner import run_folds
+from ..splitting.folds import Split
+from ..splitting.planned import PlannedData, plan_data
+from ..splitting.units import units_per_class
 from .rival_plans import Measure, Rival, comparison, measured
 
 MOST_BATCHES = 20

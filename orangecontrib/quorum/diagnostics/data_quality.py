@@ -10,9 +10,9 @@ import numpy as np
 from ..core.messages import Note, counted, listed
 from ..data.labels import read_labels
 from ..data.names import name_key, parse_number
-from ..data.plan import PlannedData
 from ..data.tables import layout_of
 from ..data.training import TrainingData
+from ..splitting.planned import PlannedData
 
 UNBALANCED_RATIO = 5
 SAMPLED_ROWS = 1_000

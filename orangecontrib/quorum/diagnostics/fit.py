@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from ..committee.network.network import Network
 from ..core.messages import Note, counted
-from ..core.network.network import Network
-from ..evaluation.committee_scores import CommitteeScores
+from ..studies.committee import CommitteeScores
 
 POOR_FIT = 0.8
 LARGE_GAP = 0.15

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from ..core.arrays import dense_if_small
 from ..core.messages import Note, listed
-from ..core.selection.giveaways import giveaway_columns
 from ..data.training import TrainingData
+from .giveaway_columns import giveaway_columns
 
 
 def giveaways_in(training: TrainingData) -> list[tuple[list[str], bool]]:

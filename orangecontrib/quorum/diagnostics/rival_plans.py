@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-from ..core.confusion import Ratio
 from ..core.messages import InputError, Note, counted, listed
-from ..data.plan import PlannedData, plan_data
+from ..scores.confusion import Ratio
+from ..splitting.planned import PlannedData, plan_data
 
 # The held-out accuracy under a plan.
 Measure = Callable[[PlannedData], Ratio]

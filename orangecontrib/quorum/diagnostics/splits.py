@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..core.confusion import Interval
-from ..core.folds import UNTESTED, Folds
+from ..core.arrays import first_rows
 from ..core.messages import Note, counted, listed
-from ..core.units import count_units, first_rows, merge_units, units_per_class
-from ..data.plan import PlannedData
-from ..evaluation.validation import Validation
+from ..scores.confusion import Interval
+from ..splitting.folds import UNTESTED, Folds
+from ..splitting.planned import PlannedData
+from ..splitting.units import count_units, merge_units, units_per_class
+from ..studies.validate import Validation
 
 MOST_PAIRS_LISTED = 5
 

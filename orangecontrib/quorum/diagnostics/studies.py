@@ -8,19 +8,19 @@ from typing import Generic, TypeVar
 from Orange.base import Learner
 from Orange.data import Table
 
-from ..core.confusion import Ratio
 from ..core.messages import InputError, Note
 from ..core.progress import Progress, silent
-from ..data.plan import PlannedData, SplitChoices, plan_data
-from ..evaluation.committee_scores import CommitteeScores, score_committee
-from ..evaluation.curves import FOLDS, Curves, run_curves
-from ..evaluation.decision_map import Plane
-from ..evaluation.leakage import Leakage, run_leakage
-from ..evaluation.validation import Validation, run_validations
-from ..models.chosen import Choice, ChooseInCV
-from ..models.committee import CommitteeLearner
-from ..models.wrapped import PreprocessInCV
+from ..learners.choose_in_cv import Choice, ChooseInCV
+from ..learners.committee import CommitteeLearner
+from ..learners.preprocess_in_cv import PreprocessInCV
 from ..preprocess.recipes import Recipe
+from ..scores.confusion import Ratio
+from ..splitting.planned import PlannedData, SplitChoices, plan_data
+from ..studies.committee import CommitteeScores, score_committee
+from ..studies.curves import FOLDS, Curves, run_curves
+from ..studies.decision_map import Plane
+from ..studies.leakage import Leakage, run_leakage
+from ..studies.validate import Validation, run_validations
 from .batches import batch_rivals
 from .data_quality import class_size_notes, data_quality_notes
 from .fit import fit_notes

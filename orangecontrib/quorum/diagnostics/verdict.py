@@ -6,7 +6,7 @@ import numpy as np
 from scipy import stats
 
 from ..core.messages import Note, counted
-from ..evaluation.leakage import Leakage
+from ..studies.leakage import Leakage
 
 SIGNIFICANCE = 0.05
 # A leak is a claim against someone's work, so it needs firmer ground, and a size that matters.

@@ -1,1 +1,1 @@
-"""Applying a model, and the two forms of its answers: a Predictions table and Results."""
+"""A model's answers: its outputs, the rule that makes a call, and the table that holds them."""

@@ -12,9 +12,7 @@ import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, Variable
 
 from ..core.arrays import Array, dense, one_hot, spans
-from ..core.confusion import DASH
-from ..core.messages import InputError
-from ..core.voting.votes import UNKNOWN, Refusal, Votes
+from ..core.messages import DASH, InputError
 from ..data.labels import Labels, as_classes, read_labels
 from ..data.marks import (
     add_marks,
@@ -27,9 +25,10 @@ from ..data.marks import (
     truth_column,
     untrained_classes,
 )
-from ..data.names import UNKNOWN_NAME
+from ..data.names import UNKNOWN, UNKNOWN_NAME
 from ..data.tables import add_metas, unused_names, with_parts
 from .spare_names import restored_classes, with_spare_names
+from .votes import Refusal, Votes
 
 FORMAT = 2
 PREDICTION = "Prediction"

@@ -28,7 +28,7 @@ from sklearn.decomposition import PCA
 
 from ..core import standardising
 from ..core.arrays import Array, column_range, has_missing
-from ..core.operations import BINS, FILL, KEEP, PROJECT, SCALE, Operation
+from ..data.operations import BINS, FILL, KEEP, PROJECT, SCALE, Operation
 from ..data.tables import layout_of
 from .samples import NormalizeSamples
 

@@ -6,8 +6,8 @@ import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, Variable
 
 from ..core.arrays import Array
-from ..core.operations import BINS, KEEP, PROJECT, Operation, applied, pruned
 from ..data.computation import Computation, ComputedColumn
+from ..data.operations import BINS, KEEP, PROJECT, Operation, applied, pruned
 from ..data.tables import keep_features, layout_of, unused_names, with_parts
 
 

@@ -5,7 +5,7 @@ from Orange.data import Table
 from Orange.preprocess import Preprocess
 
 from ..core.messages import InputError, listed
-from ..core.operations import LOG, SAMPLES, Operation
+from ..data.operations import LOG, SAMPLES, Operation
 from ..data.tables import in_memory, layout_of
 from .draft import Draft
 

@@ -10,13 +10,13 @@ from Orange.preprocess import Preprocess
 from ..core.arrays import Array, dense_if_small
 from ..core.messages import InputError, listed
 from ..core.progress import Progress, silent
-from ..core.selection.nearest_mean import LabelledRows
-from ..core.selection.ranking import SCORES, Ranker, Ranking
-from ..data.checks import check_categories
-from ..data.plan import SplitChoices, plan_data
 from ..data.provenance import remember_selection
+from ..data.requirements import check_categories
 from ..data.tables import in_memory, keep_features, layout_of
 from ..data.training import TrainingData, row_weights, training_data
+from ..splitting.planned import SplitChoices, plan_data
+from .nearest_mean import LabelledRows
+from .ranking import FEATURE_SCORES, Ranker, Ranking
 
 
 @dataclass(frozen=True)
@@ -77,8 +77,8 @@ class SelectFeatures(Preprocess):
     def __init__(self, k: int | Sequence[int] = 10, score: str = "anova") -> None:
         self.k = k
         self.score = score
-        if score not in SCORES:
-            raise InputError(f"There is no score '{score}'. Choose from {listed(SCORES)}.")
+        if score not in FEATURE_SCORES:
+            raise InputError(f"There is no score '{score}'. Choose from {listed(FEATURE_SCORES)}.")
         if not self.counts or any(count < 1 or count % 1 for count in self.counts):
             raise InputError(f"The number of features must be a whole number from 1 up, not {k}.")
 
@@ -124,4 +124,6 @@ class SelectFeatures(Preprocess):
         return ranker.rank(*rows, counts[0])
 
     def __str__(self) -> str:
-        return f"Select {' or '.join(map(str, self.counts))} features ({SCORES[self.score]})"
+        return (
+            f"Select {' or '.join(map(str, self.counts))} features ({FEATURE_SCORES[self.score]})"
+        )

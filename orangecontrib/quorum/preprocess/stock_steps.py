@@ -11,16 +11,10 @@ from Orange.projection import CUR
 
 from ..core.arrays import dense_if_small
 from ..core.messages import calling_other_package
-from ..core.selection.ranking import top
-from ..core.selection.scores import (
-    Separation,
-    binned_scores,
-    gain_ratio,
-    gini_decrease,
-    information_gain,
-)
 from ..data.tables import fingerprint, keep_features, layout_of
 from ..data.training import training_data
+from .feature_scores import Separation, binned_scores, gain_ratio, gini_decrease, information_gain
+from .ranking import top
 
 _BY_BINS = {InfoGain: information_gain, GainRatio: gain_ratio, Gini: gini_decrease}
 

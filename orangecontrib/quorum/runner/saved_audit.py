@@ -7,10 +7,10 @@ from pathlib import Path
 from orangecanvas.scheme import Scheme, SchemeNode
 from orangecanvas.scheme.readwrite import scheme_load
 
+from ..checks.canvas.scores import OUR_EVALUATORS, OUR_VIEWERS, PLOTS
 from ..core.messages import cause_of, listed
-from ..diagnostics.audit.audit import CHECKED, Audit, audit
 from ..diagnostics.audit.findings import Grade
-from ..diagnostics.audit.scores import OUR_EVALUATORS, OUR_VIEWERS, PLOTS
+from ..studies.audit import CHECKED, Audit, audit
 from ..widgets.workflow_graph import class_name, graph_of, kind_of
 from .application import widget_registry
 from .confinement import confine, forbid_pickles

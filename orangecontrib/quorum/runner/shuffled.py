@@ -17,8 +17,8 @@ def main(folder: Path) -> None:
     from orangecanvas.scheme import SchemeNode
     from orangecanvas.scheme.signalmanager import SignalManager
 
-    from ..diagnostics.audit.scores import score_at
-    from ..diagnostics.audit.shuffling import figures_of, shuffled
+    from ..checks.canvas.scores import score_at
+    from ..studies.shuffle_test import figures_of, shuffled
     from ..widgets.workflow_graph import graph_of
     from .application import widget_registry
     from .stand_ins import build, stand_in

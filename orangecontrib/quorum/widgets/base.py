@@ -17,7 +17,7 @@ from orangewidget.utils.signals import Output
 from ..core.messages import InputError, Note, cause_of
 from ..core.progress import Cancelled, Progress
 from ..data.tables import in_memory
-from ..models.description import software
+from ..reports.pipeline import software
 from .messages import TextMessage
 from .views.notes import NotesView
 from .views.saving import WRITERS

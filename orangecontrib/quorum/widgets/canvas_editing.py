@@ -8,8 +8,8 @@ from orangecanvas.document.commands import AddLinkCommand, RemoveLinkCommand, Un
 from orangecanvas.document.schemeedit import SchemeEditWidget
 from orangecanvas.scheme import Scheme, SchemeLink
 
+from ..checks.canvas.graph import Node
 from ..diagnostics.audit.findings import Rewiring
-from ..diagnostics.audit.graph import Node
 
 
 def editor_of(scheme: Scheme) -> SchemeEditWidget | None:

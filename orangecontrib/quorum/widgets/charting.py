@@ -8,7 +8,7 @@ from Orange.widgets.widget import Input
 
 from ..diagnostics.studies import CheckedLeakage, Study
 from ..diagnostics.verdict import NO_VERDICT
-from ..evaluation.curves import Curves
+from ..studies.curves import Curves
 from .evaluator import EvaluatorWidget
 from .views.chart import Chart
 from .views.drawing import DrawingView, Paragraph

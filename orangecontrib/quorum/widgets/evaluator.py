@@ -6,9 +6,9 @@ from Orange.preprocess import Preprocess
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input
 
-from ..diagnostics.methods_text import data_text
-from ..models.description import describe_learner
-from ..models.wrapped import PreprocessInCV
+from ..learners.preprocess_in_cv import PreprocessInCV
+from ..reports.methods import data_text
+from ..reports.pipeline import describe_learner
 from .splitting import SplittingWidget
 
 

@@ -9,13 +9,13 @@ from Orange.widgets.widget import Input, MultiInput, Output
 
 from ..core.limits import MAX_FOLDS
 from ..core.messages import counted
-from ..core.metrics import CHOOSING_SCORES
-from ..diagnostics.methods_text import data_text
 from ..diagnostics.studies import Study, study_choice
-from ..models.candidates import PLAIN_NAMES, candidates, parse_values, tunable_parameters
-from ..models.chosen import INNER_FOLDS, Choice, ChooseInCV
-from ..models.description import describe_learner
-from ..models.wrapped import FEATURE_COUNT
+from ..learners.candidates import PLAIN_NAMES, candidates, parse_values, tunable_parameters
+from ..learners.choose_in_cv import INNER_FOLDS, Choice, ChooseInCV
+from ..learners.preprocess_in_cv import FEATURE_COUNT
+from ..reports.methods import data_text
+from ..reports.pipeline import describe_learner
+from ..scores.metrics import CHOOSING_SCORES
 from .controls import Form, offer
 from .splitting import SplittingWidget
 from .views.listing import FeatureList

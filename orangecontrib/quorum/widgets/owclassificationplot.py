@@ -15,13 +15,13 @@ from Orange.widgets.widget import Input, Output
 from orangewidget.utils.saveplot import save_plot
 
 from ..core.messages import InputError, Note
-from ..data.checks import check_has_rows
 from ..data.marks import latest_prediction, mark_of, truth_column
+from ..data.requirements import check_has_rows
 from ..data.tables import column_values, fingerprint
-from ..evaluation.comparison import comparable_columns
-from ..evaluation.sample_votes import ORDERS, SampleVotes, Verdict
-from ..predictions.explanation import explain_sample
 from ..predictions.table import Predictions, read_predictions, with_calls
+from ..studies.confusion import comparable_columns
+from ..studies.explanation import explain_sample
+from ..studies.sample_votes import ORDERS, SampleVotes, Verdict
 from .controls import Form
 from .viewer import ViewerWidget, send_rows
 from .views.coverage import CoverageChart

@@ -8,10 +8,10 @@ from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Output
 
-from ..core.confusion import Ratio
 from ..core.messages import Note
-from ..predictions.classification import Classification, run_classification
 from ..predictions.table import REASONS, write_predictions
+from ..scores.confusion import Ratio
+from ..studies.classification import Classification, run_classification
 from .base import Job, QuorumWidget
 from .views.bars import Bar, Bars
 from .views.drawing import DrawingView, Paragraph

@@ -10,17 +10,17 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Output
 from orangewidget.utils.signals import LazyValue
 
+from ..committee.choice import Wishes
 from ..core.limits import MAX_HIDDEN_UNITS, MAX_MEMBERS, MIN_MEMBERS
 from ..core.messages import counted
-from ..core.voting.choice import Wishes
-from ..core.voting.votes import DEFAULT_QUORUM, votes_required
-from ..diagnostics.model_card import card_columns, card_facts, card_limits
 from ..diagnostics.studies import Study, study_committee
-from ..evaluation.committee_scores import CommitteeScores
-from ..models.committee import CommitteeLearner
-from ..models.description import describe_learner
-from ..predictions.explanation import columns_used
+from ..learners.committee import CommitteeLearner
 from ..predictions.table import with_calls, write_predictions
+from ..predictions.votes import DEFAULT_QUORUM, votes_required
+from ..reports.model_card import card_columns, card_facts, card_limits
+from ..reports.pipeline import describe_learner
+from ..studies.committee import CommitteeScores
+from ..studies.explanation import columns_used
 from .base import Job
 from .column_choice import AUTOMATIC
 from .controls import Form

@@ -12,14 +12,14 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.widget import MultiInput, Output
 
 from ..core.limits import MAX_FOLDS, MAX_REPEATS
-from ..core.metrics import COMPARING_SCORES
-from ..diagnostics.methods_text import methods_text, split_text
 from ..diagnostics.studies import Study, study_validations
-from ..evaluation.standings import Standings, metric_for, standings_of
-from ..evaluation.validation import Validation
-from ..models.description import describe_learner
-from ..predictions.results import as_results
 from ..predictions.table import write_predictions
+from ..reports.methods import methods_text, split_text
+from ..reports.pipeline import describe_learner
+from ..scores.metrics import COMPARING_SCORES
+from ..studies.compare import Standings, metric_for, standings_of
+from ..studies.results import as_results
+from ..studies.validate import Validation
 from .column_choice import AUTOMATIC
 from .controls import Form, offer, scrolling_page
 from .evaluator import EvaluatorWidget

@@ -14,10 +14,10 @@ from Orange.widgets.widget import Input, Output
 
 from ..core.arrays import Array
 from ..data.tables import fingerprint
-from ..diagnostics.methods_text import data_text
 from ..diagnostics.studies import Study, study_plane
-from ..evaluation.decision_map import MEMBERS, MOST_ROWS, STOPS, Film, Frame, Plane, map_committee
-from ..models.description import describe_learner
+from ..reports.methods import data_text
+from ..reports.pipeline import describe_learner
+from ..studies.decision_map import MEMBERS, MOST_ROWS, STOPS, Film, Frame, Plane, map_committee
 from .base import Job
 from .controls import Form
 from .splitting import SplittingWidget

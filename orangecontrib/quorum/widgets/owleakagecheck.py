@@ -8,9 +8,9 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Output
 
 from ..core.limits import MAX_FOLDS, MAX_PERMUTATIONS
-from ..core.metrics import SCORES
 from ..diagnostics.studies import CheckedLeakage, Study, study_leakage
-from ..evaluation.leakage import Leakage
+from ..scores.metrics import SCORES
+from ..studies.leakage import Leakage
 from .charting import ChartingWidget
 from .controls import Form
 from .views.drawing import Paragraph

@@ -10,7 +10,7 @@ from Orange.widgets.widget import Output
 from ..core.limits import MAX_CLASSES
 from ..datasets import NOISE, SOURCES, Source, load_dataset, make_noise
 from ..datasets.simulated import SIMULATIONS, simulate
-from ..diagnostics.audit.shuffling import shuffled
+from ..studies.shuffle_test import shuffled
 from .base import QuorumWidget
 from .controls import Form
 from .views.notes import wrapped_label

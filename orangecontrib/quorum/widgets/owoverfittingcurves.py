@@ -5,9 +5,9 @@ from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Output
 
-from ..core.metrics import ERRORS
 from ..diagnostics.studies import Study, study_curves
-from ..evaluation.curves import AXES, Curves, axes_for
+from ..scores.metrics import ERRORS
+from ..studies.curves import AXES, Curves, axes_for
 from .charting import ChartingWidget
 from .controls import Form, offer
 from .views.curves import CurvesChart

@@ -8,12 +8,12 @@ from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, MultiInput, Output
 
-from ..models.base import VotingModel
-from ..models.description import describe_learner
-from ..models.wrapped import PreprocessInCV
+from ..learners.preprocess_in_cv import PreprocessInCV
+from ..predictions.model import VotingModel
 from ..preprocess import samples
 from ..preprocess.balance import METHODS, BalanceClasses
 from ..preprocess.recipes import describe_recipe, steps_of
+from ..reports.pipeline import describe_learner
 from .base import ComputingWidget
 from .controls import Form
 from .views.notes import wrapped_label

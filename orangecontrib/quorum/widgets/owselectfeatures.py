@@ -9,7 +9,7 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Output
 
 from ..core.messages import InputError, Note, counted
-from ..core.selection.ranking import SCORES
+from ..preprocess.ranking import FEATURE_SCORES
 from ..preprocess.selection import SelectFeatures
 from .base import ComputingWidget, Job
 from .controls import Form
@@ -47,7 +47,7 @@ class OWSelectFeatures(ComputingWidget):
     def __init__(self) -> None:
         super().__init__()
         self.selector: SelectFeatures | None = None
-        Form(self, "Score", self.settings_changed).choice("", "score", SCORES)
+        Form(self, "Score", self.settings_changed).choice("", "score", FEATURE_SCORES)
         form = Form(self, "Number to keep", self.settings_changed)
         form.spin("Fixed", "k", 1, 1_000_000)
         form.check("Choose by inner cross-validation", "choose_k")

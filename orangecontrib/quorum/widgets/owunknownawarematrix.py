@@ -11,13 +11,14 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.utils.annotated_data import ANNOTATED_DATA_SIGNAL_NAME
 from Orange.widgets.widget import Input, Output
 
-from ..core.confusion import Confusion
 from ..core.messages import Note
-from ..core.units import Evidence
-from ..data.checks import check_has_rows
 from ..data.marks import truth_column
 from ..data.names import UNKNOWN_NAME
-from ..evaluation.comparison import (
+from ..data.requirements import check_has_rows
+from ..predictions.table import kind_of, pipeline_of
+from ..scores.confusion import Confusion
+from ..splitting.units import Evidence
+from ..studies.confusion import (
     comparable_columns,
     compare,
     comparison_notes,
@@ -25,9 +26,8 @@ from ..evaluation.comparison import (
     counts_table,
     default_predicted,
 )
-from ..evaluation.evidence import evidence_of_results
-from ..predictions.results import Outcome, learner_names, read_results, results_table
-from ..predictions.table import kind_of, pipeline_of
+from ..studies.evidence import evidence_of_results
+from ..studies.results import Outcome, learner_names, read_results, results_table
 from .controls import Form, offer
 from .upstream import results_source
 from .viewer import ViewerWidget, send_rows

@@ -9,11 +9,11 @@ from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Output
 
+from ..checks.canvas.graph import Node
 from ..core.messages import Note, counted
-from ..diagnostics.audit.audit import CHECKED, COLUMNS, QUESTIONS, Audit, audit
 from ..diagnostics.audit.findings import Finding, Grade, titles
-from ..diagnostics.audit.graph import Node
-from ..diagnostics.audit.shuffling import Proof
+from ..studies.audit import CHECKED, COLUMNS, QUESTIONS, Audit, audit
+from ..studies.shuffle_test import Proof
 from .base import QuorumWidget
 from .canvas_editing import rewire, select_nodes
 from .controls import scrolling_page

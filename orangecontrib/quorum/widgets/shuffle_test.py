@@ -14,10 +14,10 @@ from Orange.data import Table
 from orangecanvas.registry import WidgetDescription
 from orangecanvas.scheme import Scheme
 
+from ..checks.canvas.graph import Node, links_before, sources_of
+from ..checks.canvas.scores import Method, Score, scores_in
 from ..core.messages import InputError, cause_of
-from ..diagnostics.audit.graph import Node, links_before, sources_of
-from ..diagnostics.audit.scores import Method, Score, scores_in
-from ..diagnostics.audit.shuffling import Proof, label_names
+from ..studies.shuffle_test import Proof, label_names
 from .base import Job
 from .workflow_graph import class_name
 

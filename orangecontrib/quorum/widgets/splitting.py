@@ -8,10 +8,10 @@ from Orange.widgets.settings import Setting
 
 from ..core.messages import listed
 from ..data.marks import mark_of
-from ..data.plan import ColumnChoice, PlannedData, SplitChoices
-from ..diagnostics.audit.audit import with_upstream
 from ..diagnostics.rival_plans import Rival
 from ..diagnostics.studies import Study
+from ..splitting.planned import ColumnChoice, PlannedData, SplitChoices
+from ..studies.audit import with_upstream
 from .base import ComputingWidget
 from .controls import Form
 from .views.bars import Bar

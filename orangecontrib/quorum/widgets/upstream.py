@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from Orange.widgets.widget import OWWidget
 
-from ..predictions.refit import Source
+from ..studies.results import ResultsSource
 from .workflow_graph import scheme_of
 
 
-def results_source(widget: OWWidget, names: Sequence[str], index: int) -> Source | None:
+def results_source(widget: OWWidget, names: Sequence[str], index: int) -> ResultsSource | None:
     """The learner behind Test and Score's results, which lose their learners if they have several.
 
     A wrong guess does no harm: whoever uses it must check that it gives the same probabilities.
@@ -22,5 +22,5 @@ def results_source(widget: OWWidget, names: Sequence[str], index: int) -> Source
         if isinstance(slots, dict):
             named = [slot.learner for slot in slots.values() if slot.learner.name == names[index]]
             if (twins := names[:index].count(names[index])) < len(named):
-                return Source(named[twins], getattr(scorer, "preprocessor", None))
+                return ResultsSource(named[twins], getattr(scorer, "preprocessor", None))
     return None

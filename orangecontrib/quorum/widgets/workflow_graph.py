@@ -12,8 +12,8 @@ from orangecanvas.scheme import Scheme, SchemeLink, SchemeNode
 from orangecanvas.scheme.link import resolved_valid_types
 from orangewidget.utils.signals import LazyValue
 
-from ..diagnostics.audit import graph
-from ..diagnostics.audit.graph import Link, Node
+from ..checks.canvas import graph
+from ..checks.canvas.graph import Link, Node
 
 KNOWN_PACKAGES = ("Orange.widgets.", __package__ + ".")
 # These run any code, or load what was made elsewhere.

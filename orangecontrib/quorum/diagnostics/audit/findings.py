@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import TYPE_CHECKING
 
+from ...checks.canvas.graph import Link, Node
 from ...core.messages import listed
-from .graph import Link, Node
 
 if TYPE_CHECKING:
-    from .case import Case
+    from ...checks.canvas.case import Case
 
 
 class Grade(IntEnum):

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from AnyQt.QtCore import QRect
 from AnyQt.QtGui import QColor, QPainter
 
-from ...core.confusion import DASH, Confusion, Ratio, amount
-from ...core.messages import counted
+from ...core.messages import DASH, amount, counted
+from ...scores.confusion import Confusion, Ratio
 from .drawing import GAP, line_height, text_width, write
 from .theme import AMBER, RED, Theme
 

@@ -6,7 +6,7 @@ import numpy as np
 import pyqtgraph as pg
 from AnyQt.QtCore import QSize, Qt, Signal
 
-from ...evaluation.sample_votes import SampleVotes
+from ...studies.sample_votes import SampleVotes
 from .chart import Chart, percent_ticks
 from .theme import BLUE, ORANGE
 

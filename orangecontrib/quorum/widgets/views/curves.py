@@ -5,7 +5,7 @@ import pyqtgraph as pg
 from AnyQt.QtCore import Qt
 
 from ...core.arrays import Array
-from ...evaluation.curves import AXES, Curves
+from ...studies.curves import AXES, Curves
 from .chart import Chart
 from .theme import BLUE, held_out_colour, translucent
 

@@ -7,8 +7,8 @@ from AnyQt.QtCore import Qt, Signal
 from AnyQt.QtGui import QKeyEvent, QMouseEvent
 from AnyQt.QtWidgets import QFrame, QLabel, QPushButton, QVBoxLayout, QWidget
 
-from ...diagnostics.audit.audit import Audit
 from ...diagnostics.audit.findings import Finding, Grade, Rule, titles
+from ...studies.audit import Audit
 from .theme import AMBER, BLUE, PURPLE
 
 COLOURS = {Grade.LEAK: PURPLE, Grade.RISK: AMBER, Grade.NOTE: BLUE}

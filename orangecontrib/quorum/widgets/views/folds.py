@@ -4,10 +4,9 @@ import numpy as np
 from AnyQt.QtCore import QRect
 from AnyQt.QtGui import QImage, QPainter
 
-from ...core.arrays import run_starts
-from ...core.units import first_rows
-from ...data.plan import PlannedData
-from ...evaluation.validation import Validation
+from ...core.arrays import first_rows, run_starts
+from ...splitting.planned import PlannedData
+from ...studies.validate import Validation
 from .drawing import GAP, line_height, text_width, write
 from .theme import BLUE, ORANGE, WHITE, Theme, blend
 

@@ -4,7 +4,7 @@ import numpy as np
 from AnyQt.QtWidgets import QTreeWidget, QTreeWidgetItem
 from Orange.data import Table
 
-from ...core.confusion import DASH
+from ...core.messages import DASH
 from .drawing import tooltip
 
 MOST_ROWS = 100

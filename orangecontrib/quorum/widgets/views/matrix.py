@@ -9,8 +9,9 @@ from AnyQt.QtCore import QRect, QSize, Qt
 from AnyQt.QtGui import QColor, QPainter, QPen
 
 from ...core.arrays import Array
-from ...core.confusion import DASH, Confusion, Ratio, amount
+from ...core.messages import DASH, amount
 from ...data.names import UNKNOWN_NAME
+from ...scores.confusion import Confusion, Ratio
 from .bars import Bar, Bars, Facts, error_bar, interval_text
 from .drawing import CENTRE, GAP, LEFT, RIGHT, line_height, text_width, tooltip, write
 from .grid import HEADER, Grid

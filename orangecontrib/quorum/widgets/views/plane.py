@@ -10,8 +10,9 @@ from Orange.data import Variable
 from pyqtgraph import AxisItem
 
 from ...core.arrays import Array
-from ...core.voting.votes import UNKNOWN, Refusal
-from ...evaluation.decision_map import Frame
+from ...data.names import UNKNOWN
+from ...predictions.votes import Refusal
+from ...studies.decision_map import Frame
 from .drawing import CENTRE, GAP, RIGHT, line_height, text_width, write
 from .theme import AMBER, WHITE, Theme, blend
 

@@ -7,7 +7,7 @@ from statistics import fmean
 from AnyQt.QtCore import QPointF, QRect, Qt
 from AnyQt.QtGui import QPainter, QPen
 
-from ...diagnostics.audit.shuffling import Proof
+from ...studies.shuffle_test import Proof
 from .drawing import CENTRE, GAP, LEFT, RIGHT, line_height, text_width, write
 from .theme import Theme, held_out_colour, translucent
 

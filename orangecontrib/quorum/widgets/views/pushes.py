@@ -3,7 +3,7 @@
 from AnyQt.QtCore import QRect
 from AnyQt.QtGui import QPainter
 
-from ...predictions.explanation import Explanation
+from ...studies.explanation import Explanation
 from .drawing import GAP, RIGHT, line_height, text_width, write
 from .theme import GREEN, Theme
 

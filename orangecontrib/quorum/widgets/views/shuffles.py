@@ -4,7 +4,7 @@ import numpy as np
 import pyqtgraph as pg
 from AnyQt.QtCore import Qt
 
-from ...evaluation.leakage import Leakage
+from ...studies.leakage import Leakage
 from .chart import Chart
 from .theme import ORANGE, PURPLE, translucent
 

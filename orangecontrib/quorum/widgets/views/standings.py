@@ -3,7 +3,7 @@
 from AnyQt.QtCore import QPointF, QRect, Qt, Signal
 from AnyQt.QtGui import QMouseEvent, QPainter, QPen
 
-from ...evaluation.standings import Standings
+from ...studies.compare import Standings
 from .drawing import CENTRE, GAP, RIGHT, DrawingView, line_height, text_width, write
 from .theme import BLUE, Theme, held_out_colour, translucent
 

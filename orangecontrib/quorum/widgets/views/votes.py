@@ -7,8 +7,8 @@ from AnyQt.QtCore import QRect, QRectF, QSize, Qt
 from AnyQt.QtGui import QColor, QPainter, QPen
 
 from ...core.arrays import Array
-from ...core.voting.votes import Refusal
-from ...evaluation.sample_votes import SampleVotes, Verdict
+from ...predictions.votes import Refusal
+from ...studies.sample_votes import SampleVotes, Verdict
 from .drawing import CENTRE, GAP, RIGHT, line_height, text_width, tooltip, write
 from .grid import HEADER, Grid
 from .theme import AMBER, BLUE, GREEN, RED, WHITE, Theme, blend, translucent

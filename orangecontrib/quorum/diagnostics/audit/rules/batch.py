@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from ....checks.canvas.case import Case
 from ...batches import batches_in
-from ..case import Case
 from ..findings import Finding, Grade, Rule
 
 

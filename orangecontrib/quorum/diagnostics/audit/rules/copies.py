@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ....core.units import merge_units
-from ..case import Case
+from ....checks.canvas.case import Case
+from ....splitting.units import merge_units
 from ..findings import Finding, Grade, Rule
 
 # Fewer copied rows than this share hardly move a score.

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from ....checks.canvas.case import Case
 from ....core.messages import listed
 from ...giveaways import giveaways_in
-from ..case import Case
 from ..findings import Finding, Grade, Rule
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from ..case import Case
+from ....checks.canvas.case import Case
+from ....checks.canvas.rewiring import recipe_into_folds
+from ....checks.canvas.steps import Saw
 from ..findings import Finding, Grade, Rule
-from ..rewiring import recipe_into_folds
-from ..steps import Saw
 
 
 def check(case: Case) -> Iterator[Finding]:

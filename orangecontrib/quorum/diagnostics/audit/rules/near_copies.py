@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ....checks.canvas.case import Case
+from ....checks.canvas.graph import Link
 from ....core.arrays import dense_if_small
-from ....core.near_copies import likeness
-from ..case import Case
+from ....splitting.near_copies import likeness
 from ..findings import Finding, Grade, Rule
-from ..graph import Link
 
 MANY, SOME = 0.5, 0.25
 

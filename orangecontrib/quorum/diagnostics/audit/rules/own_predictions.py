@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from ....checks.canvas.case import Case
+from ....checks.canvas.steps import Saw
 from ....core.messages import counted
-from ..case import Case
 from ..findings import Finding, Grade, Rule
-from ..steps import Saw
 
 
 def check(case: Case) -> Iterator[Finding]:

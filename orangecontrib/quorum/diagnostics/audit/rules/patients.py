@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ....checks.canvas.case import Case
 from ....core.messages import listed
-from ..case import Case
 from ..findings import Finding, Grade, Rule
 
 

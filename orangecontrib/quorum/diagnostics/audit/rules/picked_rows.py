@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from ..case import Case
+from ....checks.canvas.case import Case
+from ....checks.canvas.graph import data_before
 from ..findings import Finding, Grade, Rule
-from ..graph import data_before
 
 MATRICES = ("OWConfusionMatrix", "OWUnknownAwareMatrix")
 

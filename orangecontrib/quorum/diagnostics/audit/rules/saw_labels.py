@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from ....checks.canvas.case import Case
+from ....checks.canvas.rewiring import recipe_into_folds
+from ....checks.canvas.scores import Method
+from ....checks.canvas.steps import Saw
 from ....core.messages import counted
 from ....data.provenance import selected_on
-from ..case import Case
 from ..findings import Finding, Grade, Rule
-from ..rewiring import recipe_into_folds
-from ..scores import Method
-from ..steps import Saw
 
 
 def check(case: Case) -> Iterator[Finding]:

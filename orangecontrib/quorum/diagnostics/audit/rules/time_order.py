@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..case import Case
+from ....checks.canvas.case import Case
+from ....checks.canvas.scores import Method
 from ..findings import Finding, Grade, Rule
-from ..scores import Method
 
 MIXED_SHARE = 0.2
 

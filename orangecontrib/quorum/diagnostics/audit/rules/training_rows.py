@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..case import Case
+from ....checks.canvas.case import Case
+from ....checks.canvas.graph import Link, Node, data_before, sources_of
 from ..findings import Finding, Grade, Rule
-from ..graph import Link, Node, data_before, sources_of
 
 
 def check(case: Case) -> Iterator[Finding]:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from ..case import Case
+from ....checks.canvas.case import Case
+from ....checks.canvas.scores import scores_in
 from ..findings import Finding, Grade, Rule
-from ..scores import scores_in
 
 MANY = 4
 

@@ -1,0 +1,1 @@
+"""What can make a score wrong. One list of checks serves widgets, scripts and the audit."""

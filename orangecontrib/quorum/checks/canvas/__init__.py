@@ -1,0 +1,1 @@
+"""A workflow as plain objects, for the checks to read. Nothing here imports Qt."""

@@ -1,0 +1,1 @@
+"""The committee on arrays: networks, members, calibration and the scikit-learn estimator."""

@@ -1,0 +1,104 @@
+"""Which rows each member of a committee learns from."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+import numpy as np
+
+from ..core.arrays import Array, Matrix, row_ranks, run_starts
+from ..core.limits import MAX_MEMBERS, MIN_MEMBERS, check_range
+from ..core.messages import InputError, counted
+from ..core.weights import counts_of, scaled_weights
+from ..splitting.folds import Folds, Split
+from ..splitting.plan import SplitPlan
+from .encoding import Encoder
+
+
+def check_member_count(count: int, rows: int) -> None:
+    check_range("The number of members", count, MIN_MEMBERS, MAX_MEMBERS)
+    if rows < count:
+        raise InputError(
+            f"{count} members need at least {count} samples, but the data has "
+            f"{counted(rows, 'sample')}. Use fewer members or more rows."
+        )
+
+
+class MemberPlan:
+    """A committee's training rows, split into one part for each member.
+
+    Columns, rows and classes are first put in an order that comes from the values, so a file's
+    order changes nothing. Networks number the classes by their places in `class_order`.
+    With fewer groups than members, several members leave out the same group.
+
+    `forwards` trains each member only on rows before its part. Such members are for measuring
+    data along time, where a member that has seen both sides of its part would be flattered.
+    """
+
+    def __init__(
+        self,
+        matrix: Matrix,
+        categories: Mapping[int, Array],
+        labels: Array,
+        weights: Array,
+        plan: SplitPlan,
+        count: int,
+        seed: int | None,
+        forwards: bool = False,
+        class_order: Array | None = None,
+    ) -> None:
+        check_member_count(count, int(counts_of(weights).sum()))
+        self.weights = scaled_weights(weights)
+        self.units = plan.independent_units(labels)
+        self.encoder = Encoder.of(matrix, self.weights, categories)
+        self._ordered = self.encoder.ordered(matrix)
+        ranks = row_ranks(self.encoder.sort_keys(self._ordered))
+        classes, codes = np.unique(labels, return_inverse=True)
+        mean_ranks = np.bincount(codes, ranks * weights) / np.bincount(codes, weights)
+        if class_order is None:
+            class_order = classes[np.argsort(mean_ranks.round(9), kind="stable")]
+        self.class_order = class_order
+        self.labels = labels = self.class_places(labels)
+        self._order = order = np.lexsort((plan.units, weights, labels, ranks))
+        self._kinds = np.empty(len(order), int)
+        self._kinds[order] = np.cumsum(run_starts(ranks[order], labels[order]))
+
+        random = np.random.default_rng(seed)
+        self.seeds: list[int] = random.integers(2**31, size=count).tolist()
+        if forwards:
+            self._folds = plan[order].folds(self.labels[order], count, random)
+        else:
+            # Copies are dealt as one row, so that they give what a weight would.
+            new = run_starts(self._kinds[order], plan.units[order])
+            parts = plan[order[new]].parts(self.labels[order[new]], count, random)
+            self._folds = Folds(parts[np.cumsum(new) - 1], np.ones(len(order), bool))
+
+    def class_places(self, labels: Array) -> Array:
+        places = np.zeros(max(self.class_order.max(), labels.max()) + 1, int)
+        places[self.class_order] = np.arange(len(self.class_order))
+        return places[labels]
+
+    @property
+    def part_count(self) -> int:
+        return len(self._folds)
+
+    @cached_property
+    def parts(self) -> Array:
+        """For each row, the first member that leaves it out."""
+        parts = np.empty(len(self._order), int)
+        parts[self._order] = self._folds.tested_in
+        return parts
+
+    def split(self, member: int) -> Split:
+        split = self._folds.split(member % len(self._folds))
+        return Split(self._order[split.training], self._order[split.test])
+
+    @cached_property
+    def matrix(self) -> Matrix:
+        """All rows as the networks read them, when no recipe gives each member its own."""
+        return self.encoder.expanded(self._ordered)
+
+    def merged(self, rows: Array) -> tuple[Array, Array, Array]:
+        """Rows, labels and weights, where equal rows of one class are one row with their weight."""
+        starts = np.flatnonzero(run_starts(self._kinds[rows]))
+        weights = np.add.reduceat(self.weights[rows], starts)
+        return rows[starts], self.labels[rows[starts]], weights

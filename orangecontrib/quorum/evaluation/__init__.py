@@ -1,1 +1,0 @@
-"""Measuring learners on held-out rows."""

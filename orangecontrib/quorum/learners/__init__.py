@@ -1,0 +1,1 @@
+"""Our Orange learners: Committee, Preprocess in CV and Choose in CV."""

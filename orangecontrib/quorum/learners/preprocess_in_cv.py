@@ -1,0 +1,161 @@
+"""A learner with a recipe in front of it, fitted on whatever rows the learner is given."""
+
+from typing import Any
+
+from Orange.base import Learner
+from Orange.data import Domain, Table
+from Orange.modelling import Fitter
+
+from ..core.messages import InputError
+from ..core.progress import Progress, silent
+from ..data.requirements import check_features, check_has_rows
+from ..data.tables import in_memory
+from ..data.training import training_data
+from ..predictions.fitted import FittedLearner
+from ..predictions.model import VotingModel
+from ..predictions.single import SingleModel
+from ..preprocess.recipes import Recipe, feature_count, fit_recipe, steps_of, with_feature_count
+from .committee import CommitteeLearner
+
+FEATURE_COUNT = "selected_features"
+
+
+class PreprocessInCV(Learner):
+    """A learner that fits a recipe on its own training rows: ``learner(recipe(rows))``.
+
+    No cross-validation can then show the recipe a test row. The learner keeps its own default
+    preprocessing. Around a committee, the recipe is fitted inside each member.
+
+    Parameters
+    ----------
+    learner : Orange.base.Learner
+        Any learner, for classification or regression.
+    preprocessors : Preprocess or sequence of Preprocess, optional
+        The steps, in order.
+    **changes
+        New values for the learner's parameters, or for ``selected_features``, the number of
+        columns that the last selector keeps. Parameter Fitter sets them this way.
+
+    Examples
+    --------
+    >>> from Orange.classification import LogisticRegressionLearner
+    >>> from orangecontrib.quorum import PreprocessInCV, SelectFeatures, load_dataset
+    >>> learner = PreprocessInCV(LogisticRegressionLearner(), [SelectFeatures(10)])
+    >>> len(learner(load_dataset("khan-train")).domain.attributes)
+    10
+    """
+
+    __returns__ = VotingModel
+    learner: Learner
+
+    def __init__(self, learner: Learner, preprocessors: Recipe = None, **changes: Any) -> None:
+        steps = steps_of(preprocessors)
+        self.name = learner.name
+        if type(learner) is PreprocessInCV:  # a subclass may train in a way of its own
+            learner, steps = learner.learner, (*steps, *learner.preprocessors)
+        if isinstance(learner, CommitteeLearner):
+            learner, steps = learner.changed(preprocessors=None), (*steps, *learner.preprocessors)
+        if FEATURE_COUNT in changes:
+            steps = with_feature_count(steps, changes.pop(FEATURE_COUNT))
+        super().__init__(steps)
+        self.learner = _changed(learner, changes) if changes else learner
+
+    @property
+    def params(self) -> dict[str, Any]:
+        params = {"learner": self.learner, "preprocessors": self.preprocessors}
+        if inner := self.learner.fitted_parameters:
+            values = (
+                self.learner.get_params("classification")
+                if isinstance(self.learner, Fitter)
+                else self.learner.params
+            )
+            params |= {parameter.name: values[parameter.name] for parameter in inner}
+        if count := feature_count(self.preprocessors):
+            params[FEATURE_COUNT] = count
+        return params
+
+    @property
+    def fitted_parameters(self) -> list[Learner.FittedParameter]:
+        own = [self.FittedParameter(FEATURE_COUNT, "Selected features", int, 1, None)]
+        return [
+            *self.learner.fitted_parameters,
+            *(own if feature_count(self.preprocessors) else []),
+        ]
+
+    @property
+    def supports_weights(self) -> bool:
+        return bool(self.learner.supports_weights)
+
+    @property
+    def committee(self) -> CommitteeLearner | None:
+        """The committee with the recipe inside it, if the learner is one."""
+        if not isinstance(self.learner, CommitteeLearner):
+            return None
+        return self.learner.changed(preprocessors=self.preprocessors)
+
+    @property
+    def n_members(self) -> int:
+        return getattr(self.learner, "n_members", 1)
+
+    @property
+    def groups(self) -> object:
+        return getattr(self.learner, "groups", None)
+
+    @property
+    def order(self) -> object:
+        return getattr(self.learner, "order", None)
+
+    def incompatibility_reason(self, domain: Domain) -> str | None:
+        if len(domain.class_vars) != 1:
+            return "The data needs exactly one target. Choose it in Select Columns."
+        reason: str | None = self.learner.incompatibility_reason(domain)
+        return reason
+
+    def __call__(self, data: Table, progress_callback: Progress | None = None) -> VotingModel:
+        """Fit the recipe and then the learner.
+
+        Parameters
+        ----------
+        data : Orange.data.Table
+            The raw training rows.
+        progress_callback : callable, optional
+            Called with the share of the work that is done.
+
+        Returns
+        -------
+        Orange.base.Model
+            A model that takes raw rows, and repeats the recipe on them.
+        """
+        if reason := self.incompatibility_reason(data.domain):
+            raise InputError(reason)
+        data = in_memory(data)
+        model: VotingModel
+        if committee := self.committee:
+            model = committee(data, progress_callback)
+        elif hasattr(type(self.learner), "with_recipe"):  # it makes folds of its own
+            model = self.learner.with_recipe(self.preprocessors)(data, progress_callback)
+        else:
+            if data.domain.has_discrete_class:
+                table = training_data(data).table
+            else:
+                check_has_rows(data)
+                check_features(table := data)
+            prepared = fit_recipe(self.preprocessors, table)
+            fitted = FittedLearner.of(self.learner, prepared, progress_callback or silent)
+            model = SingleModel(fitted, data.domain, table)
+        model.name = self.name
+        return model
+
+
+def settings_of(learner: Learner) -> dict[str, Any]:
+    """What the learner would be built from again."""
+    return dict(learner.kwargs if isinstance(learner, Fitter) else getattr(learner, "params", {}))
+
+
+def _changed(learner: Learner, changes: dict[str, Any]) -> Learner:
+    if isinstance(learner, CommitteeLearner):
+        return learner.changed(**changes)
+    changed = type(learner)(**{**settings_of(learner), **changes})
+    changed.preprocessors = learner.preprocessors
+    changed.use_default_preprocessors = learner.use_default_preprocessors
+    return changed

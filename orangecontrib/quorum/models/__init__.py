@@ -1,1 +1,0 @@
-"""Orange learners and models."""

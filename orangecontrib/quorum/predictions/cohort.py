@@ -1,0 +1,90 @@
+"""The cohort check: whether new rows, as a whole, are like those that a model learned from."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from Orange.data import Table
+
+from ..core.arrays import Array, dense
+from ..core.messages import InputError, counted, listed
+from ..data.tables import with_parts
+from .profile import Profile, Shift
+
+# Calls are not believed if undoing the shift changes this share of them, or so many columns moved.
+CALLS_CHANGED = 0.2
+COLUMNS_MOVED = 0.25
+# Among thousands of skewed genes, a few stray in any sample.
+COLUMNS_WORTH_A_WORD = 0.01
+MOST_ROWS_CALLED_AGAIN = 200
+MANY_FILLED_COLUMNS = 5
+
+
+@dataclass(frozen=True)
+class CohortShift:
+    """`text` names the shift. If it is `too_large`, no call can be believed."""
+
+    text: str
+    too_large: bool
+
+
+def check_no_column_is_filled_in(profile: Profile, aligned: Table) -> None:
+    """A column that someone filled with a constant, or left empty, is a missing column."""
+    columns, values = profile.filled_in(aligned.X)
+    place = profile.columns.searchsorted(columns)
+    ordinary = (values != 0) & (values >= profile.low[place]) & (values <= profile.high[place])
+    # One patient's rows share an age and a weight, but not the same number for both.
+    if ordinary.all() and len(np.unique(values)) == len(values) < MANY_FILLED_COLUMNS:
+        return
+    names = listed(aligned.domain.attributes[column].name for column in columns)
+    state = "no values" if np.isnan(values[0]) else f"no values but {values[0]:g}"
+    raise InputError(
+        f"There are {state} in {names}, so the data lacks {counted(len(columns), 'column')} that "
+        "the model needs. Add the measurements, or train a model without them."
+    )
+
+
+def on_training_scale(profile: Profile, aligned: Table) -> Table:
+    """For a model that takes out each row's own scale, so that it is no shift."""
+    rows = profile.values_of(aligned.X)[0]
+    matrix, measured = np.array(dense(aligned.X[rows])), profile.columns[profile.is_measurement]
+    sizes = np.nansum(np.abs(matrix[:, measured]), axis=1, keepdims=True)
+    usual = np.nansum(np.abs(profile.median[profile.is_measurement]))
+    matrix[:, measured] *= (usual or 1) / np.where(sizes > 0, sizes, 1)
+    return with_parts(aligned[rows], X=matrix)
+
+
+def cohort_shift(
+    profile: Profile, aligned: Table, forced_calls: Callable[[Table], Array]
+) -> CohortShift | None:
+    rows, values = profile.values_of(aligned.X)
+    shift = profile.shift_of(values)
+    if shift.factor == 1 and not len(shift.columns):
+        return None
+    too_large = shift.factor != 1 or len(shift.columns) >= max(2, COLUMNS_MOVED * values.shape[1])
+    if not too_large:
+        sample = aligned[rows[:MOST_ROWS_CALLED_AGAIN]]
+        undone = np.array(dense(sample.X))
+        undone[:, profile.columns[shift.columns]] += profile.median[shift.columns] - shift.typical
+        changed = forced_calls(sample) != forced_calls(with_parts(sample, X=undone))
+        too_large = bool(changed.mean() >= CALLS_CHANGED)
+    if not too_large and len(shift.columns) < COLUMNS_WORTH_A_WORD * values.shape[1]:
+        return None
+    return CohortShift(_described(shift, profile, aligned), too_large)
+
+
+def _described(shift: Shift, profile: Profile, aligned: Table) -> str:
+    sentences = ["These rows differ from the training rows."]
+    if shift.factor != 1:
+        what = "as spread out" if shift.by_spread else "as large"
+        sentences.append(f"Their values are typically {shift.factor:.2g} times {what}.")
+    if len(shift.columns):
+        names = [aligned.domain.attributes[c].name for c in profile.columns[shift.columns]]
+        worst = shift.columns[0]
+        sentences.append(
+            f"Shifted most: {listed(names, 3)}. '{names[0]}' is typically {shift.typical[0]:.3g} "
+            f"here, and was {profile.median[worst]:.3g} in training (from {profile.low[worst]:.3g} "
+            f"to {profile.high[worst]:.3g})."
+        )
+    sentences.append("Check the units, and that both files were prepared in the same way.")
+    return " ".join(sentences)

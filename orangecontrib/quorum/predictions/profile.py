@@ -1,0 +1,198 @@
+"""A few figures about each training column, and how far new rows lie from them as a whole.
+
+New rows may hold the classes in any shares, so a column is compared with the span of the classes'
+medians, not with one centre. doc/methods.md gives the rules in words.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtri
+
+from ..core.arrays import Array, Matrix, column_range, dense_part, one_hot, some_columns, some_rows
+from ..saved.models import Saved
+
+MOST_CELLS = 1 << 21
+MOST_SPARSE_COLUMNS = 1_000
+FEW_VALUES = 12
+FALSE_ALARM = 0.005
+# However many rows there are, a column must move this many standard deviations to count.
+SMALLEST_SHIFT = 0.5
+# The median of a normal sample varies this much more than its mean.
+MEDIAN_ERROR = 1.25
+FEW_ROWS = 5
+# By what factor rows must be larger or smaller, or more or less spread, to be on another scale.
+LEVEL_FACTOR, SPREAD_FACTOR = 1.4, 2.0
+LEAST_COLUMNS_FOR_A_SCALE = 8
+
+
+@dataclass(frozen=True)
+class Shift:
+    """`columns` differ, worst first, and `typical` is their median in the new rows.
+
+    `factor` is how many times as large, or else as spread, the rows are; 1 if on the same scale.
+    """
+
+    columns: Array
+    typical: Array
+    factor: float
+    by_spread: bool
+
+
+@dataclass(frozen=True)
+class Profile(Saved):
+    """Each array has a figure for each of `columns`. It holds no row.
+
+    `centres` are the lowest and highest class medians, and `spread` is the standard deviation
+    within classes. `mode_share` is how often the commonest value occurs, in the class where it is
+    most common. `row_figures` holds the centres and spread of two figures about whole rows.
+    """
+
+    columns: Array
+    low: Array
+    high: Array
+    median: Array
+    centres: Array
+    spread: Array
+    is_measurement: Array
+    mode_share: Array
+    rows_per_class: float
+    row_figures: Array | None = None
+    class_shares: Array | None = None
+
+    @classmethod
+    def of(cls, matrix: Matrix, labels: Array, weights: Array, categories: Array) -> "Profile":
+        """Rows with a negative label are left out."""
+        is_dense = isinstance(matrix, np.ndarray)
+        columns = some_columns(matrix, matrix.shape[1] if is_dense else MOST_SPARSE_COLUMNS)
+        known = labels >= 0
+        classes = np.unique(labels[known])
+        most = int(np.clip(MOST_CELLS // (len(columns) * len(classes)), 30, 500))
+        by_class = [some_rows(np.flatnonzero(labels == label), most) for label in classes]
+        codes = np.repeat(np.arange(len(classes)), list(map(len, by_class)))
+        values = dense_part(matrix, np.concatenate(by_class), columns)
+        ordered = np.sort(values, axis=0)
+        distinct = 1 + (ordered[1:] > ordered[:-1]).sum(axis=0)
+        low, high = (ends[columns] for ends in column_range(matrix))
+        median, (centres, spread) = _medians(ordered), _by_class(values, codes)
+        is_measurement = (distinct > min(FEW_VALUES, len(codes) / 2)) & (categories[columns] == 0)
+        spread[categories[columns] > 0] = 0
+        shares = np.bincount(labels[known], weights[known]) / weights[known].sum()
+        figures = median, centres, spread, is_measurement, _mode_shares(values, ordered, codes)
+        rows = len(codes) / len(classes)
+        plain = cls(columns, low, high, *figures, rows)
+        row_figures = np.vstack(_by_class(plain._row_figures(values), codes))
+        return cls(columns, low, high, *figures, rows, row_figures, shares)
+
+    def values_of(self, matrix: Matrix) -> tuple[Array, Array]:
+        """Enough of the new rows, and their values in `columns`."""
+        most = int(np.clip(MOST_CELLS // max(1, len(self.columns)), 50, 1_000))
+        rows = some_rows(np.arange(matrix.shape[0]), most)
+        return rows, dense_part(matrix, rows, self.columns)
+
+    def filled_in(self, matrix: Matrix) -> tuple[Array, Array]:
+        """Measurements that have one value in all the new rows, beyond chance; and those values.
+
+        A column that is all empty has the value NaN.
+        """
+        rows = matrix.shape[0]
+        low, high = (ends[self.columns] for ends in column_range(matrix))
+        if rows < 2 or not (low < high).any():  # copies of one row say no more than that row
+            return self.columns[:0], low[:0]
+        outside = (low < self.low) | (low > self.high)
+        share = np.where(outside, 1 / (1 + self.rows_per_class), self.mode_share)
+        unlikely = share ** (rows - 1) * len(share) < FALSE_ALARM / 5
+        found = (low == high) & unlikely & self.is_measurement
+        found |= np.isnan(low) & (self.low < self.high)
+        return self.columns[found], low[found]
+
+    def shift_of(self, values: Array) -> Shift:
+        known = (~np.isnan(values)).sum(axis=0)
+        typical = _medians(np.sort(values, axis=0))
+        scale = np.where(self.spread > 0, self.spread, np.nan)
+        distance = np.abs(_beyond(typical, self.centres)) / scale
+        variance = 1 / np.maximum(known, 1) + 1 / self.rows_per_class + self._shared_part(values)
+        needed = -ndtri(FALSE_ALARM / 2 / len(scale)) * MEDIAN_ERROR * np.sqrt(variance)
+        outside = np.abs(_beyond(typical, np.array([self.low, self.high])))
+        # A code has no meaningful median, and a few rows may all be extreme in a skewed column.
+        plausible = np.where(
+            known < FEW_ROWS,
+            outside <= 2 * (self.high - self.low),
+            ~self.is_measurement & (outside == 0),
+        )
+        if len(values) < FEW_ROWS and len(scale) > 100:
+            plausible[:] = True
+        differs = np.flatnonzero((distance > SMALLEST_SHIFT + needed) & ~plausible)
+        differs = differs[np.argsort(-distance[differs], kind="stable")]
+        return Shift(differs, typical[differs], *self._scale_of(values))
+
+    def _shared_part(self, values: Array) -> float:
+        """Rows of a few patients vary less than the training rows, and their median errs more."""
+        usable = self.is_measurement & (self.spread > 0)
+        if usable.sum() < LEAST_COLUMNS_FOR_A_SCALE or len(values) < FEW_ROWS:
+            return 0.0
+        own = _deviations(values[:, usable] - _means(values[:, usable]))
+        return float(max(0, 1 - np.median(np.square(own / self.spread[usable]))))
+
+    def _row_figures(self, values: Array) -> Array:
+        """For each row, as logarithms: its level, and its distance from the training medians."""
+        figures = np.full((len(values), 2), np.nan)
+        varying = self.is_measurement & (self.spread > 0)
+        sized = varying & (np.abs(self.median) > self.spread)
+        if sized.sum() >= max(LEAST_COLUMNS_FOR_A_SCALE, varying.sum() / 10):
+            ratios = np.sort((values[:, sized] / self.median[sized]).T, axis=0)
+            figures[:, 0] = np.log(np.maximum(_medians(ratios), 1e-3))
+        if varying.sum() >= LEAST_COLUMNS_FOR_A_SCALE:
+            gaps = np.abs(values[:, varying] - self.median[varying]) / self.spread[varying]
+            figures[:, 1] = np.log(np.maximum(_medians(np.sort(gaps.T, axis=0)), 1e-3))
+        return figures
+
+    def _scale_of(self, values: Array) -> tuple[float, bool]:
+        if self.row_figures is None:
+            return 1.0, False
+        figures, spread = self._row_figures(values), self.row_figures[2]
+        excess = _beyond(_medians(np.sort(figures, axis=0)), self.row_figures[:2])
+        error = MEDIAN_ERROR * spread * np.sqrt(1 / len(values) + 1 / self.rows_per_class)
+        differs = np.abs(excess) > np.maximum(np.log([LEVEL_FACTOR, SPREAD_FACTOR]), 4 * error)
+        if not differs.any():
+            return 1.0, False
+        return float(np.exp(excess[differs.argmax()])), not differs[0]
+
+
+def _beyond(values: Array, ends: Array) -> Array:
+    """How far each value lies under the lower end, as a negative number, or over the upper one."""
+    return np.asarray(values - np.clip(values, ends[0], ends[1]))
+
+
+def _medians(ordered: Array) -> Array:
+    """Of sorted columns, whose missing values have gone to the end."""
+    known, columns = (~np.isnan(ordered)).sum(axis=0), np.arange(ordered.shape[1])
+    upper = np.minimum(known // 2, len(ordered) - 1)
+    return np.asarray((ordered[(known - 1) // 2, columns] + ordered[upper, columns]) / 2)
+
+
+def _means(values: Array) -> Array:
+    return np.asarray(np.nansum(values, axis=0) / np.maximum((~np.isnan(values)).sum(axis=0), 1))
+
+
+def _deviations(residuals: Array) -> Array:
+    return np.asarray(np.sqrt(_means(np.square(residuals))))
+
+
+def _by_class(values: Array, codes: Array) -> tuple[Array, Array]:
+    """The lowest and highest class medians, and the standard deviation around them."""
+    classes = range(codes.max() + 1)
+    medians = np.array([_medians(np.sort(values[codes == code], axis=0)) for code in classes])
+    overall = _deviations(values - _means(values))
+    spread = np.maximum(_deviations(values - medians[codes]), overall / 4)
+    return np.array([np.fmin.reduce(medians), np.fmax.reduce(medians)]), spread
+
+
+def _mode_shares(values: Array, ordered: Array, codes: Array) -> Array:
+    positions = np.arange(len(ordered))[:, None]
+    starts = np.vstack([np.ones(ordered.shape[1], bool), ordered[1:] != ordered[:-1]])
+    repeats = positions - np.maximum.accumulate(starts * positions)
+    modes = ordered[repeats.argmax(axis=0), np.arange(ordered.shape[1])]
+    by_class = one_hot(codes, codes.max() + 1)
+    shares = (by_class @ (values == modes) / by_class.sum(axis=1, keepdims=True)).max(axis=0)
+    return np.where(repeats.max(axis=0) < 2, 2 / len(ordered), shares)

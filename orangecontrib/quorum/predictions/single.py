@@ -1,0 +1,65 @@
+"""One fitted learner as a model: a committee of one, unless its own model has members."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import scipy.sparse as sp
+from Orange.base import Learner, Model
+from Orange.data import Domain, Table, Variable
+
+from ..core.messages import Note
+from ..core.progress import Progress, silent
+from ..data.alignment import align
+from .fitted import FittedLearner
+from .model import VotingModel
+from .votes import Votes
+
+
+class SingleModel(VotingModel):
+    def __init__(self, fitted: FittedLearner, source: Domain, training: Table | None) -> None:
+        super().__init__(source, [fitted.attributes], training)
+        self.fitted = fitted
+        self.used_vals = fitted.model.used_vals
+        self.choice = fitted.model.choice if isinstance(fitted.model, VotingModel) else ""
+
+    def predict_storage(self, data: Table) -> Any:
+        both = self.domain.has_discrete_class
+        return self.fitted.predict(data, Model.ValueProbs if both else Model.Value)
+
+    def _votes(self, aligned: Table, progress: Progress) -> Votes:
+        if isinstance(inner := self.fitted.model, VotingModel):
+            return inner.votes(align(self.fitted.inputs(aligned), inner.domain).table, progress)
+        return self.fitted.votes(aligned)
+
+    def member_inputs(self) -> list[Sequence[Variable]]:
+        inner = self.fitted.model
+        return inner.member_inputs() if isinstance(inner, VotingModel) else [self.fitted.attributes]
+
+    def notes(self) -> list[Note]:
+        inner = self.fitted.model
+        return [*super().notes(), *(inner.notes() if isinstance(inner, VotingModel) else [])]
+
+
+def train_model(learner: Learner, table: Table, progress: Progress = silent) -> VotingModel:
+    """Any learner's model. If that is a committee, whoever made it, its votes are kept."""
+    fitted = FittedLearner.of(learner, table, progress)
+    if isinstance(fitted.model, VotingModel):
+        return fitted.model
+    return SingleModel(fitted, table.domain, None)
+
+
+def as_voting_model(model: Model, data: Table) -> VotingModel:
+    """Gives any Orange model our matching by name and our checks, for use on `data`."""
+    if isinstance(model, VotingModel):
+        return model
+    source = model.domain if model.original_domain is None else model.original_domain
+    source = Domain(source.attributes, model.domain.class_vars)
+    # A model that a stock widget saved has its training table under the second name.
+    tables = (getattr(model, name, None) for name in ("original_data", "instances"))
+    training = next((table for table in tables if isinstance(table, Table)), None)
+    sparse = sp.issparse((data if training is None else training).X)
+    wrapped = SingleModel(FittedLearner(model, model.domain, sparse=sparse), source, training)
+    wrapped.name = getattr(model, "name", "model")
+    settings = ", ".join(f"{key}={value}" for key, value in vars(model).get("params", {}).items())
+    wrapped.pipeline = f"{wrapped.name} ({type(model).__name__}{': ' * bool(settings)}{settings})"
+    return wrapped

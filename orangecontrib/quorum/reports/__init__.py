@@ -1,0 +1,1 @@
+"""Text for papers and colleagues, made from what really ran."""

@@ -1,0 +1,88 @@
+"""A whole pipeline in words, with its settings, for reports and methods paragraphs."""
+
+from importlib.metadata import version
+from inspect import signature
+from typing import Any
+
+from Orange.base import Learner
+from Orange.modelling import Fitter
+
+from ..learners.choose_in_cv import ChooseInCV
+from ..learners.committee import CommitteeLearner
+from ..learners.preprocess_in_cv import PreprocessInCV, settings_of
+from ..predictions.votes import votes_required
+from ..preprocess.recipes import describe_recipe
+from ..scores.metrics import CHOOSING_SCORES
+
+
+def software() -> str:
+    packages = "Orange3-Quorum", "Orange3", "scikit-learn", "numpy"
+    return ", ".join(f"{name} {version(name)}" for name in packages)
+
+
+def describe_learner(learner: Learner) -> str:
+    if isinstance(learner, PreprocessInCV):
+        if committee := learner.committee:
+            return describe_learner(committee)
+        steps = describe_recipe(learner.preprocessors, in_full=True)
+        return ", then ".join(filter(None, [steps, describe_learner(learner.learner)]))
+    if isinstance(learner, CommitteeLearner):
+        return _committee(learner)
+    if isinstance(learner, ChooseInCV):
+        among = learner.summary or "; ".join(map(describe_learner, learner.learners))
+        score = CHOOSING_SCORES[learner.score].name
+        return (
+            f"the best of {len(learner.learners)} candidates by {score}"
+            f" in {learner.folds} inner folds (seed {learner.seed}), among [{among}]"
+        )
+    return _stock(learner)
+
+
+def refusal_rules(learner: CommitteeLearner) -> list[str]:
+    """When it answers Unknown."""
+    rules = [f"fewer than {votes_required(learner.quorum, learner.n_members)} members agree"]
+    if learner.max_error is not None:
+        rules.append(f"a call is too unsure for an error target of {100 * learner.max_error:g}%")
+    if learner.novelty is not None:
+        rules.append(f"a sample is unfamiliar, at an accepted loss of {100 * learner.novelty:g}%")
+    return rules
+
+
+def _committee(learner: CommitteeLearner) -> str:
+    settings = ["unseeded" if learner.random_state is None else f"seed {learner.random_state}"]
+    if learner.base_learner is None:
+        members = "neural networks"
+        sizes = {"hidden units": learner.hidden_units, "weight penalty": learner.alpha}
+        settings[:0] = [
+            *(f"{name} {'automatic' if size is None else size}" for name, size in sizes.items()),
+            f"at most {learner.max_iter} iterations, tolerance {learner.tol:g}",
+        ]
+    else:
+        members = f"members, each {describe_learner(learner.base_learner)}"
+    text = f"a committee of {learner.n_members} {members} ({', '.join(settings)})"
+    if steps := describe_recipe(learner.preprocessors, in_full=True):
+        where = "one panel for all members" if learner.shared_panel else "fitted in each member"
+        text = f"{steps} ({where}), then {text}"
+    return f"{text} that answers Unknown if {' or '.join(refusal_rules(learner))}"
+
+
+def _stock(learner: Learner) -> str:
+    """Its kind, and the settings that are not that kind's defaults."""
+    own = learner.get_learner("classification") if isinstance(learner, Fitter) else learner
+    defaults = {name: each.default for name, each in signature(type(own)).parameters.items()}
+    settings = {name: getattr(own, name, default) for name, default in defaults.items()}
+    settings |= settings_of(own)
+    changed = [
+        f"{name}={_setting(value)}"
+        for name, value in settings.items()
+        if name in defaults and name != "preprocessors" and repr(value) != repr(defaults[name])
+    ]
+    steps = describe_recipe(vars(own).get("preprocessors"), in_full=True)
+    kind = f"{type(own).__name__}: {', '.join(changed) or 'default settings'}"
+    return ", then ".join(filter(None, [steps, f"{learner.name} ({kind})"]))
+
+
+def _setting(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_setting, value))}]"
+    return describe_learner(value) if isinstance(value, Learner) else str(value)

@@ -1,0 +1,1 @@
+"""The formats of saved work, and all that reads an older one."""

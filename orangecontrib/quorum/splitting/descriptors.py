@@ -1,0 +1,107 @@
+"""Descriptors: columns that may say who, where or when a row is from, and not what was measured."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from Orange.data import Table, Variable
+
+from ..core.arrays import Array, dense
+from ..core.messages import InputError
+from ..data.labels import read_labels
+from ..data.marks import mark_of
+from ..data.names import means_unknown, name_key
+from ..data.tables import column_values, find_column, layout_of
+
+# With more whole-number features than this they are measurements, and an id stands at an edge.
+MOST_CANDIDATES = 40
+EDGE = 5
+FIRST_ROWS = 16
+MOST_NAMES_READ = 200
+_TIME_WORDS = re.compile(
+    r"(?<![a-z])(t|time|timestamp|date|datetime|day|week|month|year|hour|minute|second|frame)s?"
+    r"(?![a-z])"
+)
+
+
+@dataclass(frozen=True)
+class Descriptor:
+    """`feature` is the column's place among the features, or None for a meta."""
+
+    table: Table
+    variable: Variable
+    feature: int | None
+
+    @classmethod
+    def named(cls, table: Table, name: str, purpose: str) -> "Descriptor":
+        variable = find_column(table.domain, name)
+        if variable is None:
+            raise InputError(f"The data has no column '{name}' to {purpose} by.")
+        if any(variable is target for target in table.domain.class_vars):
+            raise InputError(f"'{name}' is the class. Choose another column to {purpose} by.")
+        return cls(table, variable, layout_of(table.domain).places.get(id(variable)))
+
+    @property
+    def name(self) -> str:
+        return str(self.variable.name)
+
+    @cached_property
+    def values(self) -> Array:
+        return column_values(self.table, self.variable)
+
+    def codes_of(self, rows: Array) -> Array:
+        """A quick code for each value, rising with numbers, and -1 for none."""
+        values = self.values[rows]
+        if self.variable.is_string:
+            values = np.where(values == "", np.nan, values)
+        return np.asarray(pd.factorize(values, sort=self.variable.is_continuous)[0])
+
+    @cached_property
+    def groups(self) -> Array:
+        """Each row's group, or -1. Splitting a group by mistake is a leak, so 'p1' joins 'P1'."""
+        if self.variable.is_continuous:
+            return self.codes_of(np.arange(len(self.table)))
+        labels, codes = read_labels(self.table, self.variable), dict[str, int]()
+        return labels.recoded(
+            [
+                -1 if means_unknown(name) else codes.setdefault(name_key(name), len(codes))
+                for name in labels.names
+            ]
+        )
+
+    @property
+    def is_called_time(self) -> bool:
+        return bool(self.variable.is_time) or _is_time_word(self.name)
+
+
+def _is_time_word(name: str) -> bool:
+    return _TIME_WORDS.search(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()) is not None
+
+
+def descriptors_of(table: Table) -> list[Descriptor]:
+    """The metas, then the features that could be ids, batches or times."""
+    metas = [meta for meta in table.domain.metas if mark_of(meta, "role") is None]
+    attributes = table.domain.attributes
+    return [
+        *(Descriptor(table, metas[place], None) for place in _edges(np.arange(len(metas)))),
+        *(Descriptor(table, attributes[place], place) for place in _likely_features(table)),
+    ]
+
+
+def _likely_features(table: Table) -> list[int]:
+    layout, head = layout_of(table.domain), dense(table.X[:FIRST_ROWS])
+    categorical = layout.categories > 0
+    whole = np.flatnonzero(~categorical & ~(head > np.floor(head)).any(axis=0))
+    steps = np.diff(head[:3], axis=0)
+    counting = np.flatnonzero((np.abs(steps - steps[:1]) < 1e-6 * steps).all(axis=0))
+    kinds = [np.flatnonzero(categorical), whole, counting, np.array(layout.times, int)]
+    if head.shape[1] <= MOST_NAMES_READ:
+        kinds.append(np.flatnonzero([_is_time_word(v.name) for v in table.domain.attributes]))
+    return sorted({place for places in kinds for place in _edges(places)})
+
+
+def _edges(places: Array) -> list[int]:
+    chosen = places if len(places) <= MOST_CANDIDATES else np.r_[places[:EDGE], places[-EDGE:]]
+    return list(chosen.tolist())

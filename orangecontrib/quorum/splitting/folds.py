@@ -1,0 +1,151 @@
+"""Dealing rows into folds: stratified, or forwards in time. No unit is ever torn apart."""
+
+import heapq
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core.arrays import Array, first_rows, run_starts
+
+UNTESTED = -1
+# The first fold in time needs rows enough for a committee of the usual size.
+LEAST_TRAINING_ROWS = 10
+# How much more often than by chance two rows may share a class, and still count as unrelated.
+CLASS_PERSISTENCE = 0.04
+
+
+@dataclass(frozen=True)
+class Split:
+    training: Array
+    test: Array
+
+
+@dataclass(frozen=True)
+class Folds:
+    """`tested_in` holds each row's fold. A fold trains on the `trainable` rows of the others."""
+
+    tested_in: Array
+    trainable: Array
+
+    def __len__(self) -> int:
+        return int(self.tested_in.max()) + 1
+
+    def split(self, fold: int) -> Split:
+        tested = self.tested_in == fold
+        return Split(np.flatnonzero(self.trainable & ~tested), np.flatnonzero(tested))
+
+
+@dataclass(frozen=True)
+class ForwardFolds(Folds):
+    """A fold trains on the rows before its time in `train_before`, apart from its own units."""
+
+    times: Array
+    units: Array
+    train_before: Array
+
+    def split(self, fold: int) -> Split:
+        test = np.flatnonzero(self.tested_in == fold)
+        earlier = self.trainable & (self.times < self.train_before[fold])
+        return Split(np.flatnonzero(earlier & ~np.isin(self.units, self.units[test])), test)
+
+
+def stratified(labels: Array, units: Array, count: int, random: np.random.Generator) -> Array:
+    """The fold of each row. No fold is empty, given at least as many units as folds."""
+    # Units are numbered by their first rows, so that their own numbers do not matter.
+    first, units, sizes = np.unique(first_rows(units), return_inverse=True, return_counts=True)
+    shuffled = random.permutation(len(first))
+    if sizes.min() == sizes.max() and (labels == labels[first][units]).all():
+        fold_of_unit = np.empty(len(first), int)
+        order = shuffled[np.argsort(labels[first][shuffled], kind="stable")]
+        fold_of_unit[order] = np.arange(len(order)) % count
+        return fold_of_unit[units]
+    return _rarest_class_first(labels, units, sizes, shuffled, count)[units]
+
+
+def _rarest_class_first(
+    labels: Array, units: Array, sizes: Array, shuffled: Array, count: int
+) -> Array:
+    """Each unit goes to the fold that has the fewest rows of the unit's rarest class."""
+    fold_of_unit = np.full(len(sizes), UNTESTED)
+    totals = [0] * count
+    classes, class_sizes = np.unique(labels, return_counts=True)
+    for label in classes[np.argsort(class_sizes, kind="stable")]:
+        held = np.bincount(units[labels == label], minlength=len(sizes))
+        placed = fold_of_unit != UNTESTED
+        loads = np.bincount(fold_of_unit[placed], held[placed], count).tolist()
+        queue = sorted(zip(loads, totals, range(count), strict=True))
+        waiting = shuffled[(held > 0)[shuffled] & ~placed[shuffled]]
+        waiting = waiting[np.argsort(-held[waiting], kind="stable")]
+        chosen = []
+        for rows, size in zip(held[waiting].tolist(), sizes[waiting].tolist(), strict=True):
+            load, _, fold = queue[0]
+            chosen.append(fold)
+            totals[fold] += size
+            heapq.heapreplace(queue, (load + rows, totals[fold], fold))
+        fold_of_unit[waiting] = chosen
+    return fold_of_unit
+
+
+def stretches(times: Array, units: Array, count: int) -> Array:
+    """The part of each row, where the parts are stretches of time with equally many units."""
+    in_time = np.argsort(times, kind="stable")
+    _, rank = np.unique(first_rows(units[in_time]), return_inverse=True)
+    parts = np.empty(len(times), int)
+    parts[in_time] = rank * count // (rank.max() + 1)
+    return parts
+
+
+def forward(
+    labels: Array, units: Array, times: Array, count: int, random: np.random.Generator
+) -> ForwardFolds | None:
+    """Up to `count` folds, or None if time leaves no way to both train and test on two classes.
+
+    Rows with a negative label cannot train. About the first quarter of the rows is never tested.
+    """
+    trainable = (labels >= 0) & ~np.isnan(times)
+    in_time = np.flatnonzero(trainable)[np.argsort(times[trainable], kind="stable")]
+    rows, sequence, clock = len(in_time), labels[in_time], times[in_time]
+    if rows <= LEAST_TRAINING_ROWS:
+        return None
+    start = max(rows // 4, rows // (count + 1))
+    length = max(1, (rows - start) // count)
+    start += int(random.integers(length // 2 + 1))
+    cuts = np.linspace(start, rows, count + 1)[:-1].astype(int)
+    cuts = np.unique(clock.searchsorted(clock[cuts]))  # equal times stay in one fold
+    ends = np.maximum(cuts - class_memory(sequence, length), 0)
+    tested_in = np.where(np.isnan(times), UNTESTED, clock[cuts].searchsorted(times, "right") - 1)
+    folds = ForwardFolds(tested_in, trainable, times, units, clock[ends])
+
+    def can_learn(fold: int) -> bool:
+        seen = labels[folds.split(fold).training]
+        return len(seen) >= LEAST_TRAINING_ROWS and seen.min() < seen.max()
+
+    kept = np.flatnonzero([can_learn(fold) for fold in range(len(cuts))])
+    numbers = np.full(len(cuts) + 1, UNTESTED)
+    numbers[kept] = np.arange(len(kept))
+    tested_in = numbers[tested_in]
+    if len(np.unique(labels[trainable & (tested_in != UNTESTED)])) < 2:
+        return None
+    return ForwardFolds(tested_in, trainable, times, units, clock[ends[kept]])
+
+
+def class_memory(sequence: Array, length: int) -> int:
+    """How many rows to skip before a test stretch of `length`, for the last class seen to say
+    nothing about it. Without that gap, a model scores by noticing that little has changed."""
+    shares = np.bincount(sequence) / len(sequence)
+    if not has_long_runs(sequence):
+        return 0
+    most = len(sequence) // 2
+    for gap in np.unique(np.geomspace(1, most, 60).astype(int) - 1).tolist():
+        lags = gap + np.unique(np.linspace(1, min(length, most - 1), 12).astype(int))
+        agreement = np.mean([np.mean(sequence[lag:] == sequence[:-lag]) for lag in lags])
+        if agreement <= shares @ shares + CLASS_PERSISTENCE:
+            return int(gap)
+    return most
+
+
+def has_long_runs(sequence: Array) -> bool:
+    """Whether the class changes clearly less often than it would in a random order."""
+    shares = np.bincount(sequence) / len(sequence)
+    expected = (1 - shares @ shares) * (len(sequence) - 1)
+    return bool(run_starts(sequence).sum() - 1 < expected - 2 * np.sqrt(expected))

@@ -1,0 +1,62 @@
+"""Rows that are all but copies of others, or were made up by mixing two, with no id to show it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core.arrays import Array, Matrix, dense_part, some_columns, some_rows
+from ..core.standardising import centre
+
+MOST_ASKED, MOST_ROWS, MOST_COLUMNS = 200, 10_000, 200
+NEIGHBOURS, FEWEST_ROWS = 12, 30
+# In fewer columns, or in ones with few values, near and aligned rows are natural.
+FEWEST_COLUMNS, FEWEST_VALUES = 5, 20
+NEAR = 0.2
+ALIGNED = 1 - 2e-6
+ANCHORS = 2
+
+
+@dataclass(frozen=True)
+class Likeness:
+    """For each class, the share of its asked rows that have a near-copy; and that lie on a line
+    with two other rows, as those made by SMOTE do."""
+
+    near: Array
+    aligned: Array
+
+
+def likeness(
+    matrix: Matrix, labels: Array, asked: Array, known: Array, *groupings: Array
+) -> Likeness | None:
+    """Between `asked` and `known` rows, leaving out pairs that any of the groupings joins."""
+    asked, known = some_rows(asked, MOST_ASKED), some_rows(known, MOST_ROWS)
+    if len(known) < FEWEST_ROWS:
+        return None
+    values = dense_part(matrix, np.r_[asked, known], some_columns(matrix, MOST_COLUMNS))
+    ordered = np.sort(values[-1_000:], axis=0)
+    values = values[:, (ordered[1:] > ordered[:-1]).sum(axis=0) >= FEWEST_VALUES]
+    if values.shape[1] < FEWEST_COLUMNS:
+        return None
+    values /= np.sqrt(centre(values, np.ones(len(values)))[1] + 1e-300)
+    own, others = values[: len(asked)], values[len(asked) :]
+    squares = np.square(others).sum(axis=1) - 2 * own @ others.T
+    squares += np.square(own).sum(axis=1, keepdims=True)
+    squares[squares < 1e-9] = np.inf
+    for grouping in groupings:
+        squares[grouping[asked, None] == grouping[known]] = np.inf
+    nearest = np.argpartition(squares, NEIGHBOURS, axis=1)[:, :NEIGHBOURS]
+    distances = np.sqrt(np.take_along_axis(squares, nearest, axis=1))
+    usable = np.isfinite(distances) & (labels[known][nearest] == labels[asked, None])
+    furthest = np.nan_to_num(distances.max(axis=1, keepdims=True), posinf=0)
+    near = (usable & (distances < NEAR * furthest)).any(axis=1)
+    # A made-up row has one of its two parents, or a sibling, among its very nearest.
+    aligned, rows = np.zeros(len(asked), bool), np.arange(len(asked))
+    for place in np.argsort(distances, axis=1)[:, :ANCHORS].T:
+        anchors, length = others[nearest[rows, place]], distances[rows, place][:, None]
+        towards = (anchors - own) / length
+        along = towards @ others.T - (towards * own).sum(axis=1, keepdims=True)
+        in_line = (np.square(along) > ALIGNED * squares) & (np.abs(along - length) > 1e-6)
+        aligned |= in_line.any(axis=1) & usable[rows, place]
+    sizes = np.bincount(labels[asked])
+    sizes = np.where(sizes >= 5, sizes, np.nan)
+    return Likeness(*(np.bincount(labels[asked], each) / sizes for each in (near, aligned)))

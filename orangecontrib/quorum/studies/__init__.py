@@ -1,0 +1,1 @@
+"""One module for each question that a widget or a script asks, with its result."""

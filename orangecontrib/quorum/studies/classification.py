@@ -1,0 +1,145 @@
+"""Applying a model to a Table."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from Orange.base import Model
+from Orange.data import Table
+
+from ..core.arrays import Array, missing_per_row
+from ..core.limits import check_output_size
+from ..core.messages import InputError, Note, counted, warn_about
+from ..core.progress import Progress, silent
+from ..data.labels import read_labels
+from ..data.renaming import renamed_from, value_places
+from ..data.tables import find_column, in_memory
+from ..data.training import row_weights
+from ..predictions.cohort import CohortShift
+from ..predictions.model import VotingModel
+from ..predictions.single import as_voting_model
+from ..predictions.table import PredictionKind, Predictions, write_predictions
+from ..predictions.votes import Refusal, Votes, votes_required
+
+
+@dataclass(frozen=True)
+class Classification:
+    """`training_shares` are the classes' shares of the training rows, where those are known."""
+
+    predictions: Predictions
+    weights: Array
+    training_shares: Array | None
+    shift: CohortShift | None
+    notes: list[Note]
+
+    @property
+    def too_shifted(self) -> bool:
+        """Whether there are calls, and the rows differ too much for them to be believed."""
+        called = (self.predictions.votes.vetoes == 0).any()
+        return bool(self.shift and self.shift.too_large and called)
+
+
+def classify(model: Model, data: Table, accept_shift: bool = False) -> Table:
+    """Apply a model to data, and keep every member's vote.
+
+    Parameters
+    ----------
+    model : Orange.base.Model
+        A committee, or any other classifier.
+    data : Orange.data.Table
+        The raw rows. Columns are matched by name, and no class is needed.
+    accept_shift : bool, default=False
+        Rows that as a whole differ too much from the training rows, as in other units, are all
+        called Unknown, with a warning. True makes the calls all the same.
+
+    Returns
+    -------
+    Orange.data.Table
+        `data` with these metas added: Prediction, Agreement, Refusal reason, and each member's
+        output for each class.
+
+    Raises
+    ------
+    InputError
+        If the data lacks a column that the model needs.
+
+    Examples
+    --------
+    >>> from orangecontrib.quorum import CommitteeLearner, classify, load_dataset
+    >>> model = CommitteeLearner()(load_dataset("khan-train"))
+    >>> classify(model, load_dataset("khan-test")).domain["Prediction"].values
+    ('BL', 'EWS', 'NB', 'RMS', 'Unknown')
+    """
+    data = in_memory(data)
+    result = run_classification(model, data)
+    predictions, notes = result.predictions, result.notes
+    if result.too_shifted and not accept_shift:
+        vetoes = predictions.votes.vetoes
+        votes = replace(predictions.votes, vetoes=np.where(vetoes > 0, vetoes, Refusal.SHIFTED))
+        predictions = replace(predictions, votes=votes)
+        notes = [
+            *notes,
+            Note("shift", "Every call is Unknown. Pass accept_shift=True to get them."),
+        ]
+    warn_about(notes)
+    return write_predictions(data, predictions)
+
+
+def run_classification(model: Model, data: Table, progress: Progress = silent) -> Classification:
+    if model.domain is None or not model.domain.has_discrete_class:
+        raise InputError("This model does not predict one class. Connect a classifier.")
+    voter = as_voting_model(model, data)
+    members, classes = len(voter.member_inputs()), voter.classes
+    check_output_size(len(data), members, len(classes))
+    aligned = voter.aligned(data)
+    table, kind = aligned.table, _kind(voter, data)
+    shift = None if kind is PredictionKind.training else voter.check_cohort(data, table)
+    if len(data):
+        votes = voter.votes(table, progress)
+    else:  # most models refuse to be asked about no rows
+        required = votes_required(getattr(voter, "quorum", 1), members)
+        votes = Votes.count(np.empty((members, 0, len(classes))), required)
+
+    notes = [
+        replace(note, text=f"{note.text} For now they count as missing.") for note in aligned.notes
+    ]
+    notes += voter.notes()
+    if shift:
+        notes.append(Note("shift", shift.text))
+    if kind is not PredictionKind.applied:
+        some = "These rows" if kind is PredictionKind.training else "Some of these rows"
+        text = (
+            f"{some} trained the model, so any score of these calls is too good. Connect new "
+            "samples, or measure the learner with Cross-Validate."
+        )
+        notes.append(Note("training rows", text, leak=True))
+    missing = missing_per_row(table.X)
+    if gaps := int(((missing > 0) & (missing < table.X.shape[1])).sum()):
+        text = f"Missing values in {counted(gaps, 'row')} were filled in from the training data."
+        notes.append(Note("gaps", text, warning=False))
+    target, former = voter.domain.class_var.name, _former_class_names(voter, data)
+    predictions = Predictions(
+        classes, voter.trained, votes, kind, target, None, None, former, voter.pipeline
+    )
+    shares = None if voter.profile is None else voter.profile.class_shares
+    return Classification(predictions, row_weights(data), shares, shift, notes)
+
+
+def _kind(model: VotingModel, data: Table) -> PredictionKind:
+    if model.original_data is None or not len(data):
+        return PredictionKind.applied
+    seen = np.isin(data.ids, model.original_data.ids)
+    if seen.all():
+        return PredictionKind.training
+    return PredictionKind.mixed if seen.any() else PredictionKind.applied
+
+
+def _former_class_names(model: VotingModel, data: Table) -> dict[str, str]:
+    """The data's names for classes that were renamed before training, with the model's names."""
+    target = model.domain.class_var
+    truth = find_column(data.domain, target.name) or data.domain.class_var
+    if renamed_from(target) is None or truth is None or truth == target:
+        return {}
+    labels = read_labels(data, truth)
+    places = value_places(target, labels.names, (labels.sizes() > 0).tolist())
+    pairs = zip(labels.names, places, strict=True)
+    return {name: target.values[at] for name, at in pairs if at >= 0 and name != target.values[at]}

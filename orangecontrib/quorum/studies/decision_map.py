@@ -1,0 +1,195 @@
+"""A model's calls on a whole plane of two columns, with its training and held-out errors."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from Orange.base import Learner
+from Orange.data import Domain, Table
+
+from ..committee.committee import Committee, Member
+from ..committee.fitting import MemberData, Observer
+from ..committee.network.network import Network
+from ..core.arrays import Array, dense, some_rows
+from ..core.messages import InputError
+from ..core.progress import Progress
+from ..data.tables import keep_features
+from ..data.training import checked_rows, training_data
+from ..learners.committee import CommitteeLearner
+from ..predictions.single import train_model
+from ..predictions.votes import Votes
+from ..scores.confusion import Confusion
+from ..splitting.planned import PlannedData
+from .curves import balanced_order
+
+MEMBERS, ITERATIONS = 10, 400
+# The iterations that Play and Step go through. The map is first drawn on the way.
+STOPS = tuple(np.unique(np.geomspace(1, ITERATIONS, 36).round().astype(int)).tolist())
+FIRST_LOOK = min(stop for stop in STOPS if stop >= 30)
+MOST_ROWS = 2_000
+MARGIN = 0.2
+# Networks are smooth, so they are asked on a coarse grid and the rest is filled in.
+COARSE, FINE, PLAIN = 40, 240, 120
+MOST_CLASSES_FILLED_IN = 6
+
+
+@dataclass(frozen=True)
+class Plane:
+    """`table` has just the two columns. A third of its rows is held out; `training` is in the
+    order in which rows are added."""
+
+    planned: PlannedData
+    table: Table
+    training: Array
+    held_out: Array
+
+    @classmethod
+    def of(cls, planned: PlannedData, names: tuple[str, str], seed: int) -> "Plane":
+        places = {column.name: at for at, column in enumerate(planned.table.domain.attributes)}
+        for name in set(names) - places.keys():
+            raise InputError(f"'{name}' says which rows belong together. Choose another column.")
+        table = keep_features(planned.marked, np.array([places[name] for name in names]))
+        table = table.to_dense()
+        folds = planned.folds(3, seed)
+        split = folds.split(len(folds) - 1)
+        drawable = ~np.isnan(table.X).any(axis=1) & (planned.labels >= 0)
+        training, held_out = (rows[drawable[rows]] for rows in (split.training, split.test))
+        if len(np.unique(planned.labels[training])) < 2 or not len(held_out):
+            raise InputError(f"Too few rows have both '{names[0]}' and '{names[1]}'.")
+        order = balanced_order(planned.labels[training], planned.plan.units[training], [seed])
+        return cls(planned, table, training[order][:MOST_ROWS], some_rows(held_out, MOST_ROWS))
+
+    @cached_property
+    def ends(self) -> Array:
+        """(2, 2): the lowest corner and the highest."""
+        values = dense(self.table.X)[np.r_[self.training, self.held_out]]
+        low, high = values.min(axis=0), values.max(axis=0)
+        margin = MARGIN * np.where(high > low, high - low, 1)
+        return np.array([low - margin, high + margin])
+
+    @property
+    def is_numeric(self) -> bool:
+        return not self.table.domain.has_discrete_attributes()
+
+    def points(self, side: int, rows: int) -> Array:
+        """A grid from the top left corner, then the first training rows, then the held-out ones."""
+        axes = []
+        for column, values in zip(
+            self.table.domain.attributes,
+            np.linspace(self.ends[0], self.ends[1], side).T,
+            strict=True,
+        ):
+            axes.append(
+                values.round().clip(0, len(column.values) - 1) if column.is_discrete else values
+            )
+        grid = np.column_stack([np.tile(axes[0], side), np.repeat(axes[1][::-1], side)])
+        return np.vstack([grid, self.table.X[np.r_[self.training[:rows], self.held_out]]])
+
+
+@dataclass(frozen=True)
+class Frame:
+    """`area` holds the votes on a square grid, and `samples` those on the rows, training first."""
+
+    plane: Plane
+    rows: int
+    area: Votes
+    samples: Votes
+    iteration: int | None = None
+
+    @classmethod
+    def of(cls, plane: Plane, rows: int, votes: Votes, iteration: int | None = None) -> "Frame":
+        cells = len(votes.top) - rows - len(plane.held_out)
+        area, samples = map(votes.of_rows, np.split(np.arange(len(votes.top)), [cells]))
+        return cls(
+            plane, rows, _filled_in(area) if cells == COARSE**2 else area, samples, iteration
+        )
+
+    def requiring(self, required: int) -> "Frame":
+        return replace(
+            self, area=self.area.requiring(required), samples=self.samples.requiring(required)
+        )
+
+    @property
+    def drawn_rows(self) -> Array:
+        return np.concatenate([self.plane.training[: self.rows], self.plane.held_out])
+
+    def confusions(self) -> list[Confusion]:
+        """On the training rows, and on the held-out ones."""
+        truth, evidence = self.plane.planned.truth, self.plane.planned.evidence
+        sides = zip(
+            *(np.split(each, [self.rows]) for each in (self.drawn_rows, self.samples.calls)),
+            strict=True,
+        )
+        return [
+            Confusion.count(truth.names, truth.codes[at], calls, (), evidence[at])
+            for at, calls in sides
+        ]
+
+
+def _filled_in(votes: Votes) -> Votes:
+    distances = np.abs(np.linspace(0, COARSE - 1, FINE)[:, None] - np.arange(COARSE))
+    weights = np.maximum(1 - distances, 0).astype(np.float32)
+
+    def finer(values: Array) -> Array:
+        squares = values.reshape(-1, COARSE, COARSE).astype(np.float32)
+        return np.asarray(weights @ squares @ weights.T).reshape(*values.shape[:-1], -1)
+
+    outputs = finer(votes.outputs.transpose(0, 2, 1))
+    best = outputs == outputs.max(axis=1, keepdims=True)
+    counts = best.sum(axis=0, dtype=np.int16).T.copy()
+    vetoes = (finer(votes.vetoes > 0) > 0.5) * votes.vetoes.max()
+    return Votes.of_counts(outputs.transpose(0, 2, 1), counts, votes.required, vetoes)
+
+
+class Film:
+    """A committee's training, with the members as they were at each of STOPS."""
+
+    def __init__(self, plane: Plane, rows: int, learner: Learner) -> None:
+        self.plane, self.rows = plane, min(rows, len(plane.training))
+        self._learner, self._members = learner, defaultdict[int, dict[int, Member]](dict)
+        smooth = isinstance(learner, _OwnCommittee) and plane.is_numeric
+        few = len(plane.planned.truth.names) <= MOST_CLASSES_FILLED_IN
+        points = plane.points(COARSE if smooth and few else PLAIN, self.rows)
+        self._points = Table.from_numpy(Domain(plane.table.domain.attributes), points)
+        self._class_order: Array = np.empty(0, int)
+        self._vetoes: Array | None = None
+
+    def train(self, progress: Progress, show: Callable[[Frame], None]) -> Frame:
+        planned, learner = self.plane.planned, self._learner
+        training = checked_rows(self.plane.table, planned.truth, self.plane.training[: self.rows])
+        classes = training_data(training).class_order
+
+        def see(data: MemberData, iteration: int | None, network: Network) -> None:
+            self._class_order = classes[data.plan.class_order]
+            for stop in [iteration] if iteration else STOPS:  # one that has stopped stays as it is
+                self._members[stop].setdefault(data.member, Member(data.columns, network, None))
+            if iteration == FIRST_LOOK and len(self._members[FIRST_LOOK]) == MEMBERS:
+                show(self.frame(FIRST_LOOK))
+
+        if isinstance(learner, _OwnCommittee):
+            learner = learner.changed(observer=Observer(STOPS, see))
+        model = train_model(learner, training, progress)
+        votes = model.votes(model.aligned(self._points).table)
+        self._vetoes = votes.vetoes
+        return Frame.of(self.plane, self.rows, votes, ITERATIONS if self._members else None)
+
+    def frame(self, stop: int) -> Frame:
+        """Unfamiliar regions hardly depend on the networks, and are those of the trained ones."""
+        committee = Committee(list(self._members[stop].values()), self._class_order)
+        votes = committee.votes(
+            self._points, len(self._points), len(self.plane.planned.truth.names), 1
+        )
+        votes = votes if self._vetoes is None else replace(votes, vetoes=self._vetoes)
+        return Frame.of(self.plane, self.rows, votes, stop)
+
+
+class _OwnCommittee(CommitteeLearner):
+    """The map's own networks, whose training can be played back."""
+
+
+def map_committee(hidden_units: int, penalty: float, unfamiliar: bool, seed: int) -> Learner:
+    """It goes on where a committee would stop, so that overtraining can be seen."""
+    novelty = 0.05 if unfamiliar else None
+    return _OwnCommittee(MEMBERS, hidden_units, 1, ITERATIONS, penalty, novelty, seed, tol=1e-5)

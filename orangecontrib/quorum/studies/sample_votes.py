@@ -1,0 +1,155 @@
+"""Each sample's votes beside its truth: what the Classification Plot shows, sorts and filters."""
+
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+from Orange.data import Table, Variable
+
+from ..core.arrays import Array
+from ..core.limits import check_class_count
+from ..core.messages import amount
+from ..data.names import UNKNOWN, UNKNOWN_NAME
+from ..data.training import row_weights
+from ..predictions.table import Predictions, observed_classes, running_text
+from ..predictions.votes import Refusal, Votes, coverage_curve
+from ..scores.confusion import Confusion
+from ..splitting.units import Evidence
+from .confusion import joint_classes
+
+ORDERS = {
+    "data": "Data order",
+    "agreement": "Agreement, lowest first",
+    "class": "Class",
+    "errors": "Errors first",
+}
+MOST_CLASSES_LISTED = 8
+CURVE_POINTS = 200
+
+
+class Verdict(IntEnum):
+    WRONG = 0
+    REFUSED = 1
+    UNCHECKED = 2
+    RIGHT = 3
+
+
+@dataclass(frozen=True)
+class SampleVotes:
+    """`classes` are the model's, then any that only the truth has."""
+
+    predictions: Predictions
+    classes: tuple[str, ...]
+    truth: Array
+    weights: Array
+
+    @classmethod
+    def of(cls, predictions: Predictions, table: Table, truth: Variable | None) -> "SampleVotes":
+        if truth is None:
+            return cls(
+                predictions, predictions.classes, np.full(len(table), UNKNOWN), row_weights(table)
+            )
+        observed = observed_classes(table, truth, predictions.former_names)
+        check_class_count(truth.name, len(observed.names))
+        return cls(predictions, *joint_classes(observed, predictions.classes), row_weights(table))
+
+    def requiring(self, required: int) -> "SampleVotes":
+        return replace(self, predictions=self.predictions.requiring(required))
+
+    @property
+    def votes(self) -> Votes:
+        return self.predictions.votes
+
+    @cached_property
+    def calls(self) -> Array:
+        return self.votes.calls
+
+    @cached_property
+    def verdicts(self) -> Array:
+        cases = [self.calls == UNKNOWN, self.truth == UNKNOWN, self.calls == self.truth]
+        verdicts = [Verdict.REFUSED, Verdict.UNCHECKED, Verdict.RIGHT]
+        return np.select(cases, verdicts, Verdict.WRONG).astype(np.int8)
+
+    def name_of(self, code: int) -> str:
+        return UNKNOWN_NAME if code == UNKNOWN else self.classes[code]
+
+    def rows(self, order: str, only: list[Verdict]) -> Array:
+        """The rows to show, in order. With nothing in `only`, all of them."""
+        rows = np.flatnonzero(np.isin(self.verdicts, only or list(Verdict)))
+        if order == "data":
+            return rows
+        if order == "class":
+            size = len(self.classes) + 1
+            key = self.truth % size * size + self.calls % size
+        else:
+            key = self.votes.top if order == "agreement" else self.verdicts
+        return rows[np.argsort(key[rows], kind="stable")]
+
+    def summary(self) -> str:
+        evidence = Evidence(self.weights, np.arange(len(self.weights)))
+        confusion = Confusion.count(self.classes, self.truth, self.calls, (), evidence)
+        parts = []
+        if known := confusion.correct.whole:
+            parts.append(
+                f"Of {amount(known)} with known truth: {amount(confusion.correct.part)} right, "
+                f"{amount(confusion.wrong.part)} wrong, {amount(confusion.refused.part)} refused."
+            )
+        if unknown := (outsiders := confusion.outsiders_refused).whole:
+            called = unknown - outsiders.part
+            parts.append(
+                f"Of {amount(unknown)} with unknown truth: {amount(called)} called, "
+                f"{amount(outsiders.part)} refused."
+            )
+        return " ".join(parts)
+
+    def curve(self) -> tuple[Array, Array, Array]:
+        """Votes required, coverage and accuracy when called, wherever something is called."""
+        known = self.truth != UNKNOWN
+        called, right = coverage_curve(
+            self.votes, self.votes.leaders == self.truth, known, self.weights
+        )
+        some = np.flatnonzero(called)
+        return some + 1, called[some] / self.weights[known].sum(), right[some] / called[some]
+
+    def confidence_curve(self) -> tuple[Array, Array]:
+        """Coverage and accuracy when called, if calls went by a threshold on the probability."""
+        votes, known = self.votes, self.truth != UNKNOWN
+        rows = np.flatnonzero(known & np.isin(votes.vetoes, (Refusal.NONE, Refusal.LOW_CONFIDENCE)))
+        rows = rows[np.argsort(-votes.confidence[rows], kind="stable")]
+        called = np.cumsum(self.weights[rows])
+        right = np.cumsum(self.weights[rows] * (votes.forced_calls[rows] == self.truth[rows]))
+        shown = np.unique(np.linspace(0, len(rows) - 1, min(len(rows), CURVE_POINTS)).astype(int))
+        shown = shown[called[shown] > 0]
+        return called[shown] / self.weights[known].sum(), right[shown] / called[shown]
+
+    def running(self, row: int) -> str:
+        """For a sample refused as undecided, the classes that it may be."""
+        votes = self.votes.of_rows(np.array([row]))
+        if votes.members == 1 or not votes.undecided[0]:
+            return ""
+        return running_text(self.classes, votes.in_the_running(np.zeros(1, int))[0])
+
+    def explain(self, row: int) -> list[str]:
+        """The call, its reason and the votes, as lines of plain text."""
+        votes = self.votes
+        reason = {
+            Refusal.TOO_FEW_VOTES: f"no class has the {votes.required} votes required",
+            Refusal.TIE: "the leading classes are tied",
+            Refusal.UNFAMILIAR: "the sample is unlike the training data",
+            Refusal.NO_VALUES: "the row has no values",
+            Refusal.OWN_ANSWER: "the model learned Unknown as a class, and predicts it",
+            Refusal.LOW_CONFIDENCE: "its probability is too low for the error target",
+            Refusal.SHIFTED: "these rows as a whole are unlike the training rows",
+        }.get(votes.refusals[row])
+        lines = [f"Call: {self.name_of(self.calls[row])}" + (f", as {reason}" if reason else "")]
+        if running := self.running(row):
+            lines.append(f"In the running: {running}")
+        lines.append(f"Truth: {self.name_of(self.truth[row])}")
+        counts, means = votes.counts[row], votes.of_rows(np.array([row])).probabilities[0]
+        for code in np.lexsort((-means, -counts))[:MOST_CLASSES_LISTED]:
+            lines.append(
+                f"{self.classes[code]}: {counts[code]} of {votes.members} votes, "
+                f"probability {means[code]:.2f}"
+            )
+        return lines
