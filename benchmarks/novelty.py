@@ -40,7 +40,7 @@ def refusals(train: Table, test: Table, genes: int | None, seed: int) -> dict[st
         -make_pipeline(SimpleImputer(), StandardScaler(), peer).fit(train.X).score_samples(test.X)
         for peer in peers
     ]
-    by_vote = votes.tied | (votes.top < votes.required)
+    by_vote = votes.tied | (votes.top < votes.rule.required)
     return dict(zip(METHODS, [by_vote, votes.calls == UNKNOWN, *scores], strict=True))
 
 

@@ -11,8 +11,13 @@ from Orange.classification import KNNLearner, LogisticRegressionLearner
 from Orange.data import Table
 
 from orangecontrib import quorum
-from orangecontrib.quorum.diagnostics import studies
-from orangecontrib.quorum.splitting.planned import SplitChoices, plan_data
+from orangecontrib.quorum.splitting.choices import SplitChoices
+from orangecontrib.quorum.splitting.planned import plan_data
+from orangecontrib.quorum.studies.committee import study_committee
+from orangecontrib.quorum.studies.curves import overfitting_curves
+from orangecontrib.quorum.studies.leakage import measure_leakage
+from orangecontrib.quorum.studies.study import Options
+from orangecontrib.quorum.studies.validate import validate
 from tools import simulated
 
 from .sets import parser, print_header, print_row
@@ -30,13 +35,13 @@ NOISE: dict[str, Callable[[int], Table]] = {
 
 def scores_in_widgets(data: Table) -> list[float | None]:
     committee, nearest = quorum.CommitteeLearner(), KNNLearner(1)
-    unprotected = SplitChoices(False, False, False)
+    unprotected = Options(split=SplitChoices(False, False, False))
     return [
-        studies.study_validation(nearest, data, unprotected).result.forced.value,
-        studies.study_committee(committee, data).result.held_out.value,
-        studies.study_validation(nearest, data).result.forced.value,
-        studies.study_leakage(nearest, None, data, permutations=1).result.safe,
-        1 - studies.study_curves(committee, data).result.held_out[-1].mean(),
+        validate([nearest], data, unprotected).results[0].forced.value,
+        study_committee(committee, data, Options()).held_out.value,
+        validate([nearest], data, Options()).results[0].forced.value,
+        measure_leakage(nearest, None, data, Options(), permutations=1).safe,
+        1 - overfitting_curves(committee, data, Options()).held_out[-1].mean(),
     ]
 
 

@@ -3,10 +3,12 @@
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
 from Orange.preprocess import Preprocess
-from sklearn.datasets import load_wine
+from sklearn.datasets import load_diabetes, load_wine
 
-from orangecontrib.quorum.predictions.table import PredictionKind, Predictions, write_predictions
-from orangecontrib.quorum.predictions.votes import Votes, votes_required
+from orangecontrib.quorum.predictions.decision import votes_required
+from orangecontrib.quorum.predictions.predictions import PredictionKind, Predictions
+from orangecontrib.quorum.predictions.table import write_predictions
+from orangecontrib.quorum.predictions.votes import Votes
 
 
 def table_of(X, y, names=None, classes=None, target="class", samples=None, weights=None):
@@ -33,6 +35,13 @@ def blobs(rows=60, columns=8, classes=3, seed=0, distance=3):
 
 def wine():
     return table_of(*load_wine(return_X_y=True))
+
+
+def diabetes():
+    """A numeric target, with one row for each patient."""
+    X, y = load_diabetes(return_X_y=True)
+    features = [ContinuousVariable(f"g{number + 1}") for number in range(X.shape[1])]
+    return Table.from_numpy(Domain(features, ContinuousVariable("progression")), X, y)
 
 
 def changed(table, **parts):

@@ -55,6 +55,9 @@ def test_the_stated_limits_are_the_real_ones():
         "MAX_DENSE_CELLS": "Cells of a sparse table that ranks or z-scores would fill in",
         "MAX_PERMUTATIONS": "Permutations",
         "MAX_NOISE_CELLS": "Cells of noise",
+        "MAX_NOISE_ROWS": "Rows of noise",
+        "MAX_OVERSAMPLED_ROWS": "Rows after oversampling",
+        "MAX_OVERSAMPLING": "Growth of a larger table by oversampling",
     }
     real = {n: v for n, v in vars(limits).items() if n.startswith("MAX_") and isinstance(v, int)}
     assert {name: int(rows[row].replace(",", "")) for name, row in stated.items()} == real

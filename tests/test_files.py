@@ -9,8 +9,9 @@ import pytest
 from Orange.data import Domain
 
 from orangecontrib.quorum import CommitteeLearner, InputError, classify, confusion_matrix
-from orangecontrib.quorum.diagnostics.studies import study_committee
 from orangecontrib.quorum.predictions.table import read_predictions
+from orangecontrib.quorum.studies.committee import study_committee
+from orangecontrib.quorum.studies.study import Options
 from tests.reading import said
 from tests.tables import blobs, calls
 
@@ -109,11 +110,13 @@ def test_empty_rows(read):
     assert with_gaps[:45] == expected
     assert set(with_gaps[45:]) <= {"Unknown"}
 
-    result = study_committee(CommitteeLearner(), table := read(train, training=True))
+    result = study_committee(CommitteeLearner(), table := read(train, training=True), Options())
     if table.domain.metas:  # CSV File Import takes a column with an empty cell for text
-        assert "'g3' looks numeric but is left out" in " ".join(note.text for note in result.notes)
+        assert "'g3' looks numeric but is left out" in " ".join(
+            note.text for note in result.findings
+        )
     else:
-        assert calls(classify(result.result.model, read(sheet(1)))) == expected
+        assert calls(classify(result.model, read(sheet(1)))) == expected
 
 
 def test_unknown_truth_however_it_is_typed(read):
@@ -157,8 +160,10 @@ def test_a_stray_cell_is_named(read, few_values):
     assert calls(classify(model, marked)) == calls(classify(model, empty))
 
     notes = study_committee(
-        CommitteeLearner(), read(edited(train, 2, lambda _: "see note", only=6), training=True)
-    ).notes
+        CommitteeLearner(),
+        read(edited(train, 2, lambda _: "see note", only=6), training=True),
+        Options(),
+    ).findings
     assert any("'g3' looks numeric" in note.text and "'see note'" in note.text for note in notes)
 
 
@@ -175,5 +180,6 @@ def test_a_new_category_is_named(read, canvas):
 def test_two_spellings_of_a_training_class_are_pointed_out(read):
     train = read(edited(sheet(0), 4, str.upper, only=1), training=True)
     assert any(
-        "'MALIN', 'Malin'" in note.text for note in study_committee(CommitteeLearner(), train).notes
+        "'MALIN', 'Malin'" in note.text
+        for note in study_committee(CommitteeLearner(), train, Options()).findings
     )

@@ -26,6 +26,9 @@ tall, wide = make_noise(rows, 2, classes=100), make_noise(1000, 1000)
 towns = [DiscreteVariable(f"town {n}", list(map(str, range(1000)))) for n in range(10)]
 values = np.random.default_rng(0).integers(1000, size=(rows, 10)) * 1.0
 many = Table.from_numpy(Domain(towns, two_classes), values, values[:, 0] % 2)
+kinds = np.r_[np.arange(1000) % 200, np.zeros(9000)]
+many_kinds = Domain(tall.domain.attributes, DiscreteVariable("kind", ids.values[:200]))
+lopsided = Table.from_numpy(many_kinds, tall.X[:10_000], kinds)
 model = CommitteeLearner(max_iter=1)(tall[:2000])
 
 if sys.platform == "linux":
@@ -49,6 +52,8 @@ for job in (
     lambda: cross_validate(KNNLearner(), tall, folds=None),
     lambda: check_leakage(KNNLearner(), None, wide, 10**6),
     lambda: make_noise(10**6, 10**6),
+    lambda: make_noise(99_000_000, 1),
+    lambda: cross_validate(PreprocessInCV(KNNLearner(), [BalanceClasses()]), lopsided),
 ):
     try:
         job()
@@ -62,7 +67,7 @@ assert (CommitteeLearner(3, max_iter=30)(many)(many) == many.Y).all()
 def test_every_limit_refuses_under_a_cap_on_memory_and_time():
     output = subprocess.check_output([sys.executable, "-X", "utf8", "-c", SCRIPT], encoding="utf-8")
     messages = output.splitlines()
-    assert len(messages) == 15
+    assert len(messages) == 17
     assert all("limit" in message or "must be from" in message for message in messages), messages
     assert all("'id'" in message for message in messages[:7])
 

@@ -18,6 +18,7 @@ from orangecontrib.quorum import (
     InputError,
     persistence,
 )
+from orangecontrib.quorum.data.marks import add_marks
 from orangecontrib.quorum.predictions import table as predictions
 from orangecontrib.quorum.saved import models
 from orangecontrib.quorum.widgets.base import QuorumWidget
@@ -26,7 +27,7 @@ from tests.tables import six_one_three
 from tools.canvas import Canvas
 
 SAVED = Path(__file__).parent / "saved"
-WIDGETS = {"format-1": 10, "format-2": 14}
+WIDGETS = {"format-1": 10, "format-2": 14, "format-3": 14}
 each_format = pytest.mark.parametrize("folder", sorted(SAVED.iterdir()), ids=lambda path: path.name)
 
 
@@ -35,7 +36,7 @@ def digits(codes):
 
 
 def test_todays_formats_have_samples():
-    for version in (models.FORMAT, predictions.FORMAT, QuorumWidget.settings_version):
+    for version in (models.FORMAT, predictions.PREDICTIONS_FORMAT, QuorumWidget.settings_version):
         assert (SAVED / f"format-{version}").is_dir()
 
 
@@ -133,6 +134,6 @@ def test_a_newer_model_is_refused_before_its_contents_are_read(iris, monkeypatch
 
 def test_newer_predictions_are_refused():
     table = six_one_three()
-    table.domain["Prediction"].attributes["quorum_format"] += 1
+    add_marks(table.domain["Prediction"], format=predictions.PREDICTIONS_FORMAT + 1)
     with pytest.raises(InputError, match="newer"):
         predictions.read_predictions(table)

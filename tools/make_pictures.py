@@ -64,5 +64,5 @@ if __name__ == "__main__":
         audit = canvas.add("Workflow Audit")
         canvas.settle().wait_for(lambda: audit.result and audit.nodes)
         audit.test_button.click()
-        canvas.wait_for(lambda: audit.proofs)
+        canvas.wait_for(lambda: audit.shuffled)
         save_picture(window_picture(audit), FOLDER / "workflow-audit.png")

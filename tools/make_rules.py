@@ -1,8 +1,8 @@
-"""Write doc/rules.md from the audit's rules: `python -m tools.make_rules`."""
+"""Write doc/rules.md from the list of checks: `python -m tools.make_rules`."""
 
 from pathlib import Path
 
-from orangecontrib.quorum.diagnostics.audit.rules import RULES
+from orangecontrib.quorum.checks.checklist import CHECKS
 
 OPENING = """# The audit's rules
 
@@ -14,9 +14,9 @@ you can tell. A **note** is seldom worth more than a sentence in your methods.
 
 def page() -> str:
     return OPENING + "".join(
-        f"\n## {rule.name}\n\n{rule.cause}\n\n"
-        f"- Grade: {rule.grades}.\n- Bad: {rule.bad}.\n- Good: {rule.good}.\n"
-        for rule in RULES
+        f"\n## {check.name}\n\n{check.cause}\n\n"
+        f"- Grade: {check.grades}.\n- Bad: {check.bad}.\n- Good: {check.good}.\n"
+        for check in CHECKS.values()
     )
 
 

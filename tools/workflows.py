@@ -113,7 +113,7 @@ def _context_of(widget: Any) -> Context:
 
 def _write(lesson: Lesson, path: Path) -> None:
     scheme = Scheme(title=lesson.title, description=lesson.summary)
-    for node in [*lesson.nodes, *[GUIDE] * bool(lesson.steps)]:
+    for node in [*lesson.nodes, GUIDE] if lesson.steps else lesson.nodes:
         scheme.add_node(_scheme_node(node))
     for link in lesson.links:
         scheme.add_link(_link(scheme, link))
@@ -123,7 +123,8 @@ def _write(lesson: Lesson, path: Path) -> None:
     scheme.add_annotation(note)
     if lesson.steps:
         text = f"Title: {lesson.title}\n\n{dedent(lesson.steps).strip()}\n"
-        text += f"\nNext: {lesson.next}\n" * bool(lesson.next)
+        if lesson.next:
+            text += f"\nNext: {lesson.next}\n"
         guide = next(node for node in scheme.nodes if node.title == GUIDE.title)
         guide.properties["text"] = text
     with path.open("wb") as stream:

@@ -19,9 +19,9 @@ _MODULE_OF = {
     "ChooseInCV": "learners.choose_in_cv",
     "classify": "studies.classification",
     "confusion_matrix": "studies.confusion",
-    "check_leakage": "scripting",
-    "compare_learners": "scripting",
-    "cross_validate": "scripting",
+    "check_leakage": "studies.leakage",
+    "compare_learners": "studies.compare",
+    "cross_validate": "studies.validate",
     "load_dataset": "datasets",
     "make_noise": "datasets",
 }

@@ -1,3 +1,4 @@
+import os
 import threading
 import time
 
@@ -78,3 +79,14 @@ def test_cancel_reaches_other_processes(iris):
 def test_the_first_failure_in_a_worker_is_raised(iris):
     with pytest.raises(InputError, match=r"^job 2$"):
         list(workers.run_jobs(failing, iris, range(8), 2, silent))
+
+
+def dying(parent, _job, _progress):
+    if os.getpid() != parent:
+        os._exit(1)
+
+
+def test_a_worker_that_dies_gets_a_message_and_the_next_run_works(iris):
+    with pytest.raises(InputError, match=r"A worker process ended .* lack of memory"):
+        list(workers.run_jobs(dying, os.getpid(), range(4), 2, silent))
+    assert list(workers.run_jobs(failing, iris, range(2), 2, silent)) == [0, 1]

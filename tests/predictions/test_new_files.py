@@ -25,9 +25,10 @@ from orangecontrib.quorum import (
     load_dataset,
     make_noise,
 )
-from orangecontrib.quorum.diagnostics.studies import study_committee
 from orangecontrib.quorum.predictions.table import read_predictions, with_calls
 from orangecontrib.quorum.studies.classification import run_classification
+from orangecontrib.quorum.studies.committee import study_committee
+from orangecontrib.quorum.studies.study import Options
 from tests.reading import said, settings_of
 from tests.tables import blobs, calls, changed, table_of, wine
 from tools.simulated import numbers, patients
@@ -139,7 +140,9 @@ def test_a_training_column_of_written_numbers_is_named_with_its_cell(through_csv
     rows = [[style.format(5000 + 300 * row[0]), *row[1:]] for row in rows_of(X, Y)]
     data = through_csv(["dose", "g2", "g3", "g4", "class"], rows)
     (note,) = (
-        n for n in study_committee(CommitteeLearner(), data).notes if n.topic == "stray text"
+        n
+        for n in study_committee(CommitteeLearner(), data, Options()).findings
+        if n.topic == "stray_text"
     )
     assert "'dose' looks numeric" in note.text
     assert any(f"'{row[0]}'" in note.text for row in rows)

@@ -1,17 +1,18 @@
 import numpy as np
 import pytest
-from Orange.classification import LogisticRegressionLearner
+from Orange.classification import LogisticRegressionLearner, TreeLearner
 from Orange.data import Domain, FileFormat, Table
 from Orange.preprocess import Remove
 
-from orangecontrib.quorum import CommitteeLearner, InputError, classify, confusion_matrix
-from orangecontrib.quorum.predictions.table import (
-    PredictionKind,
-    Predictions,
-    read_predictions,
-    with_calls,
-    write_predictions,
+from orangecontrib.quorum import (
+    CommitteeLearner,
+    InputError,
+    classify,
+    confusion_matrix,
+    cross_validate,
 )
+from orangecontrib.quorum.predictions.predictions import PredictionKind, Predictions
+from orangecontrib.quorum.predictions.table import read_predictions, with_calls, write_predictions
 from orangecontrib.quorum.predictions.votes import Votes
 from orangecontrib.quorum.studies.confusion import counts_table
 from tests.tables import blobs, calls, six_one_three, table_of
@@ -66,7 +67,7 @@ def test_another_threshold_rewrites_calls_and_reasons():
     lax = with_calls(table, read_predictions(table).requiring(5))
     assert (calls(table).count("Unknown"), calls(lax).count("Unknown")) == (4, 1)
     assert str(lax[11]["Refusal reason"]) == "tied vote"
-    assert read_predictions(lax).votes.required == 5
+    assert read_predictions(lax).votes.rule.required == 5
 
 
 def test_predictions_of_predictions_keep_both(iris):
@@ -113,3 +114,12 @@ def test_a_stock_model_that_learned_unknown_as_a_class_may_answer_it():
     table = classify(LogisticRegressionLearner()(data), data[:3])
     assert calls(table) == ["a", "Unknown", "b"]
     assert read_predictions(table).votes.calls.tolist() == [0, -1, 1]
+
+
+@pytest.mark.parametrize("learner", [CommitteeLearner(novelty=0.1), TreeLearner()])
+def test_the_table_has_one_extra_header_row_and_members_only_for_a_committee(iris, learner):
+    metas = cross_validate(learner, iris, 3).domain.metas
+    assert {key for column in metas for key in column.attributes} == {"quorum"}
+    names = [column.name for column in metas]
+    assert "Probability of Iris-setosa" in names
+    assert any("Member" in name for name in names) == isinstance(learner, CommitteeLearner)

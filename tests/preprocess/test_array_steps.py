@@ -20,8 +20,8 @@ from orangecontrib.quorum import (
     load_dataset,
     make_noise,
 )
-from orangecontrib.quorum.diagnostics.studies import study_validation
 from orangecontrib.quorum.preprocess.recipes import fit_recipe
+from tests.studying import said, validated
 from tests.tables import calls, changed, table_of
 
 SPAN = stock.Normalize.NormalizeBySpan
@@ -106,7 +106,7 @@ class TestNormalizeSamples:
         halved = classify(model, changed(test, X=test.X / 2))
         assert calls(halved) == calls(classify(model, test))
         assert confusion_matrix(halved).coverage > 0.5
-        assert "need all 9,485 columns" in model.notes()[0].text
+        assert "need all 9,485 columns" in model.remarks()[0]
         with pytest.raises(InputError, match="lacks"):
             classify(model, test.transform(Domain(test.domain.attributes[1:])))
 
@@ -118,9 +118,22 @@ class TestNormalizeSamples:
     def test_it_is_suggested_for_raw_values_only(self):
         def topics(name, *steps):
             learner = PreprocessInCV(LogisticRegressionLearner(), [*steps, SelectFeatures(2)])
-            return [note.topic for note in study_validation(learner, name, folds=2).notes]
+            return list(said(validated(learner, name, folds=2)))
 
         noise = make_noise(30, 500)
         raw = changed(noise, X=np.exp(5 + 2 * noise.X).round())
-        assert "raw scale" in topics(raw)
-        assert "raw scale" not in topics(raw, NormalizeSamples("rank")) + topics(noise)
+        assert "raw_scale" in topics(raw)
+        assert "raw_scale" not in topics(raw, NormalizeSamples("rank")) + topics(noise)
+
+
+@pytest.mark.parametrize("rows", [7, 24, 63, 1000])
+def test_a_constant_that_does_not_sum_exactly_is_only_centred(rows):
+    """So does Orange, where its own rounding lets it see that the column is constant."""
+    X = np.c_[np.full(rows, np.log2(20)), np.arange(rows)]
+    train, new = table_of(X, np.arange(rows) % 2), table_of(X[:2] + 0.1, [0, 1])
+    ours, theirs = (
+        new.transform(prepared.domain).X
+        for prepared in (fit_recipe([stock.Normalize()], train), stock.Normalize()(train))
+    )
+    np.testing.assert_allclose(ours[:, 1], theirs[:, 1])
+    np.testing.assert_allclose(ours[:, 0], 0.1)

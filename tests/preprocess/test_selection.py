@@ -19,9 +19,12 @@ from orangecontrib.quorum import (
     load_dataset,
     make_noise,
 )
-from orangecontrib.quorum.diagnostics.upstream import upstream_notes
+from orangecontrib.quorum.checks.evaluation import Evaluation
+from orangecontrib.quorum.checks.table import traces
 from orangecontrib.quorum.preprocess.feature_scores import Separation
 from orangecontrib.quorum.preprocess.recipes import fit_recipe
+from orangecontrib.quorum.splitting.choices import SplitChoices
+from orangecontrib.quorum.splitting.planned import plan_data
 from tests.tables import blobs, changed, table_of
 
 
@@ -30,7 +33,7 @@ def scores(data, score):
 
 
 def leak_notes(table):
-    return list(upstream_notes(table))
+    return list(traces.run(Evaluation(plan_data(table, SplitChoices()), None)))
 
 
 def names(table):

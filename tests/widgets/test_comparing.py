@@ -43,7 +43,7 @@ def test_the_results_hold_all_learners_with_their_refusals(canvas):
     results = canvas.out(widget, "Evaluation Results")
     assert results.predicted.shape == (3, 60)
     matrix = canvas.feed(canvas.add(MATRIX, learner_index=1), {"Evaluation Results": results})
-    assert matrix.grid.confusion.refused == widget.result.study.result[1].held_out.refused
+    assert matrix.grid.confusion.refused == widget.result.study.results[1].held_out.refused
     assert matrix.grid.confusion.refused.part > 0
 
 
@@ -125,8 +125,9 @@ class TestMatrix:
         recall = matrix.class_interval(1, of_precision=False)
         assert (recall.low, recall.high) == pytest.approx((0.596, 0.982), abs=0.001)
         assert matrix.class_interval(1, of_precision=True).samples == 14
-        value, low, high = matrix.predictive_value(1, 0.01)
-        assert low < value == pytest.approx(0.009 / (0.009 + 0.0495)) and value < high
+        share = matrix.predictive_value(1, 0.01)
+        assert share.low < share.value == pytest.approx(0.009 / (0.009 + 0.0495))
+        assert share.value < share.high
 
     def test_the_widget_shows_them_at_the_users_prevalence(self, canvas):
         table = voted(np.eye(2, dtype=int)[self.CALLS] * 10, self.TRUTH)

@@ -170,7 +170,7 @@ def test_order_by_and_equal_rows(canvas):
 
 
 def test_a_bug_is_called_ours(monkeypatch, iris):
-    monkeypatch.setattr("orangecontrib.quorum.core.network.training.minimise", None)
+    monkeypatch.setattr("orangecontrib.quorum.committee.network.training.minimise", None)
     with pytest.raises(TypeError), Canvas() as canvas:
         text = said(canvas.feed(canvas.add("Committee"), {"Data": iris}))
     assert "a fault in Quorum, not in your data" in text

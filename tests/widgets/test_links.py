@@ -105,8 +105,8 @@ def test_the_preprocessor_input_is_fitted_inside_the_folds(canvas, name):
     assert not said(widget) + said(widget, "Warning")
     if name == "Cross-Validate":
         training, held_out = (
-            widget.result.validation.training.accuracy,
-            widget.result.validation.forced.value,
+            widget.result.learner.training.accuracy,
+            widget.result.learner.forced.value,
         )
     else:
         training, held_out = (
@@ -129,3 +129,9 @@ def test_undoing_a_cut_link_restores_the_order_of_steps(canvas):
         assert len(canvas.out(widget, "Learner").preprocessors) == 2
         undoable.undo()
         assert canvas.out(widget, "Learner").preprocessors == before
+
+
+def test_cross_validate_gives_our_matrix_its_predictions():
+    output, port, _ = offers("Cross-Validate", "Unknown-Aware Confusion Matrix")[0]
+    assert (output.name, port.name) == ("Predictions", "Data")
+    assert offers("Cross-Validate", "ROC Analysis")[0][0].name == "Evaluation Results"

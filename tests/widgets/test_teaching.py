@@ -12,7 +12,7 @@ from orangecontrib.quorum.data.names import UNKNOWN
 from orangecontrib.quorum.datasets.lesson_text import LessonStep, parse_lesson
 from orangecontrib.quorum.datasets.simulated import SIMULATIONS, simulate
 from orangecontrib.quorum.lessons import find_lesson
-from orangecontrib.quorum.predictions.votes import Refusal
+from orangecontrib.quorum.predictions.decision import Refusal
 from orangecontrib.quorum.runner.application import widget_registry
 from orangecontrib.quorum.runner.results import window_picture
 from orangecontrib.quorum.studies.decision_map import STOPS
@@ -39,11 +39,11 @@ class TestMap:
 
     def test_unknown_and_unfamiliar_regions_and_the_votes_slider(self, canvas):
         widget = mapped(canvas, penalty=0.0)
-        film, usual = widget.film, widget._shown().area
+        history, usual = widget.history, widget._shown().area
         assert usual.refusals[0] == Refusal.UNFAMILIAR and Refusal.TOO_FEW_VOTES in usual.refusals
         widget.sliders["required"].setValue(9)
         assert (widget._shown().area.calls == UNKNOWN).sum() > (usual.calls == UNKNOWN).sum()
-        assert widget.film is film and widget.task is None
+        assert widget.history is history and widget.task is None
 
     def test_play_runs_through_training_and_ends_at_the_trained_committee(self, canvas):
         widget = mapped(canvas)

@@ -2,25 +2,20 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
 from ..core.arrays import Array, Matrix
-from ..core.messages import Note
-from ..core.progress import Progress, silent
-from ..predictions.votes import Refusal, Votes, votes_required
+from ..core.progress import Progress, part_progress, silent
+from ..predictions.decision import Refusal, votes_required
+from ..predictions.votes import Votes
 from ..saved import unfamiliar_format_1
 from ..saved.models import Saved
-from .calibration import Calibration, too_few_samples
+from .calibration import Calibration
+from .members import OtherVoter
 from .network.network import Network
 from .unfamiliar import ClassExamples, Strangeness
-
-
-class OtherVoter(Protocol):
-    """A member that is no network. It reads the caller's own kind of rows, such as a Table."""
-
-    def outputs(self, rows: Any) -> Array: ...
 
 
 @dataclass(frozen=True)
@@ -54,17 +49,15 @@ class Committee(Saved):
                 outputs[place][:, self.class_order] = voter.outputs(matrix)
             else:
                 outputs[place] = voter.outputs(rows)
-        votes = Votes.count(outputs, votes_required(quorum, len(outputs)))
+        calibrated, threshold = None, None
         if self.calibration is not None:
-            calibrated = np.zeros((count, classes))
+            calibrated, threshold = np.zeros((count, classes)), self.calibration.threshold
             mean = outputs.mean(axis=0)[:, self.class_order]
             calibrated[:, self.class_order] = self.calibration.probabilities(mean)
-            votes = votes.with_calibrated(calibrated)
-            if self.calibration.threshold is not None:
-                unsure = votes.confidence <= self.calibration.threshold
-                votes = votes.refusing(unsure, Refusal.LOW_CONFIDENCE)
+        required = votes_required(quorum, len(outputs))
+        votes = Votes.count(outputs, required, calibrated=calibrated).with_threshold(threshold)
         if self.novelty is not None:
-            matrices = self._matrices(rows, lambda _fraction: progress(1))
+            matrices = self._matrices(rows, part_progress(progress, 1, 1))
             votes = votes.refusing(self._unfamiliar(matrices, outputs), Refusal.UNFAMILIAR)
         return votes
 
@@ -88,10 +81,16 @@ class Committee(Saved):
                 columns, matrix = member.columns, member.columns(rows)
             yield matrix
 
-    def notes(self, class_names: Sequence[object]) -> list[Note]:
-        notes = too_few_samples(self.max_error, self.calibration.samples if self.calibration else 0)
+    def warnings(self) -> list[str]:
+        """The safeguards that were asked for, and that the training rows were too few for."""
+        texts = []
+        if self.calibration is not None and self.max_error is not None:
+            texts += self.calibration.warnings(self.max_error)
         if self.strangeness is not None and self.novelty is not None:
-            notes += self.strangeness.notes(
-                self.novelty, [class_names[c] for c in self.class_order]
-            )
-        return notes
+            texts += self.strangeness.warnings(self.novelty)
+        return texts
+
+    def remarks(self, class_names: Sequence[object]) -> list[str]:
+        if self.strangeness is None or self.novelty is None:
+            return []
+        return self.strangeness.remarks(self.novelty, [class_names[c] for c in self.class_order])

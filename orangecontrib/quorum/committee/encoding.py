@@ -29,6 +29,11 @@ class Encoder(Saved):
         places = np.flatnonzero(np.isin(order, list(categories))).tolist()
         return cls(order, {place: categories[order[place]] for place in places})
 
+    @classmethod
+    def of_each(cls, stack: Array, weights: Array) -> list["Encoder"]:
+        """For a stack of numeric matrices, with a row of weights for each."""
+        return [cls(order, {}) for order in _column_order(stack, weights)]
+
     @property
     def sources(self) -> Array:
         """For each column of the result, the column that it came from."""
@@ -65,9 +70,14 @@ def _column_order(matrix: Matrix, weights: Array) -> Array:
     Any figure would do that ignores the order of rows and columns and the columns' units. The
     curve is there because two columns always have the same covariance with their plain sum.
     """
-    scaling, shares = scaling_of(matrix, weights), weights / weights.sum()
-    matrix = impute(matrix, scaling.mean)
-    total = matrix @ scaling.factor - scaling.mean @ scaling.factor
-    curve = np.tanh(total / (1 + np.sqrt(shares @ np.square(total))) + 0.5)
-    covariances = (shares * (curve - shares @ curve)) @ matrix
-    return np.argsort((covariances * scaling.factor).round(12), kind="stable")
+    mean, factor = scaling_of(matrix, weights)
+    matrix = impute(matrix, mean if matrix.ndim == 2 else mean[:, None])
+    shares = weights / weights.sum(axis=-1, keepdims=True)
+
+    def average(values: Array) -> Array:
+        return np.asarray((shares * values).sum(axis=-1, keepdims=True))
+
+    total = (matrix @ factor[..., None])[..., 0] - (mean * factor).sum(axis=-1, keepdims=True)
+    curve = np.tanh(total / (1 + np.sqrt(average(np.square(total)))) + 0.5)
+    covariances = ((shares * (curve - average(curve)))[..., None, :] @ matrix)[..., 0, :]
+    return np.argsort((covariances * factor).round(12), kind="stable")

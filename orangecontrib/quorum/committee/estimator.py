@@ -1,6 +1,5 @@
 """The committee as a scikit-learn estimator."""
 
-from functools import partial
 from numbers import Integral
 from typing import Any
 
@@ -14,12 +13,14 @@ from ..core.arrays import Array, dense_if_small, empty_rows
 from ..core.limits import check_class_count, check_output_size
 from ..core.messages import InputError, warn_about
 from ..data.names import UNKNOWN
-from ..predictions.votes import DEFAULT_QUORUM, Votes, votes_required
+from ..predictions.decision import DEFAULT_QUORUM, votes_required
+from ..predictions.votes import Votes
 from ..saved.models import Saved
 from ..splitting.copies import equal_rows
 from ..splitting.plan import SplitPlan
-from .choice import Wishes
-from .fitting import MemberData, Rules, calibrated, train_members
+from .choice import NetworkOptions
+from .fitting import MemberBatch, Safeguards, calibrated, held_out_rows, train_members
+from .members import MemberData
 from .network.network import Network
 from .parts import MemberPlan
 
@@ -84,11 +85,11 @@ class CommitteeClassifier(Saved, ClassifierMixin, BaseEstimator):
         n_members: int = 10,
         hidden_units: int | None = None,
         quorum: float = DEFAULT_QUORUM,
-        max_iter: int = Wishes.max_iter,
+        max_iter: int = NetworkOptions.max_iter,
         alpha: float | None = None,
         novelty: float | None = None,
         random_state: Any = 0,
-        tol: float = Wishes.tol,
+        tol: float = NetworkOptions.tol,
         max_error: float | None = None,
     ) -> None:
         self.n_members = n_members
@@ -129,7 +130,7 @@ class CommitteeClassifier(Saved, ClassifierMixin, BaseEstimator):
         X, y = validated(self, X, y)
         check_classification_targets(y)
         votes_required(self.quorum, self.n_members)
-        rules = Rules(self.novelty, self.max_error)
+        safeguards = Safeguards(self.novelty, self.max_error)
         weights = _check_sample_weight(sample_weight, X)
         if (weights < 0).any() or not weights.any():
             raise InputError("Sample weights cannot be negative, or all zero.")
@@ -148,14 +149,15 @@ class CommitteeClassifier(Saved, ClassifierMixin, BaseEstimator):
 
         count = self.n_members
         plan = MemberPlan(X, {}, labels, weights, SplitPlan(equal.units), count, self._seed())
-        wishes = Wishes(self.hidden_units, self.max_iter, self.tol, self.alpha)
-        members, held_out = train_members(partial(MemberData, plan), count, wishes, rules, count)
-        self.committee_ = calibrated(members, plan.class_order, held_out, rules)
-        voters = [member.voter for member in members]
+        options = NetworkOptions(self.hidden_units, self.max_iter, self.tol, self.alpha)
+        members = [MemberData(plan, member, plan.encoder) for member in range(count)]
+        (trained,) = train_members([MemberBatch(members, options, safeguards)])
+        self.committee_ = calibrated(trained, plan.class_order, held_out_rows(trained), safeguards)
+        voters = [member.voter for member in self.committee_.members]
         self.n_iter_ = max(voter.iterations for voter in voters if isinstance(voter, Network))
         self.parts_ = np.full(len(y), -1)
         self.parts_[rows] = plan.parts
-        warn_about(self.committee_.notes(self.classes_.tolist()))
+        warn_about(self.committee_.warnings())
         return self
 
     def _seed(self) -> int:
@@ -207,7 +209,7 @@ class CommitteeClassifier(Saved, ClassifierMixin, BaseEstimator):
         -------
         ndarray of shape (n_samples,)
         """
-        chosen = self.predict_proba(X).argmax(axis=1)
+        chosen = self._votes(X).forced_calls
         return np.asarray(self.classes_[chosen])
 
     def call(self, X: Any) -> Array:

@@ -1,6 +1,6 @@
 """Which rows each member of a committee learns from."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -9,9 +9,20 @@ from ..core.arrays import Array, Matrix, row_ranks, run_starts
 from ..core.limits import MAX_MEMBERS, MIN_MEMBERS, check_range
 from ..core.messages import InputError, counted
 from ..core.weights import counts_of, scaled_weights
+from ..data.target import Classes
+from ..preprocess.labelled_rows import LabelledRows
+from ..preprocess.ranking import Ranker
 from ..splitting.folds import Folds, Split
 from ..splitting.plan import SplitPlan
 from .encoding import Encoder
+
+# On wide data, a signal in a handful of columns must reach every member. So many are read by all.
+BEST_COLUMNS_READ = 5
+
+
+def best_few_columns(rows: LabelledRows, subsets: Sequence[Array]) -> list[Array]:
+    ranker = Ranker("anova", categories=np.zeros(rows.matrix.shape[1], int))
+    return ranker.best_for_each(rows, subsets, BEST_COLUMNS_READ)
 
 
 def check_member_count(count: int, rows: int) -> None:
@@ -43,12 +54,13 @@ class MemberPlan:
         plan: SplitPlan,
         count: int,
         seed: int | None,
+        *,
         forwards: bool = False,
         class_order: Array | None = None,
     ) -> None:
         check_member_count(count, int(counts_of(weights).sum()))
         self.weights = scaled_weights(weights)
-        self.units = plan.independent_units(labels)
+        self.units = plan.independent_units(Classes.of_codes(labels))
         self.encoder = Encoder.of(matrix, self.weights, categories)
         self._ordered = self.encoder.ordered(matrix)
         ranks = row_ranks(self.encoder.sort_keys(self._ordered))
@@ -65,7 +77,7 @@ class MemberPlan:
         random = np.random.default_rng(seed)
         self.seeds: list[int] = random.integers(2**31, size=count).tolist()
         if forwards:
-            self._folds = plan[order].folds(self.labels[order], count, random)
+            self._folds = plan[order].folds(Classes.of_codes(self.labels[order]), count, random)
         else:
             # Copies are dealt as one row, so that they give what a weight would.
             new = run_starts(self._kinds[order], plan.units[order])
@@ -77,7 +89,7 @@ class MemberPlan:
         places[self.class_order] = np.arange(len(self.class_order))
         return places[labels]
 
-    @property
+    @cached_property
     def part_count(self) -> int:
         return len(self._folds)
 
@@ -89,16 +101,24 @@ class MemberPlan:
         return parts
 
     def split(self, member: int) -> Split:
-        split = self._folds.split(member % len(self._folds))
-        return Split(self._order[split.training], self._order[split.test])
+        split = self._folds.split(member % self.part_count)
+        return Split(self._order[split.training], self._order[split.test], split.fold)
 
     @cached_property
     def matrix(self) -> Matrix:
         """All rows as the networks read them, when no recipe gives each member its own."""
         return self.encoder.expanded(self._ordered)
 
+    @cached_property
+    def best_columns(self) -> list[Array]:
+        """For each part, the best few columns of `matrix` on the rows that train without it."""
+        subsets = [self.split(part).training for part in range(self.part_count)]
+        return best_few_columns(LabelledRows(self.matrix, self.labels, self.weights), subsets)
+
     def merged(self, rows: Array) -> tuple[Array, Array, Array]:
         """Rows, labels and weights, where equal rows of one class are one row with their weight."""
+        if self._kinds.max() == len(self._kinds):
+            return rows, self.labels[rows], self.weights[rows]
         starts = np.flatnonzero(run_starts(self._kinds[rows]))
         weights = np.add.reduceat(self.weights[rows], starts)
         return rows[starts], self.labels[rows[starts]], weights

@@ -10,29 +10,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..core.arrays import Array, Matrix, dense, spans, take_columns
-from ..core.messages import InputError, Note, listed
+from ..core.messages import listed
 from ..core.standardising import centre, impute
 from ..preprocess.feature_scores import Separation
 from ..preprocess.ranking import top
 from ..saved.models import Saved
-from .calibration import HeldOutRows
-from .network.scaling import TrainingRows
+from .calibration import HeldOutRows, samples_needed
+from .network.rows import TrainingRows
 
-MOST_COLUMNS = 128
-MOST_REFERENCE_ROWS = 1_000
-NEIGHBOURS = 2
-DOUBT_WEIGHT = 0.02
-ANGLE_WEIGHT = 1.0
-
-
-def check_share(share: float | None) -> None:
-    if share is not None and not 0 < share < 1:
-        raise InputError(f"novelty is a share between 0 and 1, such as 0.05, not {share}.")
-
-
-def samples_needed(share: float) -> int:
-    """With fewer, even the strangest held-out sample is not as rare as `share`."""
-    return math.ceil(1 / share - 1 - 1e-9)
+# These bound the size of a saved model.
+MOST_REFERENCE_COLUMNS, MOST_REFERENCE_ROWS = 128, 1_000
+# What strangeness is made of. Chosen with benchmarks/novelty.py, on the sets that it reports.
+NEIGHBOURS, DOUBT_WEIGHT, ANGLE_WEIGHT = 2, 0.02, 1.0
 
 
 @dataclass(frozen=True)
@@ -53,7 +42,7 @@ class ClassExamples(Saved):
     def of(cls, own: TrainingRows) -> "ClassExamples":
         rows = own.matrix[own.rows]
         explained = Separation(rows, own.labels, own.weights).explained()
-        columns = top(explained, MOST_COLUMNS)
+        columns = top(explained, MOST_REFERENCE_COLUMNS)
         points = dense(take_columns(rows, columns))
         mean, variance = centre(points, own.weights)
         # Between-class over within-class variance, bounded where a column separates perfectly.
@@ -124,22 +113,25 @@ class Strangeness(Saved):
         scores = np.nansum(by_member, axis=0) / np.maximum(known, 1)
         return np.asarray(((scores > self.limits + 1e-6) | (known == 0)).all(axis=1))
 
-    def notes(self, share: float, names: Sequence[object]) -> list[Note]:
-        needed, total = samples_needed(share), int(self.samples.sum())
-        if np.isinf(self.limits).all():
-            text = (
-                f"{total} training samples are too few to refuse unfamiliar samples at a loss of "
-                f"{100 * share:g}%, so none is refused. Use at least {needed} samples, or accept a "
-                f"loss of {math.ceil(100 / (total + 1))}%."
-            )
-            return [Note("novelty", text)]
-        if small := [name for name, n in zip(names, self.samples, strict=True) if n < needed]:
-            text = (
-                f"With under {needed} samples, a class is too small to make sure that it loses "
-                f"only {100 * share:g}% as unfamiliar: {listed(small)}."
-            )
-            return [Note("novelty", text, warning=False)]
-        return []
+    def warnings(self, share: float) -> list[str]:
+        if not np.isinf(self.limits).all():
+            return []
+        total = int(self.samples.sum())
+        return [
+            f"{total} training samples are too few to refuse unfamiliar samples at a loss of "
+            f"{100 * share:g}%, so none is refused. Use at least {samples_needed(share)} "
+            f"samples, or accept a loss of {math.ceil(100 / (total + 1))}%."
+        ]
+
+    def remarks(self, share: float, names: Sequence[object]) -> list[str]:
+        needed = samples_needed(share)
+        small = [name for name, size in zip(names, self.samples, strict=True) if size < needed]
+        if not small or self.warnings(share):
+            return []
+        return [
+            f"With under {needed} samples, a class is too small to make sure that it loses only "
+            f"{100 * share:g}% as unfamiliar: {listed(small)}."
+        ]
 
 
 def _limit(scores: Array, rows: HeldOutRows, share: float) -> float:

@@ -35,21 +35,19 @@ def has_missing(matrix: Matrix) -> bool:
     return bool(values.size and np.isnan(values.min()))
 
 
-def spans(length: int, cells_each: int) -> Iterator[slice]:
+def spans(length: int, cells_each: int, most_cells: int = BLOCK_CELLS) -> Iterator[slice]:
     """Cut `length` rows or columns of the given size into blocks."""
-    step = max(1, BLOCK_CELLS // max(1, cells_each))
+    step = max(1, most_cells // max(1, cells_each))
     return (slice(start, min(start + step, length)) for start in range(0, length, step))
 
 
-def column_blocks(matrix: Matrix, rows: Array | None = None) -> Iterator[tuple[slice, Array]]:
+def column_blocks(matrix: Matrix) -> Iterator[tuple[slice, Array]]:
     """Dense copies of a few columns at a time, which the caller may overwrite."""
     if sp.issparse(matrix):
-        matrix, rows = sp.csc_matrix(matrix if rows is None else matrix[rows]), None
-    height = matrix.shape[0] if rows is None else len(rows)
+        matrix = sp.csc_matrix(matrix)
     # Eight columns fill a cache line; fewer would read tall data over and over.
-    for span in spans(matrix.shape[1], min(height, BLOCK_CELLS // 8)):
-        block = matrix[:, span]
-        yield span, np.array(dense(block), float) if rows is None else block[rows]
+    for span in spans(matrix.shape[1], min(matrix.shape[0], BLOCK_CELLS // 8)):
+        yield span, np.array(dense(matrix[:, span]), float)
 
 
 def one_hot(codes: Array, count: int, dtype: type = float) -> Array:
@@ -159,3 +157,9 @@ def first_rows(grouping: Array) -> Array:
         return np.arange(len(grouping))
     _, first, inverse = np.unique(grouping, return_index=True, return_inverse=True, equal_nan=False)
     return first[inverse]
+
+
+def softmax(scores: Array) -> Array:
+    """Along the last axis. SciPy's spends most of its time on checks when the rows are few."""
+    powers = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    return np.asarray(powers / powers.sum(axis=-1, keepdims=True))

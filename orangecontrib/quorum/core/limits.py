@@ -17,6 +17,9 @@ MAX_DENSE_CELLS = 250_000_000
 MAX_OUTPUTS = 50_000_000
 MAX_OUTPUT_COLUMNS = 20_000
 MAX_NOISE_CELLS = 100_000_000
+MAX_NOISE_ROWS = 10_000_000
+# Oversampling may make up to this many rows, or this many times the rows, whichever is more.
+MAX_OVERSAMPLED_ROWS, MAX_OVERSAMPLING = 50_000, 10
 MAX_MAGNITUDE = 1e100
 
 
@@ -30,6 +33,14 @@ def check_class_count(column: str, classes: int) -> None:
         raise InputError(
             f"'{column}' has {classes:,} different values; the limit is {MAX_CLASSES} classes. "
             "If it holds names or ids, choose another column."
+        )
+
+
+def check_oversampled_size(before: int, after: int) -> None:
+    if after > (limit := max(MAX_OVERSAMPLED_ROWS, MAX_OVERSAMPLING * before)):
+        raise InputError(
+            f"Oversampling would turn {before:,} rows into {after:,}, past the limit of {limit:,}. "
+            "Merge or remove the rarest classes, or undersample."
         )
 
 

@@ -1,10 +1,9 @@
-"""What the user is told: errors that stop a job, and notes that go with its result."""
+"""Errors that stop a job, warnings for scripts, and the small words of every message."""
 
 import traceback
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 
 # Stands where there is no figure.
 DASH = "–"
@@ -31,19 +30,6 @@ class InputError(ValueError):
     ...     print(str(error).split(".")[0])
     There is no data set 'kahn'
     """
-
-
-@dataclass(frozen=True)
-class Note:
-    """Something the user should know about a result. A warning asks them to act.
-
-    `leak` marks a note after which no held-out score of this data can be believed.
-    """
-
-    topic: str
-    text: str
-    warning: bool = True
-    leak: bool = False
 
 
 def cause_of(error: BaseException) -> str:
@@ -78,11 +64,10 @@ def calling_other_package() -> Iterator[None]:
         raise InputError(cause_of(error)) from error
 
 
-def warn_about(notes: Iterable[Note]) -> None:
-    """Show a script what a widget would show in its status bar."""
-    for note in notes:
-        if note.warning:
-            warnings.warn(note.text, stacklevel=3)
+def warn_about(texts: Iterable[str]) -> None:
+    """Show a script what a widget would show as warnings. Call it from the public function."""
+    for text in texts:
+        warnings.warn(text, stacklevel=3)
 
 
 def listed(names: Iterable[object], most: int = 5) -> str:

@@ -27,8 +27,11 @@ def impute(matrix: Matrix, fill: Array) -> Matrix:
 
 
 def centre(block: Array, weights: Array) -> tuple[Array, Array]:
-    """Subtract each column's mean in place, leaving 0 for missing values: (means, variances)."""
-    shares = weights / weights.sum()
+    """Subtract each column's mean in place, leaving 0 for missing values: (means, variances).
+
+    `block` may be a stack of matrices, with a row of `weights` for each.
+    """
+    shares = (weights / weights.sum(axis=-1, keepdims=True))[..., None, :]
     mean = shares @ block
     if np.isnan(mean).any():
         missing = np.isnan(block)
@@ -39,10 +42,25 @@ def centre(block: Array, weights: Array) -> tuple[Array, Array]:
     else:
         block -= mean
     if weights.min() == weights.max():
-        variance = np.einsum("ij,ij->j", block, block) / len(block)
+        variance = np.einsum("...ij,...ij->...j", block, block) / block.shape[-2]
     else:
-        variance = shares @ np.square(block)
-    return mean, _without_rounding(variance, mean)
+        variance = (shares @ np.square(block))[..., 0, :]
+    return mean[..., 0, :], _without_rounding(variance, mean[..., 0, :])
+
+
+def known_means(matrix: Array) -> Array:
+    """Each column's mean over its known values; NaN where it has none."""
+    means = matrix.mean(axis=0)
+    if not np.isnan(means).any():
+        return np.asarray(means)
+    known = (~np.isnan(matrix)).sum(axis=0)
+    return np.asarray(np.nansum(matrix, axis=0) / np.where(known > 0, known, np.nan))
+
+
+def known_deviations(matrix: Array, centres: Array) -> Array:
+    """The root of the known values' mean square distance from `centres`; 0 for a constant."""
+    variance = known_means(np.square(matrix - centres))
+    return np.asarray(np.sqrt(_without_rounding(variance, centres)))
 
 
 def _without_rounding(variance: Array, mean: Array, precision: float = 1e-13) -> Array:
@@ -56,14 +74,17 @@ def _factor(variance: Array) -> Array:
 
 def scaling_of(matrix: Matrix, weights: Array) -> Standard:
     if sp.issparse(matrix):
-        return sparse_scaling(matrix, weights)
+        return _sparse_scaling(matrix, weights)
+    if matrix.ndim > 2:
+        mean, variance = centre(matrix.copy(), weights)
+        return Standard(mean, _factor(variance))
     mean, variance = np.empty((2, matrix.shape[1]))
     for span, block in column_blocks(matrix):
         mean[span], variance[span] = centre(block, weights)
     return Standard(mean, _factor(variance))
 
 
-def sparse_scaling(rows: Matrix, weights: Array) -> Standard:
+def _sparse_scaling(rows: Matrix, weights: Array) -> Standard:
     """The same scaling for sparse rows, which centring would make dense."""
     shares = weights / weights.sum()
     mean = shares @ impute(rows, np.zeros(rows.shape[1]))

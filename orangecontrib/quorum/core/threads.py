@@ -52,7 +52,7 @@ def thread_count() -> int:
 
 def thread_map(function: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
     with single_threaded_blas():
-        if len(jobs) == 1 or thread_count() == 1:
+        if len(jobs) <= 1 or thread_count() == 1:
             return [function(job) for job in jobs]
         with ThreadPoolExecutor(thread_count()) as pool:
             return list(pool.map(function, jobs))

@@ -4,12 +4,14 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
 from joblib import Parallel, cpu_count, delayed, effective_n_jobs
 
+from .messages import InputError
 from .progress import Cancelled, Progress, step_progress
 from .threads import single_threaded_blas
 
@@ -57,7 +59,7 @@ def run_jobs(
     rest = jobs[done:]
     size = max(1, min(round(BATCH_SECONDS / pace), -(-len(rest) // workers)))
     failure = None
-    with _stop_signal(lambda: progress(done / len(jobs))) as stop:
+    with _stop_signal(lambda: progress(done / len(jobs))) as stop, _explaining_lost_workers():
         batches = (
             delayed(_run_batch)(work, data, rest[start : start + size], stop)
             for start in range(0, len(rest), size)
@@ -73,6 +75,21 @@ def run_jobs(
     progress(done / len(jobs))
     if failure is not None:
         raise failure
+
+
+@contextmanager
+def _explaining_lost_workers() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        # Dask is optional, so its error is known by name.
+        if not (isinstance(error, BrokenExecutor) or type(error).__name__ == "KilledWorker"):
+            raise
+        raise InputError(
+            "A worker process ended before its work was done. The usual cause is a lack of memory, "
+            "or else a learner that crashed. Close other programs, or use fewer rows or columns. "
+            "In a script, n_jobs=1 needs the least memory."
+        ) from error
 
 
 @contextmanager

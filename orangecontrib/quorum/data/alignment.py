@@ -9,7 +9,7 @@ import scipy.sparse as sp
 from Orange.data import Domain, Table, Variable
 
 from ..core.arrays import Array, Matrix, dense, take_columns
-from ..core.messages import InputError, Note, listed
+from ..core.messages import InputError, listed
 from .column_names import check_twins, lacking_columns, match_columns
 from .derived import computed, from_unnamed_inputs
 from .labels import read_labels
@@ -22,25 +22,25 @@ from .tables import column_values, features_only, layout_of, own_columns, with_p
 
 @dataclass(frozen=True)
 class Aligned:
-    """The data in the wanted domain, and a note for each column with values it could not place."""
+    """The data in the wanted domain, and a warning for each column with unknown values."""
 
     table: Table
-    notes: list[Note]
+    warnings: list[str]
 
 
 def align(data: Table, domain: Domain, training: Domain | None = None) -> Aligned:
     """`training` has all the training file's columns, of which `domain` may have just some."""
-    notes: list[Note] = []
+    warnings: list[str] = []
     matrix = own_columns(data, domain.attributes)
     if matrix is None:
         sources = _Sources(data, domain.attributes)
         others = [wanted.name for wanted, found in sources.pairs if wanted is not found]
         check_twins(others, domain if training is None else training, data.domain)
-        matrix = _gather(data, sources.pairs, notes)
+        matrix = _gather(data, sources.pairs, warnings)
         if sources.derived:
             matrix = _derive(data, sources, matrix, domain.attributes)
     check_finite(matrix, domain.attributes)
-    return Aligned(features_only(data, domain, matrix), notes)
+    return Aligned(features_only(data, domain, matrix), warnings)
 
 
 class _Sources:
@@ -125,14 +125,16 @@ def _refuse_other_fit(column: Variable, variable: Variable) -> None:
             )
 
 
-def _gather(data: Table, pairs: list[tuple[Variable, Variable]], notes: list[Note]) -> Matrix:
+def _gather(data: Table, pairs: list[tuple[Variable, Variable]], warnings: list[str]) -> Matrix:
     places = layout_of(data.domain).places
     as_is = np.array([_same_coding(*pair) and id(pair[1]) in places for pair in pairs], bool)
     columns = [places[id(column)] for _, column in compress(pairs, as_is)]
     copied = take_columns(data.X, np.array(columns, int))
     if as_is.all():
         return copied
-    converted = [_convert(data, wanted, found, notes) for wanted, found in compress(pairs, ~as_is)]
+    converted = [
+        _convert(data, wanted, found, warnings) for wanted, found in compress(pairs, ~as_is)
+    ]
     stack = sp.hstack if sp.issparse(copied) else np.hstack
     joined = stack([copied, np.column_stack(converted)])
     return take_columns(joined, np.argsort(np.argsort(~as_is, kind="stable")))
@@ -147,7 +149,7 @@ def _same_coding(variable: Variable, column: Variable) -> bool:
     )
 
 
-def _convert(data: Table, variable: Variable, column: Variable, notes: list[Note]) -> Array:
+def _convert(data: Table, variable: Variable, column: Variable, warnings: list[str]) -> Array:
     if _same_coding(variable, column):
         return column_values(data, column)
     labels = read_labels(data, column)
@@ -168,7 +170,7 @@ def _convert(data: Table, variable: Variable, column: Variable, notes: list[Note
             )
             if np.isin(labels.names, new) @ labels.sizes() > len(data) / 2 and len(data) > 1:
                 raise InputError(text)  # most rows would be called without this column
-            notes.append(Note("new values", text))
+            warnings.append(text)
         codes = labels.recoded(places)
         return np.where(codes == UNKNOWN, np.nan, codes)
     if used.any() and (variable.is_time or column.is_time):

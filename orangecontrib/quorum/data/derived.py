@@ -10,7 +10,7 @@ from ..core.messages import InputError, calling_other_package
 from .column_names import lacking_columns
 from .lineage import ancestry, likely_inputs, parents
 
-FIRST_ROWS = 20
+ROWS_TRIED_AGAIN = 20
 
 
 def computed(table: Table, variables: Sequence[Variable]) -> Array:
@@ -31,12 +31,15 @@ def from_unnamed_inputs(data: Table, wanted: Sequence[Variable]) -> Array:
     lacking = [name for name in names if name not in data.domain]
     if not len(data) or (names and not lacking):
         return result
-    few, named = data[:FIRST_ROWS], [data.domain[name] for name in names if name in data.domain]
+    few, named = (
+        data[:ROWS_TRIED_AGAIN],
+        [data.domain[name] for name in names if name in data.domain],
+    )
     bare = few.transform(
         Domain([], None, [*named, *(m for m in few.domain.metas if m not in named)])
     )
     try:
-        blind = np.allclose(computed(bare, wanted), result[:FIRST_ROWS], equal_nan=True)
+        blind = np.allclose(computed(bare, wanted), result[:ROWS_TRIED_AGAIN], equal_nan=True)
     except InputError:
         blind = False
     if lacking and blind:
@@ -44,9 +47,9 @@ def from_unnamed_inputs(data: Table, wanted: Sequence[Variable]) -> Array:
     made_up = np.isnan(result).all(axis=0) | (
         blind and len(data) > 1 and not np.ptp(result, axis=0).any()
     )
-    for column in np.flatnonzero(made_up):
+    if made_up.any():
         raise InputError(
-            f"'{wanted[column].name}' cannot be computed from this data. Connect data with the "
-            "columns that the training data had before preprocessing."
+            f"'{wanted[int(made_up.argmax())].name}' cannot be computed from this data. Connect "
+            "data with the columns that the training data had before preprocessing."
         )
     return result

@@ -79,3 +79,15 @@ def over_values(probabilities: Array, values: Sequence[str]) -> Array:
     by_value = np.zeros((len(probabilities), len(places)))
     by_value[:, [places.index(place) for place in range(len(names))]] = probabilities
     return by_value
+
+
+def joint_classes(observed: Labels, known: tuple[str, ...]) -> tuple[tuple[str, ...], Array]:
+    """`known`, extended with the observed classes that match none of them; and each row's place."""
+    places = match_names(observed.names, known)
+    extra = [name for name, place in zip(observed.names, places, strict=True) if place < 0]
+    classes = (*known, *extra)
+    places = [
+        classes.index(name) if place < 0 else place
+        for name, place in zip(observed.names, places, strict=True)
+    ]
+    return classes, observed.recoded(places)

@@ -1,42 +1,57 @@
 """The marks that tell our columns in a Table, and finding columns by them.
 
-They live in `Variable.attributes`, which Orange's widgets and file formats keep.
+They live in `Variable.attributes`, which Orange's widgets and file formats keep. Data Table shows
+a header row for each attribute, so all of a column's marks share one: "output/member:3/of:EWS".
 """
 
-from typing import Any
+from collections.abc import Mapping
+from functools import lru_cache
 from urllib.parse import quote, unquote
 
 from Orange.data import Domain, Variable
 from Orange.preprocess.transformation import Lookup
 
 from ..core.messages import InputError
+from ..saved import predictions_format_2
 from .tables import find_column
 
-
-def as_mark(text: str) -> str:
-    """Orange splits a saved attribute at spaces, and evaluates it unless a letter comes first."""
-    return "is:" + quote(text, safe="")
+_ATTRIBUTE = "quorum"
 
 
-def from_mark(mark: str) -> str:
-    return unquote(mark.removeprefix("is:"))
-
-
-def add_marks(variable: Variable, **marks: Any) -> Variable:
-    variable.attributes.update({f"quorum_{key}": value for key, value in marks.items()})
+def add_marks(variable: Variable, **marks: object) -> Variable:
+    """The first mark of a column is its `role`. Orange's files allow no spaces in an attribute."""
+    every = {**marks_of(variable), **marks}
+    role = quote(str(every.pop("role")))
+    rest = (f"{key}:{quote(str(value), safe='')}" for key, value in every.items())
+    variable.attributes[_ATTRIBUTE] = "/".join([role, *rest])
     return variable
 
 
-def marks_of(variable: Variable) -> dict[str, Any]:
-    """Purging unused values, as Select Rows can, makes a bare copy that points to the original."""
-    step = variable.compute_value
-    if not variable.attributes and isinstance(step, Lookup) and step.variable.name == variable.name:
+def marks_of(variable: Variable) -> Mapping[str, str]:
+    attributes, step = variable.attributes, variable.compute_value
+    if _ATTRIBUTE in attributes:
+        return _parsed(str(attributes[_ATTRIBUTE]))
+    # Purging unused values, as Select Rows can, makes a bare copy that points to the original.
+    if not attributes and isinstance(step, Lookup) and step.variable.name == variable.name:
         return marks_of(step.variable)
-    return variable.attributes  # type: ignore[no-any-return]
+    return predictions_format_2.marks_in(attributes)
 
 
-def mark_of(variable: Variable, key: str) -> Any:
-    return marks_of(variable).get(f"quorum_{key}")
+@lru_cache(maxsize=256)
+def _parsed(text: str) -> Mapping[str, str]:
+    role, *rest = text.split("/")
+    pairs = (part.partition(":") for part in rest)
+    return {"role": unquote(role), **{key: unquote(value) for key, _, value in pairs}}
+
+
+def mark_of(variable: Variable, key: str) -> str:
+    """Empty if the column has no such mark."""
+    return marks_of(variable).get(key, "")
+
+
+def users_metas(domain: Domain) -> list[Variable]:
+    """The metas that are none of ours."""
+    return [meta for meta in domain.metas if not mark_of(meta, "role")]
 
 
 def prediction_columns(domain: Domain) -> list[Variable]:
@@ -65,13 +80,13 @@ def columns_of(domain: Domain, prediction: Variable, role: str) -> list[int]:
 
 
 def untrained_classes(prediction: Variable) -> list[str]:
-    return from_mark(mark_of(prediction, "untrained") or "").splitlines()
+    return mark_of(prediction, "untrained").splitlines()
 
 
 def truth_column(domain: Domain, prediction: Variable) -> Variable | None:
     """The column named like the model's target, in any role; failing that, the class."""
     target = mark_of(prediction, "target")
-    named = find_column(domain, from_mark(target)) if target else None
+    named = find_column(domain, target) if target else None
     if named is None and domain.has_discrete_class and domain.class_var is not prediction:
         return domain.class_var
     return named

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
+from pandas.util import hash_array
 from scipy.stats import rankdata
 
 from ..core.arrays import Array, Matrix, dense, has_missing, same_storage_columns, spans, stored
@@ -16,10 +17,22 @@ from ..core.messages import InputError
 from ..core.standardising import impute
 
 Operation = tuple[Any, ...]
-FILL, SCALE, LOG, BINS = "fill", "scale", "log", "bins"
+FILL, DRAW, SCALE, LOG, BINS = "fill", "draw", "scale", "log", "bins"
 KEEP, PROJECT, SAMPLES = "keep", "project", "samples"
 # These have one figure for each column, and work on each column alone.
-COLUMN_BY_COLUMN = (FILL, SCALE, LOG, BINS)
+COLUMN_BY_COLUMN = (FILL, DRAW, SCALE, LOG, BINS)
+
+
+def _draw(matrix: Matrix, choices: Array, salts: Array) -> Array:
+    """Fills each gap with one of its column's `choices`.
+
+    The row's own values pick it, so a row gets the same one in any run, among any other rows.
+    """
+    values = np.array(dense(matrix), float)
+    rows, columns = np.nonzero(np.isnan(values))
+    keys = np.nan_to_num(values).view(np.uint64).sum(axis=1)[rows] + salts[columns]
+    values[rows, columns] = choices[columns, hash_array(keys) % np.uint64(choices.shape[1])]
+    return values
 
 
 def _scale(matrix: Matrix, offset: Array, factor: Array) -> Array:
@@ -88,6 +101,7 @@ def _z_scores(block: Array) -> Array:
 
 _FUNCTIONS: dict[str, Callable[..., Matrix]] = {
     FILL: impute,
+    DRAW: _draw,
     SCALE: _scale,
     LOG: logarithm,
     BINS: _bins,
@@ -112,6 +126,8 @@ def pruned(operations: Sequence[Operation]) -> tuple[Array | None, tuple[Operati
         elif name in COLUMN_BY_COLUMN:
             kept.append((name, *(each if wanted is None else each[wanted] for each in figures)))
         else:
-            kept += [(KEEP, wanted)] * (wanted is not None) + [(name, *figures)]
+            if wanted is not None:
+                kept.append((KEEP, wanted))
+            kept.append((name, *figures))
             wanted = None
     return wanted, tuple(reversed(kept))

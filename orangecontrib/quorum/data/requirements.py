@@ -28,6 +28,11 @@ def class_problem(domain: Domain) -> str | None:
     return None
 
 
+def check_has_class(domain: Domain) -> None:
+    if problem := class_problem(domain):
+        raise InputError(problem)
+
+
 def check_has_rows(data: Table) -> None:
     if not len(data):
         raise InputError("The data has no rows. Check the filter or the file that it comes from.")
@@ -42,8 +47,9 @@ def check_features(data: Table) -> None:
 
 
 def check_categories(domain: Domain) -> None:
-    for column in np.flatnonzero(layout_of(domain).categories > MAX_CATEGORIES):
-        variable = domain.attributes[column]
+    categories = layout_of(domain).categories
+    if categories.max(initial=0) > MAX_CATEGORIES:
+        variable = domain.attributes[int(categories.argmax())]
         raise InputError(
             f"'{variable.name}' has {len(variable.values):,} categories; the limit is "
             f"{MAX_CATEGORIES:,}. If it holds names or ids, make it a meta in Select Columns."

@@ -94,6 +94,7 @@ def with_parts(
     X: Matrix | None = None,
     Y: Array | None = None,
     metas: Array | None = None,
+    W: Array | None = None,
 ) -> Table:
     """The same rows with some parts replaced. Features and metas are shared, not copied."""
     result = Table()
@@ -105,9 +106,13 @@ def with_parts(
         result.X = table.X if X is None else X
         result.Y = table.Y.copy() if Y is None else Y
         result.metas = table.metas if metas is None else metas
-        result.W = table.W
+        result.W = table.W if W is None else W
     result.ids, result.name, result.attributes = table.ids, table.name, dict(table.attributes)
     return result
+
+
+def without_weights(table: Table) -> Table:
+    return with_parts(table, W=np.empty((len(table), 0)))
 
 
 def features_only(table: Table, domain: Domain, matrix: Matrix) -> Table:

@@ -1,7 +1,6 @@
-"""The rows of a Table that can be learned from."""
+"""Reading a Table's target, and the rows that can be learned from."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -11,95 +10,105 @@ from ..core.arrays import Array, empty_rows
 from ..core.limits import check_class_count
 from ..core.messages import InputError
 from ..core.weights import scaled_weights
-from .labels import Labels, read_classes
-from .names import UNKNOWN, name_key
-from .requirements import check_features, check_has_rows, class_problem
+from .labels import read_classes
+from .requirements import check_features, check_finite, check_has_class, check_has_rows
+from .tables import column_values
+from .target import Classes, Numbers, Target
 
-# With more classes than this and one row in each, the target is a column of names.
-MOST_LONE_CLASSES = 10
+# With more classes than this and one row in each, the target is a column of names. By judgement.
+MOST_CLASSES_OF_ONE_ROW = 10
 
-# Tables that we cut from checked rows ourselves, with their classes.
-_checked: WeakKeyDictionary[Table, Labels] = WeakKeyDictionary()
+# Tables that we cut from checked rows ourselves, with their targets.
+_checked: WeakKeyDictionary[Table, Target] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
 class TrainingData:
-    """`table` holds the `rows` of the input that have a class, a weight and some value."""
+    """`table` holds the trainable `rows` of the input, and `target` their values."""
 
     table: Table
     rows: Array
-    classes: Labels
+    target: Target
 
-    @cached_property
-    def weights(self) -> Array:
-        return row_weights(self.table)
+    @classmethod
+    def of(cls, data: Table, target: Target) -> "TrainingData":
+        rows = np.flatnonzero(target.trainable)
+        if len(rows) == len(data):
+            return cls(data, rows, target)
+        return cls(data[rows], rows, replace(target[rows], weights=row_weights(data, rows)))
 
-    @cached_property
-    def class_order(self) -> Array:
-        """The classes that occur, by name, so that a file's order of classes changes nothing."""
-        names = self.classes.names
-        present = np.flatnonzero(self.classes.sizes()).tolist()
-        return np.array(sorted(present, key=lambda code: (name_key(names[code]), names[code])))
-
-    @cached_property
-    def labels(self) -> Array:
-        """Each row's place in `class_order`."""
-        return self.labels_of(self.classes.codes)
-
-    def labels_of(self, codes: Array) -> Array:
-        places = np.zeros(len(self.classes.names), int)
-        places[self.class_order] = np.arange(len(self.class_order))
-        return places[codes]
+    @property
+    def classes(self) -> Classes:
+        assert isinstance(self.target, Classes)
+        return self.target
 
 
-def row_weights(table: Table) -> Array:
+def row_weights(table: Table, rows: Array | slice = slice(None)) -> Array:
     """Whole-number weights count samples; others get a mean of 1. A bad weight counts as 0."""
     if not table.has_weights():
-        return np.ones(len(table))
-    weights = np.ravel(table.W)
+        return np.ones(len(table))[rows]
+    weights = np.ravel(table.W)[rows]
     return scaled_weights(np.where(np.isfinite(weights) & (weights > 0), weights, 0.0))
 
 
-def checked_rows(table: Table, classes: Labels, rows: Array) -> Table:
-    """Rows that have passed `training_data`, as a table that no fold or member checks again."""
+def checked_rows(table: Table, target: Target, rows: Array) -> Table:
+    """Trainable rows, as a table that no fold or member has to check again."""
     subset = table[rows]
-    _checked[subset] = Labels(classes.names, classes.codes[rows])
+    _checked[subset] = replace(target[rows], weights=row_weights(subset))
     return subset
 
 
-def training_data(data: Table, least_classes: int = 2) -> TrainingData:
-    if (known := _checked.get(data)) is not None:
-        return TrainingData(data, np.arange(len(data)), known)
-    if problem := class_problem(data.domain):
-        raise InputError(problem)
+def read_target(data: Table) -> Target:
+    """Raises if no row can train. A table without a single target gets a constant one."""
+    if (target := _checked.get(data)) is not None:
+        return target
     check_has_rows(data)
-    target = data.domain.class_var
-    classes = read_classes(data, target)
-    usable = classes.codes != UNKNOWN
+    target = _target_column(data)
     if data.has_weights():
-        weights = np.ravel(data.W)
-        if not (np.isfinite(weights[usable]) & (weights[usable] >= 0)).all():
+        weights = np.ravel(data.W)[target.known]
+        if not (np.isfinite(weights) & (weights >= 0)).all():
             raise InputError("Some row weights are negative or missing. Give each row 0 or more.")
-        usable &= weights > 0
+    usable = target.scored
     if not usable.any():
         raise InputError(
             f"No row has both a known '{target.name}' and a weight. Connect labelled data."
         )
-    table = data if usable.all() else data[np.flatnonzero(usable)]
-    check_features(table)
-    rows, empty = np.flatnonzero(usable), empty_rows(table.X)
-    if empty.any():
-        rows, table = rows[~empty], table[np.flatnonzero(~empty)]
-    classes = Labels(classes.names, classes.codes[rows])
-    present = np.flatnonzero(classes.sizes())
-    if len(present) < least_classes:
+    check_features(data if usable.all() else data[np.flatnonzero(usable)])
+    target = replace(target, trainable=usable & ~empty_rows(data.X))
+    if isinstance(target, Classes):
+        _check_class_count(target)
+    return target
+
+
+def _target_column(data: Table) -> Target:
+    weights, every_row = row_weights(data), np.ones(len(data), bool)
+    if len(data.domain.class_vars) != 1:
+        return Numbers("", np.zeros(len(data)), weights, every_row)
+    column = data.domain.class_var
+    if column.is_discrete:
+        labels = read_classes(data, column)
+        return Classes(column.name, labels.codes, weights, every_row, labels.names)
+    values = column_values(data, column)
+    check_finite(values[:, None], [column])
+    return Numbers(column.name, values, weights, every_row)
+
+
+def _check_class_count(classes: Classes) -> None:
+    check_class_count(classes.name, len(classes.order))
+    if len(classes.order) == classes.sizes.sum() > MOST_CLASSES_OF_ONE_ROW:
         raise InputError(
-            f"The data has only one class, '{classes.names[present[0]]}'. Add rows of another."
-        )
-    check_class_count(target.name, len(present))
-    if len(present) == len(rows) > MOST_LONE_CLASSES:
-        raise InputError(
-            f"Every row has a different '{target.name}', so there is nothing to learn. "
+            f"Every row has a different '{classes.name}', so there is nothing to learn. "
             "It looks like a name or an id; choose another target in Select Columns."
         )
-    return TrainingData(table, rows, classes)
+
+
+def check_several_classes(classes: Classes) -> None:
+    if len(classes.order) < 2:
+        only = classes.name_of_stratum(0)
+        raise InputError(f"The data has only one class, '{only}'. Add rows of another.")
+
+
+def classified_rows(data: Table) -> TrainingData:
+    """The trainable rows, for a job that needs classes."""
+    check_has_class(data.domain)
+    return TrainingData.of(data, read_target(data))

@@ -8,7 +8,7 @@ import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
 from Orange.data.table import get_sample_datasets_dir
 
-from ..core.limits import MAX_CLASSES, MAX_NOISE_CELLS, check_range
+from ..core.limits import MAX_CLASSES, MAX_NOISE_CELLS, MAX_NOISE_ROWS, check_range
 from ..core.messages import InputError, listed
 
 
@@ -174,10 +174,11 @@ def make_noise(
     10
     """
     check_range("The number of classes", classes, 2, MAX_CLASSES)
-    check_range("Rows per patient", rows_per_patient, 1, MAX_NOISE_CELLS)
-    check_range("The imbalance", imbalance, 1, MAX_NOISE_CELLS)
+    check_range("Rows per patient", rows_per_patient, 1, MAX_NOISE_ROWS)
+    check_range("The imbalance", imbalance, 1, MAX_NOISE_ROWS)
     check_range("The number of columns", columns, 1, 1_000_000)
-    check_range("The number of rows", rows, classes * rows_per_patient, MAX_NOISE_CELLS // columns)
+    most_rows = min(MAX_NOISE_ROWS, MAX_NOISE_CELLS // columns)
+    check_range("The number of rows", rows, classes * rows_per_patient, most_rows)
     check_range("The number of informative columns", informative, 0, columns)
     random = np.random.default_rng(seed)
     patient_of = np.arange(rows) // rows_per_patient
@@ -187,7 +188,8 @@ def make_noise(
     values = random.standard_normal((patients, columns))
     metas, meta_values = [], None
     if rows_per_patient > 1:
-        values = 0.8 * values[patient_of] + 0.6 * random.standard_normal((rows, columns))
+        values = 0.8 * values[patient_of]
+        values += 0.6 * random.standard_normal((rows, columns))
         metas = [DiscreteVariable("patient", [f"P{number + 1}" for number in range(patients)])]
         meta_values = patient_of[:, None].astype(float)
     values[:, :informative] += 1.5 * (labels[:, None] == np.arange(informative) % classes)

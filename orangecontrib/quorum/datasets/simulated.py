@@ -10,7 +10,7 @@ from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
 from ..core.arrays import Array
 from ..core.limits import check_range
 
-MOST_ROWS = 100_000
+MOST_SIMULATED_ROWS = 100_000
 Random = np.random.Generator
 
 
@@ -112,7 +112,7 @@ SIMULATIONS = {
 
 def simulate(name: str, rows: int, label_noise: float, seed: int) -> Table:
     """`label_noise` is the share of rows that get the other class's label."""
-    check_range("The number of rows", rows, 2, MOST_ROWS)
+    check_range("The number of rows", rows, 2, MOST_SIMULATED_ROWS)
     random = np.random.default_rng(seed)
     table = SIMULATIONS[name].draw(random.permutation(rows) % 2, random).copy()
     flipped = random.permutation(rows)[: round(label_noise * rows)]

@@ -10,7 +10,7 @@ from typing import Any
 from Orange.base import Learner
 
 from ..core.limits import MAX_CANDIDATES, check_range
-from ..core.messages import InputError, calling_other_package
+from ..core.messages import InputError, calling_other_package, listed
 from .preprocess_in_cv import FEATURE_COUNT, PreprocessInCV, settings_of
 
 # These change how a learner runs or splits rows, and not how well it fits.
@@ -66,8 +66,10 @@ def candidates(learners: Sequence[Learner], lists: Mapping[str, Sequence[Any]]) 
         {name: lists[name] for name in lists if name in (FEATURE_COUNT, *tunable_parameters(each))}
         for each in learners
     ]
-    for name in lists.keys() - {name for each in own for name in each}:
-        raise InputError(f"No learner has a parameter '{name}'. Choose another, or empty its list.")
+    if unused := [name for name in lists if not any(name in each for each in own)]:
+        raise InputError(
+            f"No learner has a parameter {listed(unused)}. Choose another, or empty its list."
+        )
     if any(type(count) is not int or count < 1 for count in lists.get(FEATURE_COUNT, ())):
         raise InputError("The numbers of features must be whole numbers, such as 5, 20, 100.")
     total = sum(prod(map(len, each.values())) for each in own)

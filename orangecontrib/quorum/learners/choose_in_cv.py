@@ -11,20 +11,23 @@ from Orange.data import Domain, Table
 from ..core.arrays import Array
 from ..core.limits import MAX_CANDIDATES, check_range
 from ..core.messages import naming_failure
-from ..core.progress import Progress, silent, step_progress
-from ..data.labels import Labels
+from ..core.progress import Progress, part_progress, silent
 from ..data.requirements import class_problem
+from ..data.target import Target
 from ..data.training import checked_rows
 from ..predictions.model import VotingModel
-from ..predictions.single import train_model
+from ..predictions.votes import Votes, pooled
 from ..preprocess.recipes import Steps
-from ..scores.metrics import CHOOSING_SCORES, Answers, Tally, score_named
+from ..scores.metrics import METRICS, Use, metric_named
+from ..splitting.choices import ColumnChoice, SplitsRows
 from ..splitting.fold_runner import run_folds
 from ..splitting.folds import Split
-from ..splitting.planned import ColumnChoice, PlannedData, SplitChoices, plan_data
+from ..splitting.planned import PlannedData, plan_for_classes
 from .preprocess_in_cv import PreprocessInCV
 from .shared_steps import with_shared_steps
+from .training import Fit, how_many_together, train_models
 
+# scikit-learn's default for a search.
 INNER_FOLDS = 5
 
 
@@ -37,7 +40,7 @@ class Choice:
     best: int
 
 
-class ChooseInCV(Learner):
+class ChooseInCV(SplitsRows, Learner):
     """Cross-validates learners on its own training rows, and trains the best on all of them.
 
     Whoever cross-validates this learner measures the choosing too. Refusals count as errors.
@@ -88,18 +91,7 @@ class ChooseInCV(Learner):
         self.learners, self.score, self.folds, self.seed = list(learners), score, folds, seed
         self.groups, self.order, self.copies = groups, order, copies
         check_range("The number of candidates", len(self.learners), 1, MAX_CANDIDATES)
-        score_named(score, CHOOSING_SCORES)
-
-    @property
-    def n_members(self) -> int:
-        return max(getattr(learner, "n_members", 1) for learner in self.learners)
-
-    @property
-    def split_choices(self) -> SplitChoices:
-        choices = SplitChoices(self.groups, self.order, self.copies)
-        for learner in self.learners:
-            choices = choices.with_columns_of(learner)
-        return choices
+        metric_named(score, Use.CHOOSING)
 
     def with_recipe(self, steps: Steps) -> "ChooseInCV":
         """A recipe in front of the choice would show the inner folds their test rows."""
@@ -125,35 +117,47 @@ class ChooseInCV(Learner):
         Orange.base.Model
             The winner's, whose name is in ``choice``. A committee keeps its votes.
         """
-        return self.choose(plan_data(data, self.split_choices), progress_callback or silent).model
+        return self.choose(
+            plan_for_classes(data, self.split_choices), progress_callback or silent
+        ).model
 
     def choose(self, planned: PlannedData, progress: Progress, n_jobs: int | None = 1) -> Choice:
-        metric, folds = CHOOSING_SCORES[self.score], planned.folds(self.folds, self.seed)
-        data, choosing = (planned.marked, planned.truth), lambda share: progress(0.95 * share)
+        metric, folds = METRICS[self.score], planned.folds(self.folds, self.seed)
         with naming_failure("Choosing by inner folds"):
-            (by_fold,) = run_folds(_answers, [self.learners], data, [folds], n_jobs, choosing)
-        rows = np.concatenate([folds.split(fold).test for fold in range(len(folds))])
-        known = planned.labels[rows] >= 0
-        tally, scores = Tally(planned.evidence.weights[rows][known]), []
-        for parts in zip(*by_fold, strict=True):
-            answers = Answers(*(np.concatenate(each)[known] for each in zip(*parts, strict=True)))
-            scores.append(metric.tallied(answers, tally)[0])
-        best = int(np.argmin(scores) if metric.lower_is_better else np.argmax(scores))
-        model = PreprocessInCV(self.learners[best])(planned.marked, step_progress(progress, 19, 20))
+            (by_fold,) = run_folds(
+                _votes_of_candidates,
+                [self.learners],
+                (planned.marked, planned.target),
+                [folds],
+                n_jobs=n_jobs,
+                progress=part_progress(progress, 0, 0.95),
+            )
+        tested = planned.target[folds.tested_rows]
+        scores = np.array(
+            [
+                metric.of(pooled(parts, folds.places_among_tested()).answers(tested))
+                for parts in zip(*by_fold, strict=True)
+            ]
+        )
+        best = int((metric.sign * scores).argmax())
+        model = PreprocessInCV(self.learners[best])(
+            planned.marked, part_progress(progress, 0.95, 1)
+        )
         model.name, model.choice = self.name, self.learners[best].name
-        return Choice(model, np.array(scores), best)
+        return Choice(model, scores, best)
 
 
-def _answers(
-    learners: Sequence[Learner], data: tuple[Table, Labels], split: Split, progress: Progress
-) -> list[Answers]:
-    table, truth = data
-    training, test = checked_rows(table, truth, split.training), table[split.test]
-    answers = []
-    for place, learner in enumerate(with_shared_steps(learners)):
-        (advance := step_progress(progress, place, len(learners)))(0)
-        with naming_failure(f"'{learner.name}'"):
-            model = train_model(learner, training, advance)
-            votes = model.votes(model.aligned(test).table)
-        answers.append(Answers(votes.calls, votes.probabilities, truth.codes[split.test]))
-    return answers
+def _votes_of_candidates(
+    learners: Sequence[Learner], data: tuple[Table, Target], splits: list[Split], progress: Progress
+) -> list[list[Votes]]:
+    (table, target), (split,) = data, splits
+    training, test = checked_rows(table, target, split.training), table[split.test]
+    fits = [Fit(each, training, f"'{each.name}'") for each in with_shared_steps(learners)]
+    votes, size = [], how_many_together(learners, training)
+    with naming_failure(split.name):
+        for start in range(0, len(fits), size):
+            advance = part_progress(progress, start / len(fits), min(1, (start + size) / len(fits)))
+            votes += [
+                model.votes_on(test) for model in train_models(fits[start : start + size], advance)
+            ]
+    return [votes]

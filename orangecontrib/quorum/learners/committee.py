@@ -7,27 +7,21 @@ from typing import Any, Self
 from Orange.base import Learner
 from Orange.data import Domain, Table
 
-from ..committee.calibration import HeldOutRows
-from ..committee.choice import Wishes
-from ..committee.committee import Member
-from ..committee.fitting import Observer, Rules, calibrated, train_members
-from ..core.limits import MAX_HIDDEN_UNITS, MAX_MEMBERS, MIN_MEMBERS, check_output_size
+from ..committee.choice import NetworkOptions
+from ..committee.network.training import Observer
+from ..core.limits import MAX_HIDDEN_UNITS, MAX_MEMBERS, MIN_MEMBERS
 from ..core.messages import InputError
-from ..core.progress import Progress, silent, step_progress
+from ..core.progress import Progress, silent
 from ..data.requirements import class_problem
-from ..predictions.votes import DEFAULT_QUORUM, votes_required
-from ..preprocess.panel import with_shared_panel
-from ..preprocess.recipes import Recipe, Steps, steps_of
-from ..splitting.plan import CannotFollowTime
-from ..splitting.planned import ColumnChoice, PlannedData, SplitChoices, plan_data
+from ..predictions.decision import DEFAULT_QUORUM
+from ..preprocess.recipes import Recipe, steps_of
+from ..splitting.choices import ColumnChoice, SplitsRows
+from ..splitting.planned import PlannedData, plan_for_classes
 from .committee_model import CommitteeModel
-from .member_data import CommitteeData
-
-# A recipe gives each member a table of its own; no more cells than this are held at a time.
-MOST_RECIPE_CELLS = 1 << 24
+from .committee_training import CommitteeTraining
 
 
-class CommitteeLearner(Learner):
+class CommitteeLearner(SplitsRows, Learner):
     """Members that each leave out one part of a Table's rows, and vote.
 
     Parameters
@@ -53,8 +47,8 @@ class CommitteeLearner(Learner):
     tol : float, default=0.003
         Training stops when the loss keeps falling by less than this share of itself.
     groups : str, False or None, default=None
-        The column whose equal values stay in one part, such as a patient's. None finds it, and
-        False uses none. Inside `cross_validate`, the plan of the folds holds as well.
+        A column whose equal values stay in one part, such as a patient's. It adds to the groups
+        that are found; False uses none. Inside `cross_validate`, the plan of the folds holds too.
     max_error : float or None, default=None
         The share of samples that may be called wrongly, on average. Calls that are too unsure for
         that become Unknown.
@@ -86,13 +80,13 @@ class CommitteeLearner(Learner):
         n_members: int = 10,
         hidden_units: int | None = None,
         quorum: float = DEFAULT_QUORUM,
-        max_iter: int = Wishes.max_iter,
+        max_iter: int = NetworkOptions.max_iter,
         alpha: float | None = None,
         novelty: float | None = None,
         random_state: int | None = 0,
         base_learner: Learner | None = None,
         preprocessors: Recipe = None,
-        tol: float = Wishes.tol,
+        tol: float = NetworkOptions.tol,
         groups: ColumnChoice = None,
         max_error: float | None = None,
         shared_panel: bool = False,
@@ -129,10 +123,6 @@ class CommitteeLearner(Learner):
         ]
         return parameters if self.base_learner is None else parameters[-1:]
 
-    @property
-    def split_choices(self) -> SplitChoices:
-        return SplitChoices(self.groups, self.order, self.copies)
-
     def changed(self, **values: Any) -> Self:
         """A copy with other values. It is of the same class, so a subclass keeps its ways."""
         learner = copy(self)
@@ -161,49 +151,8 @@ class CommitteeLearner(Learner):
         Orange.base.Model
             Calling it always names a class, as Orange requires. `classify` shows its refusals.
         """
-        return self.train(plan_data(data, self.split_choices), progress_callback or silent)
+        return self.train(plan_for_classes(data, self.split_choices), progress_callback or silent)
 
     def train(self, planned: PlannedData, progress: Progress = silent) -> CommitteeModel:
         """The same, on data whose plan is already made."""
-        votes_required(self.quorum, self.n_members)
-        rules = Rules(self.novelty, self.max_error)
-        steps = steps_of(self.preprocessors)
-        panel = with_shared_panel(planned, steps) if self.shared_panel and steps else None
-        along_time = planned.plan.times is not None
-        # Members that have seen rows on both sides of their part, or whose columns were chosen with
-        # it, would flatter themselves there. A second set is then trained just to be measured.
-        sets = 1 + (along_time or panel is not None)
-        data = self._data(*(panel or (planned, steps)), forwards=False)
-        observer = self.observer if sets == 1 else None
-        members, held_out = self._members(data, step_progress(progress, 0, sets), observer)
-        if sets > 1:
-            try:
-                measured = self._data(planned, steps, forwards=along_time, like=data)
-                _, held_out = self._members(measured, step_progress(progress, 1, 2), self.observer)
-            except CannotFollowTime:
-                held_out = held_out[held_out.rows < 0]
-        class_order = planned.training.class_order[data.plan.class_order]
-        committee = calibrated(members, class_order, held_out, rules)
-        model = CommitteeModel(data, committee, held_out, self.quorum)
-        model.name = self.name
-        return model
-
-    def _data(
-        self, planned: PlannedData, steps: Steps, forwards: bool, like: CommitteeData | None = None
-    ) -> CommitteeData:
-        options = self.base_learner, self.n_members, self.random_state, forwards
-        data = CommitteeData(planned, steps, *options, like.plan.class_order if like else None)
-        check_output_size(1, self.n_members, len(planned.training.classes.names))
-        return data
-
-    def _members(
-        self, data: CommitteeData, progress: Progress, observer: Observer | None
-    ) -> tuple[list[Member], HeldOutRows]:
-        at_a_time = self.n_members
-        if self.base_learner is not None:
-            at_a_time = 1
-        elif data.steps:
-            at_a_time = max(2, MOST_RECIPE_CELLS // data.planned.table.X.size)
-        wishes = Wishes(self.hidden_units, self.max_iter, self.tol, self.alpha)
-        options = Rules(self.novelty, self.max_error), at_a_time, progress, observer
-        return train_members(data.of_member, self.n_members, wishes, *options)
+        return CommitteeTraining(self, planned).run(progress)

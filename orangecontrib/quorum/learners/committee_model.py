@@ -10,12 +10,12 @@ from Orange.data import Table, Variable
 from ..committee.calibration import HeldOutRows
 from ..committee.committee import Committee, Member
 from ..core.arrays import Array
-from ..core.messages import Note
 from ..core.progress import Progress
 from ..data.labels import over_values
 from ..predictions.model import VotingModel
 from ..predictions.votes import Votes
-from .member_data import CommitteeData, MemberColumns
+from ..splitting.planned import PlannedData
+from .member_data import MemberColumns
 
 
 class CommitteeModel(VotingModel):
@@ -25,16 +25,21 @@ class CommitteeModel(VotingModel):
     """
 
     def __init__(
-        self, data: CommitteeData, committee: Committee, held_out: HeldOutRows, quorum: float
+        self,
+        planned: PlannedData,
+        parts: Array,
+        committee: Committee,
+        held_out: HeldOutRows,
+        quorum: float,
     ) -> None:
         self.committee, self.quorum = committee, quorum
         self.held_out: HeldOutRows | None = held_out
-        planned, training = data.planned, data.planned.training
+        training = planned.training
         inputs = {id(columns): columns for columns in self.member_inputs()}
         trained_on = planned.source if planned.samples is not planned.source else training.table
         super().__init__(planned.source.domain, list(inputs.values()), trained_on)
         self.parts = np.full(len(planned.table), -1, np.int16)
-        self.parts[training.rows] = data.plan.parts
+        self.parts[training.rows] = parts
         self.used_vals = [np.unique(training.table.Y).astype(int)]
 
     def __getstate__(self) -> dict[str, Any]:
@@ -54,8 +59,11 @@ class CommitteeModel(VotingModel):
         columns = [member.columns for member in self.members]
         return [own.attributes for own in columns if isinstance(own, MemberColumns)]
 
-    def notes(self) -> list[Note]:
-        return [*super().notes(), *self.committee.notes(self.classes)]
+    def warnings(self) -> list[str]:
+        return self.committee.warnings()
+
+    def remarks(self) -> list[str]:
+        return [*super().remarks(), *self.committee.remarks(self.classes)]
 
     def _votes(self, aligned: Table, progress: Progress) -> Votes:
         return self.committee.votes(aligned, len(aligned), len(self.classes), self.quorum, progress)

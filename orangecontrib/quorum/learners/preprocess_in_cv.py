@@ -10,7 +10,7 @@ from ..core.messages import InputError
 from ..core.progress import Progress, silent
 from ..data.requirements import check_features, check_has_rows
 from ..data.tables import in_memory
-from ..data.training import training_data
+from ..data.training import check_several_classes, classified_rows
 from ..predictions.fitted import FittedLearner
 from ..predictions.model import VotingModel
 from ..predictions.single import SingleModel
@@ -93,18 +93,6 @@ class PreprocessInCV(Learner):
             return None
         return self.learner.changed(preprocessors=self.preprocessors)
 
-    @property
-    def n_members(self) -> int:
-        return getattr(self.learner, "n_members", 1)
-
-    @property
-    def groups(self) -> object:
-        return getattr(self.learner, "groups", None)
-
-    @property
-    def order(self) -> object:
-        return getattr(self.learner, "order", None)
-
     def incompatibility_reason(self, domain: Domain) -> str | None:
         if len(domain.class_vars) != 1:
             return "The data needs exactly one target. Choose it in Select Columns."
@@ -136,7 +124,9 @@ class PreprocessInCV(Learner):
             model = self.learner.with_recipe(self.preprocessors)(data, progress_callback)
         else:
             if data.domain.has_discrete_class:
-                table = training_data(data).table
+                training = classified_rows(data)
+                check_several_classes(training.classes)
+                table = training.table
             else:
                 check_has_rows(data)
                 check_features(table := data)

@@ -11,6 +11,7 @@ from Orange.data import Table
 from ..data.tables import keep_features
 from ..preprocess.recipes import Steps, fit_recipe, split_at_selector, with_feature_count
 from .committee import CommitteeLearner
+from .member_data import first_fixed_selector
 from .preprocess_in_cv import PreprocessInCV
 
 
@@ -29,6 +30,14 @@ class _BestColumns:
         return keep_features(ranked, np.arange(min(self.count, ranked.X.shape[1])))
 
 
+def _shares_by_itself(wrapped: PreprocessInCV) -> bool:
+    """A committee scores one panel once, and a leading selector for all its members at once."""
+    if (committee := wrapped.committee) is None:
+        return False
+    selector = first_fixed_selector(wrapped.preprocessors)
+    return committee.shared_panel or (selector is not None and selector.score != "info_gain")
+
+
 def with_shared_steps(learners: Sequence[Learner]) -> list[Learner]:
     """Learners that give the same models. They are good for the rows of one table only."""
     result, alike = list(learners), defaultdict(list)
@@ -37,7 +46,7 @@ def with_shared_steps(learners: Sequence[Learner]) -> list[Learner]:
             continue
         wrapped = PreprocessInCV(learner)
         parts = split_at_selector(wrapped.preprocessors)
-        if parts and not getattr(wrapped.learner, "shared_panel", False):
+        if parts and not _shares_by_itself(wrapped):
             before, selector, after = parts
             settings = {name: repr(value) for name, value in vars(selector).items() if name != "k"}
             key = (*map(id, before), type(selector), repr(settings))

@@ -11,13 +11,14 @@ from ..core.messages import InputError, counted, listed
 from ..data.tables import with_parts
 from .profile import Profile, Shift
 
-# Calls are not believed if undoing the shift changes this share of them, or so many columns moved.
-CALLS_CHANGED = 0.2
-COLUMNS_MOVED = 0.25
-# Among thousands of skewed genes, a few stray in any sample.
-COLUMNS_WORTH_A_WORD = 0.01
+# Calls are refused if undoing the shift changes this share of them, or this share of the columns
+# moved. By judgement.
+SHARE_OF_CALLS_TO_REFUSE, SHARE_OF_COLUMNS_TO_REFUSE = 0.2, 0.25
+# Among thousands of skewed genes, a few stray in any sample. By judgement.
+SHARE_OF_COLUMNS_TO_WARN = 0.01
 MOST_ROWS_CALLED_AGAIN = 200
-MANY_FILLED_COLUMNS = 5
+# Fewer constant columns than this may be facts about one patient. By judgement.
+FEWEST_CONSTANTS_TO_REFUSE = 5
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ def check_no_column_is_filled_in(profile: Profile, aligned: Table) -> None:
     place = profile.columns.searchsorted(columns)
     ordinary = (values != 0) & (values >= profile.low[place]) & (values <= profile.high[place])
     # One patient's rows share an age and a weight, but not the same number for both.
-    if ordinary.all() and len(np.unique(values)) == len(values) < MANY_FILLED_COLUMNS:
+    if ordinary.all() and len(np.unique(values)) == len(values) < FEWEST_CONSTANTS_TO_REFUSE:
         return
     names = listed(aligned.domain.attributes[column].name for column in columns)
     state = "no values" if np.isnan(values[0]) else f"no values but {values[0]:g}"
@@ -61,14 +62,16 @@ def cohort_shift(
     shift = profile.shift_of(values)
     if shift.factor == 1 and not len(shift.columns):
         return None
-    too_large = shift.factor != 1 or len(shift.columns) >= max(2, COLUMNS_MOVED * values.shape[1])
+    too_large = shift.factor != 1 or len(shift.columns) >= max(
+        2, SHARE_OF_COLUMNS_TO_REFUSE * values.shape[1]
+    )
     if not too_large:
         sample = aligned[rows[:MOST_ROWS_CALLED_AGAIN]]
         undone = np.array(dense(sample.X))
         undone[:, profile.columns[shift.columns]] += profile.median[shift.columns] - shift.typical
         changed = forced_calls(sample) != forced_calls(with_parts(sample, X=undone))
-        too_large = bool(changed.mean() >= CALLS_CHANGED)
-    if not too_large and len(shift.columns) < COLUMNS_WORTH_A_WORD * values.shape[1]:
+        too_large = bool(changed.mean() >= SHARE_OF_CALLS_TO_REFUSE)
+    if not too_large and len(shift.columns) < SHARE_OF_COLUMNS_TO_WARN * values.shape[1]:
         return None
     return CohortShift(_described(shift, profile, aligned), too_large)
 

@@ -1,5 +1,6 @@
 """Any Orange learner, fitted on a table that a recipe has prepared."""
 
+import pickle
 import warnings
 from collections.abc import Callable
 from copy import copy
@@ -10,25 +11,27 @@ from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
-from Orange.base import Learner, Model, SklLearner
+import sklearn
+from Orange.base import Learner, Model, SklLearner, SklModel
 from Orange.classification import MajorityLearner, NuSVMLearner, SVMLearner
 from Orange.data import Domain, Table, Variable
 from Orange.modelling import Fitter
 
 from ..core.arrays import Array, dense
 from ..core.limits import check_indicator_size
-from ..core.messages import calling_other_package
+from ..core.messages import InputError, calling_other_package, cause_of
 from ..core.progress import Progress, silent
 from ..data.computation import columns_at_once, computed_columns
 from ..data.labels import class_places, over_classes
 from ..data.operations import Operation, applied
+from ..data.privacy import is_oranges_own, with_numbered_metas
 from ..data.tables import features_only, layout_of, with_parts
 from ..preprocess.array_steps import operations_of
 from ..preprocess.draft import Draft
 from ..preprocess.recipes import steps_of
 from ..saved.models import Saved
 from .model import VotingModel
-from .votes import Votes, own_calls
+from .votes import Votes
 
 # Orange's Logistic Regression sets off these two on every fit: thousands in one leakage check.
 warnings.filterwarnings(
@@ -55,6 +58,8 @@ class FittedLearner(Saved):
         learner = _repeatable(_resolved(learner, table))
         if isinstance(learner, SklLearner):  # its own first step makes a dense table of indicators
             check_indicator_size(len(table) * int(layout_of(table.domain).categories.sum()))
+        if is_oranges_own(learner):
+            table = with_numbered_metas(table)
         domain, sparse, draft = table.domain, sp.issparse(table.X), _own_steps(learner, table)
         if draft is not None:
             learner, table = copy(learner), draft.table
@@ -70,6 +75,26 @@ class FittedLearner(Saved):
         if domain.metas and not isinstance(model, VotingModel):  # a meta may list patients' names
             domain = Domain(domain.attributes, domain.class_vars)
         return cls(model, domain, None if draft is None else tuple(draft.operations), sparse)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """scikit-learn's part is packed on its own, so that a failure to open it can be named."""
+        if not isinstance(self.model, SklModel):
+            return dict(vars(self))
+        shell = copy(self.model)
+        packed, shell.skl_model = pickle.dumps(shell.skl_model), None
+        return {**vars(self), "model": shell, "scikit-learn": (sklearn.__version__, packed)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if "scikit-learn" in state:
+            version, packed = vars(self).pop("scikit-learn")
+            try:
+                self.model.skl_model = pickle.loads(packed)
+            except Exception as error:
+                raise InputError(
+                    f"This model was saved with scikit-learn {version}, and cannot be opened with "
+                    f"{sklearn.__version__} ({cause_of(error)}). Train it again here."
+                ) from error
 
     @property
     def attributes(self) -> tuple[Variable, ...]:
@@ -88,8 +113,17 @@ class FittedLearner(Saved):
             rows = self.inputs(table)
         else:
             rows = applied(self.operations, dense(computed_columns(table, self.domain.attributes)))
-        with calling_other_package():
-            return self.model(rows, ret)
+        try:
+            with calling_other_package():
+                return self.model(rows, ret)
+        except InputError as error:
+            # Another version gives its models other attributes than this one looks for.
+            if isinstance(self.model, SklModel) and isinstance(error.__cause__, AttributeError):
+                raise InputError(
+                    f"The model does not work with scikit-learn {sklearn.__version__} ({error}). "
+                    "It was probably saved with another version. Train it again here."
+                ) from error.__cause__
+            raise
 
     def votes(self, table: Table) -> Votes:
         """Its own predictions, which a tuned threshold or an SVM may set apart from its outputs."""
@@ -97,7 +131,7 @@ class FittedLearner(Saved):
         names = self.domain.class_var.values
         # A stock model takes a class spelled Unknown for a real one.
         calls = np.take([*class_places(names)[1], -1], np.nan_to_num(values, nan=-1).astype(int))
-        return own_calls(over_classes(probabilities, names), calls)
+        return Votes.of_own_calls(over_classes(probabilities, names), calls)
 
     def outputs(self, table: Table) -> Array:
         """(rows, classes): the probabilities, without any class that is spelled Unknown."""

@@ -10,13 +10,14 @@ from Orange.data import Domain, Table, Variable
 from Orange.data.table import DomainTransformationError
 
 from ..core.arrays import Array, Matrix
-from ..core.messages import InputError, Note
+from ..core.messages import InputError
 from ..core.progress import Progress, silent
 from ..data.alignment import Aligned, align
 from ..data.computation import computed_columns
 from ..data.labels import class_places, read_classes
 from ..data.lineage import normalised_within_samples, source_columns
 from ..data.names import match_names, name_key
+from ..data.privacy import without_unneeded_values
 from ..data.renaming import renamed_from, value_places
 from ..data.tables import in_memory, layout_of, own_columns
 from ..data.training import row_weights
@@ -40,7 +41,9 @@ class VotingModel(Saved, ModelClassification):
     ) -> None:
         used = inputs[0] if len(inputs) == 1 else [column for own in inputs for column in own]
         needed = source_columns(used, source)
-        whole = len(needed) == len(source.attributes)
+        whole = len(needed) == len(source.attributes) and not any(
+            m.is_discrete for m in source.metas
+        )
         super().__init__(source if whole else Domain(needed, source.class_vars), source)
         self.original_data = training  # Orange leaves this out of a saved model
 
@@ -55,7 +58,8 @@ class VotingModel(Saved, ModelClassification):
         return Profile.of(matrix, labels, row_weights(training), layout_of(self.domain).categories)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**super().__getstate__(), "profile": self.profile}
+        source = without_unneeded_values(self.original_domain, self.domain)
+        return {**super().__getstate__(), "profile": self.profile, "original_domain": source}
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -79,15 +83,22 @@ class VotingModel(Saved, ModelClassification):
     def _votes(self, aligned: Table, progress: Progress) -> Votes:
         raise NotImplementedError
 
-    def notes(self) -> list[Note]:
-        """What anyone who applies this model should know."""
+    def votes_on(self, data: Table, progress: Progress = silent) -> Votes:
+        """The votes on raw rows."""
+        return self.votes(self.aligned(data).table, progress)
+
+    def warnings(self) -> list[str]:
+        """Where the model falls short of what was asked of it."""
+        return []
+
+    def remarks(self) -> list[str]:
+        """What else anyone who applies it should know."""
         if not self._ignores_scale:
             return []
-        text = (
+        return [
             f"Each sample is normalised by all its values, so new files need all "
             f"{len(self.domain.attributes):,} columns, however few the model then reads."
-        )
-        return [Note("all columns", text, warning=False)]
+        ]
 
     @property
     def _ignores_scale(self) -> bool:
@@ -117,7 +128,7 @@ class VotingModel(Saved, ModelClassification):
         try:
             data = in_memory(data)
             aligned = self.aligned(data)
-            problems = [note.text for note in aligned.notes]
+            problems = list(aligned.warnings)
             # Folds, and the altered rows of an explanation, come from the training table itself.
             if own_columns(data, self.domain.attributes[:1]) is None:
                 shift = self.check_cohort(data, aligned.table)

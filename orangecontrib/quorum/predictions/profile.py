@@ -10,20 +10,24 @@ import numpy as np
 from scipy.special import ndtri
 
 from ..core.arrays import Array, Matrix, column_range, dense_part, one_hot, some_columns, some_rows
+from ..core.standardising import known_deviations, known_means
 from ..saved.models import Saved
 
-MOST_CELLS = 1 << 21
-MOST_SPARSE_COLUMNS = 1_000
-FEW_VALUES = 12
-FALSE_ALARM = 0.005
-# However many rows there are, a column must move this many standard deviations to count.
+# These bound the time.
+MOST_CELLS_READ, MOST_SPARSE_COLUMNS = 1 << 21, 1_000
+# A column with more distinct values than this is a measurement. By judgement.
+MOST_VALUES_OF_A_CODE = 12
+# The chance that any column of an unshifted file counts as shifted: a tenth of the usual 5%.
+CHANCE_OF_A_FALSE_SHIFT = 0.005
+# However many rows there are, a column must move this many standard deviations: a medium effect.
 SMALLEST_SHIFT = 0.5
 # The median of a normal sample varies this much more than its mean.
 MEDIAN_ERROR = 1.25
-FEW_ROWS = 5
-# By what factor rows must be larger or smaller, or more or less spread, to be on another scale.
-LEVEL_FACTOR, SPREAD_FACTOR = 1.4, 2.0
-LEAST_COLUMNS_FOR_A_SCALE = 8
+# With fewer new rows, only values far outside the training range count. By judgement.
+FEWEST_ROWS_FOR_A_MEDIAN = 5
+# Rows that are so many times as large, or as spread, in so many columns are on another scale.
+# By judgement.
+LEVEL_FACTOR, SPREAD_FACTOR, LEAST_COLUMNS_FOR_A_SCALE = 1.4, 2.0, 8
 
 
 @dataclass(frozen=True)
@@ -67,7 +71,7 @@ class Profile(Saved):
         columns = some_columns(matrix, matrix.shape[1] if is_dense else MOST_SPARSE_COLUMNS)
         known = labels >= 0
         classes = np.unique(labels[known])
-        most = int(np.clip(MOST_CELLS // (len(columns) * len(classes)), 30, 500))
+        most = int(np.clip(MOST_CELLS_READ // (len(columns) * len(classes)), 30, 500))
         by_class = [some_rows(np.flatnonzero(labels == label), most) for label in classes]
         codes = np.repeat(np.arange(len(classes)), list(map(len, by_class)))
         values = dense_part(matrix, np.concatenate(by_class), columns)
@@ -75,7 +79,9 @@ class Profile(Saved):
         distinct = 1 + (ordered[1:] > ordered[:-1]).sum(axis=0)
         low, high = (ends[columns] for ends in column_range(matrix))
         median, (centres, spread) = _medians(ordered), _by_class(values, codes)
-        is_measurement = (distinct > min(FEW_VALUES, len(codes) / 2)) & (categories[columns] == 0)
+        is_measurement = (distinct > min(MOST_VALUES_OF_A_CODE, len(codes) / 2)) & (
+            categories[columns] == 0
+        )
         spread[categories[columns] > 0] = 0
         shares = np.bincount(labels[known], weights[known]) / weights[known].sum()
         figures = median, centres, spread, is_measurement, _mode_shares(values, ordered, codes)
@@ -86,7 +92,7 @@ class Profile(Saved):
 
     def values_of(self, matrix: Matrix) -> tuple[Array, Array]:
         """Enough of the new rows, and their values in `columns`."""
-        most = int(np.clip(MOST_CELLS // max(1, len(self.columns)), 50, 1_000))
+        most = int(np.clip(MOST_CELLS_READ // max(1, len(self.columns)), 50, 1_000))
         rows = some_rows(np.arange(matrix.shape[0]), most)
         return rows, dense_part(matrix, rows, self.columns)
 
@@ -101,7 +107,7 @@ class Profile(Saved):
             return self.columns[:0], low[:0]
         outside = (low < self.low) | (low > self.high)
         share = np.where(outside, 1 / (1 + self.rows_per_class), self.mode_share)
-        unlikely = share ** (rows - 1) * len(share) < FALSE_ALARM / 5
+        unlikely = share ** (rows - 1) * len(share) < CHANCE_OF_A_FALSE_SHIFT / 5
         found = (low == high) & unlikely & self.is_measurement
         found |= np.isnan(low) & (self.low < self.high)
         return self.columns[found], low[found]
@@ -112,15 +118,15 @@ class Profile(Saved):
         scale = np.where(self.spread > 0, self.spread, np.nan)
         distance = np.abs(_beyond(typical, self.centres)) / scale
         variance = 1 / np.maximum(known, 1) + 1 / self.rows_per_class + self._shared_part(values)
-        needed = -ndtri(FALSE_ALARM / 2 / len(scale)) * MEDIAN_ERROR * np.sqrt(variance)
+        needed = -ndtri(CHANCE_OF_A_FALSE_SHIFT / 2 / len(scale)) * MEDIAN_ERROR * np.sqrt(variance)
         outside = np.abs(_beyond(typical, np.array([self.low, self.high])))
         # A code has no meaningful median, and a few rows may all be extreme in a skewed column.
         plausible = np.where(
-            known < FEW_ROWS,
+            known < FEWEST_ROWS_FOR_A_MEDIAN,
             outside <= 2 * (self.high - self.low),
             ~self.is_measurement & (outside == 0),
         )
-        if len(values) < FEW_ROWS and len(scale) > 100:
+        if len(values) < FEWEST_ROWS_FOR_A_MEDIAN and len(scale) > 100:
             plausible[:] = True
         differs = np.flatnonzero((distance > SMALLEST_SHIFT + needed) & ~plausible)
         differs = differs[np.argsort(-distance[differs], kind="stable")]
@@ -129,9 +135,9 @@ class Profile(Saved):
     def _shared_part(self, values: Array) -> float:
         """Rows of a few patients vary less than the training rows, and their median errs more."""
         usable = self.is_measurement & (self.spread > 0)
-        if usable.sum() < LEAST_COLUMNS_FOR_A_SCALE or len(values) < FEW_ROWS:
+        if usable.sum() < LEAST_COLUMNS_FOR_A_SCALE or len(values) < FEWEST_ROWS_FOR_A_MEDIAN:
             return 0.0
-        own = _deviations(values[:, usable] - _means(values[:, usable]))
+        own = known_deviations(values[:, usable], known_means(values[:, usable]))
         return float(max(0, 1 - np.median(np.square(own / self.spread[usable]))))
 
     def _row_figures(self, values: Array) -> Array:
@@ -171,20 +177,14 @@ def _medians(ordered: Array) -> Array:
     return np.asarray((ordered[(known - 1) // 2, columns] + ordered[upper, columns]) / 2)
 
 
-def _means(values: Array) -> Array:
-    return np.asarray(np.nansum(values, axis=0) / np.maximum((~np.isnan(values)).sum(axis=0), 1))
-
-
-def _deviations(residuals: Array) -> Array:
-    return np.asarray(np.sqrt(_means(np.square(residuals))))
-
-
 def _by_class(values: Array, codes: Array) -> tuple[Array, Array]:
     """The lowest and highest class medians, and the standard deviation around them."""
     classes = range(codes.max() + 1)
     medians = np.array([_medians(np.sort(values[codes == code], axis=0)) for code in classes])
-    overall = _deviations(values - _means(values))
-    spread = np.maximum(_deviations(values - medians[codes]), overall / 4)
+    overall = known_deviations(values, known_means(values))
+    spread = np.maximum(
+        known_deviations(values - medians[codes], np.zeros(values.shape[1])), overall / 4
+    )
     return np.array([np.fmin.reduce(medians), np.fmax.reduce(medians)]), spread
 
 

@@ -7,7 +7,6 @@ import scipy.sparse as sp
 from Orange.base import Learner, Model
 from Orange.data import Domain, Table, Variable
 
-from ..core.messages import Note
 from ..core.progress import Progress, silent
 from ..data.alignment import align
 from .fitted import FittedLearner
@@ -35,9 +34,13 @@ class SingleModel(VotingModel):
         inner = self.fitted.model
         return inner.member_inputs() if isinstance(inner, VotingModel) else [self.fitted.attributes]
 
-    def notes(self) -> list[Note]:
+    def warnings(self) -> list[str]:
         inner = self.fitted.model
-        return [*super().notes(), *(inner.notes() if isinstance(inner, VotingModel) else [])]
+        return inner.warnings() if isinstance(inner, VotingModel) else []
+
+    def remarks(self) -> list[str]:
+        inner = self.fitted.model
+        return [*super().remarks(), *(inner.remarks() if isinstance(inner, VotingModel) else [])]
 
 
 def train_model(learner: Learner, table: Table, progress: Progress = silent) -> VotingModel:
@@ -61,5 +64,6 @@ def as_voting_model(model: Model, data: Table) -> VotingModel:
     wrapped = SingleModel(FittedLearner(model, model.domain, sparse=sparse), source, training)
     wrapped.name = getattr(model, "name", "model")
     settings = ", ".join(f"{key}={value}" for key, value in vars(model).get("params", {}).items())
-    wrapped.pipeline = f"{wrapped.name} ({type(model).__name__}{': ' * bool(settings)}{settings})"
+    kind = f"{type(model).__name__}: {settings}" if settings else type(model).__name__
+    wrapped.pipeline = f"{wrapped.name} ({kind})"
     return wrapped

@@ -11,7 +11,7 @@ from Orange.preprocess.transformation import Lookup
 
 from ..core.arrays import Array
 from ..data.labels import Labels, as_classes, read_labels
-from ..data.marks import add_marks, as_mark, from_mark, mark_of
+from ..data.marks import add_marks, mark_of
 from ..data.names import means_unknown
 from ..data.tables import add_metas, column_values, unused_names
 
@@ -25,7 +25,7 @@ def with_spare_names(table: Table, columns: list[Variable]) -> Table:
         if column.is_discrete and (fragile := list(filter(_is_fragile, column.values))):
             codes = read_labels(table, column).codes_in(fragile)
             (name,) = unused_names(table.domain, [f"Code of {column.name}"])
-            marks = {"column": as_mark(column.name), "names": as_mark("\n".join(fragile))}
+            marks = {"column": column.name, "names": "\n".join(fragile)}
             spare = add_marks(ContinuousVariable(name), role="spare names", **marks)
             table = add_metas(table, [spare], np.where(codes < 0, np.nan, codes)[:, None])
             if column.values[0].startswith("="):
@@ -47,11 +47,9 @@ def _with_plain_name_first(table: Table, column: Variable) -> Table:
 def restored_classes(table: Table, column: Variable) -> Labels:
     """The column as classes, with any names that a file has lost."""
     labels = read_labels(table, column)
-    spares = [
-        meta for meta in table.domain.metas if mark_of(meta, "column") == as_mark(column.name)
-    ]
+    spares = [meta for meta in table.domain.metas if mark_of(meta, "column") == column.name]
     if spares:  # the last one, as calls may have been made anew
-        names = from_mark(mark_of(spares[-1], "names")).splitlines()
+        names = mark_of(spares[-1], "names").splitlines()
         labels = _restored(labels, names, column_values(table, spares[-1]))
     return as_classes(labels)
 

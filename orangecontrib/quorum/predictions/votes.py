@@ -1,88 +1,83 @@
-"""The vote: from members' outputs to calls, refusals and probabilities."""
+"""A model's answers on some rows: every member's outputs, and the votes and calls that follow."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from enum import IntEnum
 from functools import cached_property
 
 import numpy as np
 
 from ..core.arrays import Array, Matrix, empty_rows, one_hot, spans
-from ..core.messages import InputError
 from ..data.names import UNKNOWN
+from ..data.target import Target
+from ..scores.tally import Answers
+from .decision import BY_THE_VOTE, UNDECIDED, DecisionRule, Refusal
 
-DEFAULT_QUORUM = 2 / 3
 # How far the leading class's probability is kept above the others. Files keep six digits.
 LEAD = 1e-5
-# The classes that are still in the running hold this much of the probability.
+# The classes that are still in the running hold this much of the probability, as intervals do.
 IN_THE_RUNNING = 0.95
-
-
-class Refusal(IntEnum):
-    NONE = 0
-    TOO_FEW_VOTES = 1
-    TIE = 2
-    UNFAMILIAR = 3
-    NO_VALUES = 4
-    OWN_ANSWER = 5
-    SHIFTED = 6
-    LOW_CONFIDENCE = 7
-
-
-def votes_required(quorum: float, members: int) -> int:
-    if not 0 < quorum <= 1:
-        raise InputError(f"The quorum is a share above 0 and up to 1, not {quorum}.")
-    # In floating point 7 / 25 * 25 is a little over 7.
-    return max(1, math.ceil(quorum * members - 1e-9))
 
 
 @dataclass(frozen=True)
 class Votes:
-    """`outputs` is (members, rows, classes). `vetoes` holds refusals that no vote can lift.
+    """`outputs` is (members, rows, classes). A model that is no committee is one member.
 
+    `vetoes` holds the refusals that no rule can lift, such as that of an unfamiliar sample.
     `calibrated` is the members' mean output after calibration, where there has been one.
+    `counts` holds each class's votes; `leaders` have the `top` count, perhaps `tied` with others.
     """
 
     outputs: Array
-    required: int
+    rule: DecisionRule
     vetoes: Array
+    calibrated: Array | None = field(repr=False)
     counts: Array = field(repr=False)
     top: Array = field(repr=False)
     tied: Array = field(repr=False)
     leaders: Array = field(repr=False)
-    calibrated: Array | None = field(default=None, repr=False)
 
     @classmethod
-    def count(cls, outputs: Array, required: int = 1, vetoes: Array | None = None) -> "Votes":
-        members, rows, classes = outputs.shape
-        counts = np.empty((rows, classes), int)
-        for span in spans(rows, members * classes):
-            cells = outputs[:, span].argmax(axis=2) + np.arange(span.stop - span.start) * classes
-            size = counts[span].size
-            counts[span] = np.bincount(cells.ravel(), minlength=size).reshape(-1, classes)
-        return cls.of_counts(outputs, counts, required, vetoes)
-
-    @classmethod
-    def of_counts(
-        cls, outputs: Array, counts: Array, required: int = 1, vetoes: Array | None = None
+    def count(
+        cls,
+        outputs: Array,
+        required: int = 1,
+        *,
+        vetoes: Array | None = None,
+        calibrated: Array | None = None,
+        counts: Array | None = None,
     ) -> "Votes":
-        """For votes that the outputs do not tell, such as a model's with a tuned threshold."""
+        """A member votes for its highest output, unless `counts` says otherwise."""
+        counts = _highest_outputs(outputs) if counts is None else counts
+        vetoes = np.zeros(len(counts), int) if vetoes is None else vetoes
         top = counts.max(axis=1)
         tied = (counts == top[:, None]).sum(axis=1) > 1
-        vetoes = np.zeros(len(counts), int) if vetoes is None else vetoes
-        return cls(outputs, required, vetoes, counts, top, tied, counts.argmax(axis=1))
+        rule = DecisionRule(required)
+        return cls(outputs, rule, vetoes, calibrated, counts, top, tied, counts.argmax(axis=1))
+
+    @classmethod
+    def of_own_calls(cls, probabilities: Array, calls: Array) -> "Votes":
+        """Of one model, whose `calls` may differ from its highest outputs, or be UNKNOWN."""
+        refused = calls == UNKNOWN
+        choices = np.where(refused, probabilities.argmax(axis=1), calls)
+        return cls.count(
+            probabilities[None],
+            vetoes=np.where(refused, Refusal.OWN_ANSWER, Refusal.NONE),
+            counts=one_hot(choices, probabilities.shape[1], int).T,
+        )
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    def __getitem__(self, rows: Array) -> "Votes":
+        calibrated = None if self.calibrated is None else self.calibrated[rows]
+        counted = (each[rows] for each in (self.counts, self.top, self.tied, self.leaders))
+        return Votes(self.outputs[:, rows], self.rule, self.vetoes[rows], calibrated, *counted)
 
     def requiring(self, required: int) -> "Votes":
-        return replace(self, required=required)
+        return replace(self, rule=replace(self.rule, required=required))
 
-    def of_rows(self, rows: Array) -> "Votes":
-        parts = self.outputs[:, rows], self.counts[rows], self.required, self.vetoes[rows]
-        calibrated = None if self.calibrated is None else self.calibrated[rows]
-        return Votes.of_counts(*parts).with_calibrated(calibrated)
-
-    def with_calibrated(self, calibrated: Array | None) -> "Votes":
-        return replace(self, calibrated=calibrated)
+    def with_threshold(self, threshold: float | None) -> "Votes":
+        return replace(self, rule=replace(self.rule, threshold=threshold))
 
     def refusing(self, rows: Array, reason: Refusal) -> "Votes":
         return replace(self, vetoes=np.where(rows, reason, self.vetoes))
@@ -95,6 +90,19 @@ class Votes:
     def members(self) -> int:
         return len(self.outputs)
 
+    @cached_property
+    def refusals(self) -> Array:
+        return self.rule.refusals(self)
+
+    @cached_property
+    def calls(self) -> Array:
+        return self.rule.calls(self)
+
+    @property
+    def undecided(self) -> Array:
+        """Marks the rows that are refused for want of agreement or confidence."""
+        return np.isin(self.refusals, UNDECIDED)
+
     @property
     def has_own_calls(self) -> bool:
         """Whether some vote went to another class than the member's highest output."""
@@ -104,15 +112,6 @@ class Votes:
     @property
     def agreement(self) -> Array:
         return self.top / self.members
-
-    @property
-    def refusals(self) -> Array:
-        by_vote = np.where(self.top < self.required, Refusal.TOO_FEW_VOTES, self.tied * Refusal.TIE)
-        return np.where(self.vetoes > 0, self.vetoes, by_vote)
-
-    @property
-    def calls(self) -> Array:
-        return np.where(self.refusals > 0, UNKNOWN, self.leaders)
 
     @property
     def mean_outputs(self) -> Array:
@@ -161,19 +160,24 @@ class Votes:
         needed[:, :2] = True
         return np.where(needed, order, UNKNOWN)
 
-    @property
-    def undecided(self) -> Array:
-        """Marks the rows that are refused for want of agreement or confidence."""
-        reasons = Refusal.TOO_FEW_VOTES, Refusal.TIE, Refusal.LOW_CONFIDENCE
-        return np.isin(self.refusals, reasons)
+    def answers(self, target: Target, forced: bool = False) -> Answers:
+        """Beside the truth of the same rows, to be scored. `forced` calls are never Unknown."""
+        return Answers.of(self.forced_calls if forced else self.calls, self.probabilities, target)
 
 
-def own_calls(probabilities: Array, calls: Array) -> Votes:
-    """One model's votes, where `calls` are its own predictions and UNKNOWN its own refusals."""
-    choices = np.where(calls == UNKNOWN, probabilities.argmax(axis=1), calls)
-    counts = one_hot(choices, probabilities.shape[1], int).T
-    vetoes = (calls == UNKNOWN) * Refusal.OWN_ANSWER
-    return Votes.of_counts(probabilities[None], counts, vetoes=vetoes)
+def _highest_outputs(outputs: Array) -> Array:
+    """(rows, classes): for how many members each class has the highest output."""
+    members, rows, classes = outputs.shape
+    counts = np.empty((rows, classes), int)
+    for span in spans(rows, members * classes):
+        cells = outputs[:, span].argmax(axis=2) + np.arange(span.stop - span.start) * classes
+        counts[span] = np.bincount(cells.ravel(), minlength=counts[span].size).reshape(-1, classes)
+    return counts
+
+
+def lasting_refusals(refusals: Array) -> Array:
+    """As vetoes: the refusals that hold whatever the number of votes required."""
+    return np.where(np.isin(refusals, BY_THE_VOTE), Refusal.NONE, refusals)
 
 
 def pooled(parts: Sequence[Votes], places: Sequence[Array]) -> Votes:
@@ -182,38 +186,21 @@ def pooled(parts: Sequence[Votes], places: Sequence[Array]) -> Votes:
     A model of one member counts as a unanimous committee. Committees that differ in size or rule
     cannot share columns, so each then becomes one member that gives the committee's answers.
     """
-    rules = {(part.members, part.required) for part in parts if part.members > 1}
+    rules = {(part.members, part.rule.required) for part in parts if part.members > 1}
     if len(rules) > 1:
         parts, rules = [_as_one_member(part) for part in parts], set()
     members, required = rules.pop() if rules else (1, 1)
     rows = sum(map(len, places))
-    outputs, vetoes = np.empty((members, rows, parts[0].outputs.shape[2])), np.empty(rows, int)
-    counts, calibrated = np.empty(outputs.shape[1:], int), np.empty(outputs.shape[1:])
+    outputs, refusals = np.empty((members, rows, parts[0].outputs.shape[2])), np.empty(rows, int)
+    counts, means = np.empty(outputs.shape[1:], int), np.empty(outputs.shape[1:])
     for part, own in zip(parts, places, strict=True):
-        calibrated[own] = part.mean_outputs
+        outputs[:, own], means[own], refusals[own] = part.outputs, part.mean_outputs, part.refusals
         counts[own] = part.counts * (members // part.members)
-        outputs[:, own], vetoes[own] = part.outputs, part.vetoes
-    votes = Votes.of_counts(outputs, counts, required, vetoes)
-    return votes.with_calibrated(calibrated if members > 1 else None)
+    # Each model had a threshold of its own, so what those refused is kept as vetoes.
+    vetoes, calibrated = lasting_refusals(refusals), means if members > 1 else None
+    return Votes.count(outputs, required, vetoes=vetoes, calibrated=calibrated, counts=counts)
 
 
 def _as_one_member(votes: Votes) -> Votes:
-    by_vote = (votes.refusals > 0) & (votes.vetoes == 0)
-    vetoes = np.where(by_vote, Refusal.OWN_ANSWER, votes.vetoes)
+    vetoes = np.where(np.isin(votes.refusals, BY_THE_VOTE), Refusal.OWN_ANSWER, votes.refusals)
     return Votes.count(votes.probabilities[None], vetoes=vetoes)
-
-
-def coverage_curve(
-    votes: Votes, correct: Array, known: Array, weights: Array
-) -> tuple[Array, Array]:
-    """Rows of known truth called, and called right, for 1, 2, ... votes required.
-
-    `correct` says of each row whether its leading class is the true one.
-    """
-    eligible = known & ~votes.tied & (votes.vetoes == 0)
-
-    def with_at_least(rows: Array) -> Array:
-        exactly = np.bincount(votes.top[rows], weights[rows], votes.members + 1)
-        return exactly[::-1].cumsum()[::-1][1:]
-
-    return with_at_least(eligible), with_at_least(eligible & correct)

@@ -17,7 +17,6 @@ from Orange.preprocess import (
     Normalize,
     ProjectPCA,
     RemoveNaNColumns,
-    RemoveSparse,
     Scale,
     SklImpute,
     discretize,
@@ -26,34 +25,26 @@ from Orange.preprocess import (
 from Orange.preprocess._discretize import split_eq_freq
 from sklearn.decomposition import PCA
 
-from ..core import standardising
-from ..core.arrays import Array, column_range, has_missing
-from ..data.operations import BINS, FILL, KEEP, PROJECT, SCALE, Operation
+from ..core.arrays import Array, column_range, dense, has_missing
+from ..core.limits import check_dense_size
+from ..core.standardising import known_deviations, known_means
+from ..data.operations import BINS, DRAW, FILL, KEEP, PROJECT, SCALE, Operation
 from ..data.tables import layout_of
 from .samples import NormalizeSamples
 
 Fitted = list[Operation] | None
 
+# Random imputation draws among so many values: a twentieth of the column each.
+RANDOM_FILL_CHOICES = 20
 
-def operations_of(step: object, table: Table) -> Fitted:
+
+def operations_of(step: Any, table: Table) -> Fitted:
     if type(step) is NormalizeSamples:
         return step.operations(table)
+    if type(step) is Impute and type(step.method) is impute.Random:
+        return _impute_at_random(table)
     fit = _FITS.get(type(step))
     return fit(step, table) if fit and isinstance(table.X, np.ndarray) and len(table) else None
-
-
-def _means(matrix: Array) -> Array:
-    means = matrix.mean(axis=0)
-    if not np.isnan(means).any():
-        return np.asarray(means)
-    known = (~np.isnan(matrix)).sum(axis=0)
-    return np.asarray(np.nansum(matrix, axis=0) / np.where(known > 0, known, np.nan))
-
-
-def _deviations(matrix: Array, means: Array) -> Array:
-    centred = matrix - means
-    squares = np.einsum("ij,ij->j", centred, centred) / len(matrix)
-    return np.asarray(np.sqrt(_means(np.square(centred)) if np.isnan(squares).any() else squares))
 
 
 def _keeping(kept: Array) -> list[Operation]:
@@ -67,17 +58,33 @@ def _scaling(offset: Array, factor: Array, left_alone: Array) -> Fitted:
 def _impute(step: Impute, table: Table) -> Fitted:
     if type(step.method) is not impute.Average or table.has_weights():
         return None
-    values = _means(table.X)
+    values = known_means(table.X)
     for column in np.flatnonzero(layout_of(table.domain).categories):
         codes = table.X[:, column]
         values[column] = np.bincount(codes[~np.isnan(codes)].astype(int), minlength=1).argmax()
     return [(FILL, values)]
 
 
+def _impute_at_random(table: Table) -> Fitted:
+    """Orange's own is unseeded, and keeps every training value. This keeps a few quantiles."""
+    check_dense_size(int(np.prod(table.X.shape)))
+    ordered = np.sort(dense(table.X), axis=0)
+    last = np.maximum((~np.isnan(ordered)).sum(axis=0) - 1, 0)
+    places = (np.arange(RANDOM_FILL_CHOICES)[:, None] + 0.5) / RANDOM_FILL_CHOICES * last
+    below, above = (
+        np.take_along_axis(ordered, rounded(places).astype(int), axis=0)
+        for rounded in (np.floor, np.ceil)
+    )
+    # Between two categories there is nothing, so those take the nearer one.
+    shares = np.where(layout_of(table.domain).categories > 0, (places % 1).round(), places % 1)
+    quantiles = below + shares * (above - below)
+    return [(DRAW, quantiles.T.copy(), np.arange(len(last), dtype=np.uint64))]
+
+
 def _skl_impute(step: SklImpute, table: Table) -> Fitted:
     if step.strategy != "mean":
         return None
-    means = _means(table.X)
+    means = known_means(table.X)
     return [(FILL, means), *_keeping(~np.isnan(means))]
 
 
@@ -91,8 +98,8 @@ def _normalize(step: Normalize, table: Table) -> Fitted:
     left_alone = layout.categories > 0
     left_alone[layout.times] = True
     if step.norm_type == Normalize.NormalizeBySD:
-        means = _means(table.X)
-        deviations = _deviations(table.X, means)
+        means = known_means(table.X)
+        deviations = known_deviations(table.X, means)
         factor = 1 / np.where(deviations > 0, deviations, 1)
         return _scaling(np.nan_to_num(means) * bool(step.center), factor, left_alone)
     low, high = column_range(table.X)
@@ -104,11 +111,11 @@ def _normalize(step: Normalize, table: Table) -> Fitted:
 
 def _scale(step: Scale, table: Table) -> Fitted:
     plain = step.center in (Scale.NoCentering, Scale.Mean) and step.scale != Scale.Span
-    means = _means(table.X)
+    means = known_means(table.X)
     if not plain or table.has_weights() or np.isnan(means).any():
         return None
-    sizes = _deviations(table.X, means) if step.scale == Scale.Std else np.ones(len(means))
-    offset = means * (step.center == Scale.Mean)
+    sizes = known_deviations(table.X, means) if step.scale == Scale.Std else np.ones(len(means))
+    offset = means if step.center == Scale.Mean else np.zeros(len(means))
     categorical = layout_of(table.domain).categories > 0
     return _scaling(offset, 1 / np.where(sizes < 1e-15, 1, sizes), categorical)
 
@@ -123,16 +130,9 @@ def _remove_empty(step: RemoveNaNColumns, table: Table) -> Fitted:
     return _keeping(~np.isnan(table.X).all(axis=0)) if has_missing(table.X) else []
 
 
-def _remove_sparse(step: RemoveSparse, table: Table) -> Fitted:
-    most = step.threshold * (len(table) if step.threshold < 1 else 1)
-    return _keeping((table.X == 0 if step.filter0 else np.isnan(table.X)).sum(axis=0) <= most)
-
-
 def _discretize(step: Discretize, table: Table) -> Fitted:
-    method, others = (
-        step.method,
-        step.remove_const or step.discretize_classes or step.discretize_metas,
-    )
+    method = step.method
+    others = step.remove_const or step.discretize_classes or step.discretize_metas
     if others or table.has_weights() or layout_of(table.domain).categories.any():
         return None
     if type(method) is discretize.EqualWidth:
@@ -151,11 +151,11 @@ def _discretize(step: Discretize, table: Table) -> Fitted:
 
 def _project(step: ProjectPCA, table: Table) -> Fitted:
     """Seeded, as the solver for large tables is random."""
-    means = _means(table.X)
+    means = known_means(table.X)
     if layout_of(table.domain).categories.any() or np.isnan(means).any():
         return None
     count = step.n_components and min(step.n_components, *table.X.shape)
-    fitted = PCA(count, random_state=0).fit(standardising.impute(table.X, means))
+    fitted = PCA(count, random_state=0).fit(np.where(np.isnan(table.X), means, table.X))
     return [(FILL, means), (PROJECT, fitted.mean_, fitted.components_)]
 
 
@@ -167,7 +167,6 @@ _FITS: dict[type, Callable[[Any, Table], Fitted]] = {
     Scale: _scale,
     Continuize: _continuize,
     RemoveNaNColumns: _remove_empty,
-    RemoveSparse: _remove_sparse,
     Discretize: _discretize,
     ProjectPCA: _project,
     HasClass: lambda step, table: None if step.negate or has_missing(table.Y) else [],

@@ -4,8 +4,9 @@ import numpy as np
 from Orange.data import Table
 from Orange.preprocess import Preprocess
 
+from ..core.limits import check_oversampled_size
 from ..core.messages import InputError
-from ..data.training import training_data
+from ..data.training import classified_rows
 
 METHODS = {"oversample": "Oversample small classes", "undersample": "Undersample large classes"}
 
@@ -36,10 +37,11 @@ class BalanceClasses(Preprocess):
         self.seed = seed
 
     def __call__(self, data: Table) -> Table:
-        training = training_data(data, least_classes=1)
-        labels = training.labels
+        training = classified_rows(data)
+        labels = training.target.strata
         sizes = np.bincount(labels)
         size = sizes.max() if self.method == "oversample" else sizes.min()
+        check_oversampled_size(len(labels), size * len(sizes))
         random = np.random.default_rng(self.seed)
         # Resizing repeats a class's rows evenly, so none is lost while another is copied.
         rows = [

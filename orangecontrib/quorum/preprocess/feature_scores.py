@@ -6,78 +6,107 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.special import xlogy
 
-from ..core.arrays import Array, Matrix, column_blocks, one_hot
+from ..core.arrays import Array, Matrix, column_blocks, has_missing, one_hot, stored
 from ..core.categories import category_counts
-from ..core.standardising import centre, impute, sparse_scaling
 
 # Orange's information gain cuts a numeric column into this many bins of equal frequency.
 BINS = 4
 
 
 def _class_weights(labels: Array, weights: Array) -> Array:
-    """(classes present, rows)."""
+    """(classes present, rows), or a stack of those for a stack of weights."""
     present, codes = np.unique(labels, return_inverse=True)
-    return np.asarray(one_hot(codes, len(present)) * weights)
+    return np.asarray(one_hot(codes, len(present)) * weights[..., None, :])
 
 
 class Separation:
     """Sums of squares within and between classes. A missing value counts as the column's mean.
 
+    `weights` may have a row for each of several sets of rows, with 0 outside the set. All the sets
+    are then scored in the same two products, and every result has a row for each.
     A categorical column pools the sums of its indicators, which keeps its F on the same scale.
-    `rows` picks some rows of a dense, numeric matrix without copying them.
     """
 
     def __init__(
-        self,
-        matrix: Matrix,
-        labels: Array,
-        weights: Array,
-        categories: Array | None = None,
-        rows: Array | None = None,
+        self, matrix: Matrix, labels: Array, weights: Array, categories: Array | None = None
     ) -> None:
         by_class = _class_weights(labels, weights)
-        self._sizes = by_class.sum(axis=1, keepdims=True)
-        self._size = float(weights.sum())
+        self.sizes = by_class.sum(axis=-1, keepdims=True)
         # Squared sums of each class's deviations from the mean, and all squared deviations.
-        self._shifts = np.empty((len(by_class), matrix.shape[1]))
-        self._total = np.empty(matrix.shape[1])
+        self._shifts = np.empty((*by_class.shape[:-1], matrix.shape[1]))
+        self._total = np.empty((*weights.shape[:-1], 1, matrix.shape[1]))
         if sp.issparse(matrix):
-            rows = sp.csr_matrix(matrix)
-            scaling = sparse_scaling(rows, weights)
-            sums = by_class @ impute(rows, scaling.mean)
-            self._shifts[:] = np.square((sums - self._sizes * scaling.mean) * scaling.factor)
-            self._total[:] = self._size * (scaling.factor > 0)
+            self._add_numbers(slice(None), sp.csr_matrix(matrix, copy=True), by_class)
         else:
-            for span, block in column_blocks(matrix, rows):
-                self._total[span] = centre(block, weights)[1] * self._size
-                np.square(by_class @ block, out=self._shifts[:, span])
+            for span, block in column_blocks(matrix):
+                block -= _ordinary_row(block)
+                self._add_numbers(span, block, by_class)
         if categories is not None and categories.any():
             columns = np.flatnonzero(categories)
             for span, block in column_blocks(matrix[:, columns]):
                 counts = category_counts(block, by_class, categories[columns[span]].max())
-                known = counts.sum(axis=0)
-                shares = counts.sum(axis=1, keepdims=True) / np.maximum(known.sum(axis=0), 1e-300)
-                self._shifts[:, columns[span]] = np.square(counts - known * shares).sum(axis=0)
-                self._total[columns[span]] = known.sum(axis=0) * (shares * (1 - shares)).sum((0, 1))
+                self._add_categories(columns[span], counts)
+
+    def _add_numbers(self, columns: slice, block: Matrix, by_class: Array) -> None:
+        def summed(weights: Array, values: Matrix) -> Array:
+            flat = weights.reshape(-1, weights.shape[-1]) @ values
+            return np.asarray(flat).reshape(*weights.shape[:-1], -1)
+
+        known, values = self.sizes, stored(block)
+        if has_missing(block):
+            known = np.maximum(known - summed(by_class, block != block), 0)
+            values[np.isnan(values)] = 0
+        sums = summed(by_class, block)
+        whole = sums.sum(axis=-2, keepdims=True)
+        mean = whole / np.maximum(known.sum(axis=-2, keepdims=True), 1e-300)
+        np.square(values, out=values)
+        squares = summed(by_class.sum(axis=-2, keepdims=True), block)
+        total = squares - whole * mean
+        self._total[..., columns] = np.where(total > 1e-11 * squares, total, 0)  # else rounding
+        sums -= known * mean
+        np.square(sums, out=self._shifts[..., columns])
+
+    def _add_categories(self, columns: Array, counts: Array) -> None:
+        """`counts` has the categories first, and the classes and columns last."""
+        known = counts.sum(axis=0)
+        rows = known.sum(axis=-2, keepdims=True)
+        shares = counts.sum(axis=-2, keepdims=True) / np.maximum(rows, 1e-300)
+        self._shifts[..., columns] = np.square(counts - known * shares).sum(axis=0)
+        self._total[..., columns] = rows * (shares * (1 - shares)).sum(axis=0)
 
     def explained(self) -> Array:
         """The share of each column's variance that lies between the classes."""
-        return self._share((1 / self._sizes[:, 0]) @ self._shifts)
+        between = _inverse(self.sizes).swapaxes(-1, -2) @ self._shifts
+        return np.asarray(between * _inverse(self._total))[..., 0, :]
 
     def anova(self) -> Array:
-        return self._f_ratio(self.explained(), len(self._sizes))
+        classes = (self.sizes > 0).sum(axis=-2)
+        return _f_ratio(self.explained(), self.sizes.sum(axis=-2), classes)
 
     def against_the_rest(self) -> Array:
         """(classes, columns): F for each class against all the others."""
-        rest = np.maximum(self._size - self._sizes, 1e-300)
-        return self._f_ratio(self._share(self._shifts * (1 / self._sizes + 1 / rest)), 2)
+        rows = self.sizes.sum(axis=-2, keepdims=True)
+        between = self._shifts * (_inverse(self.sizes) + _inverse(rows - self.sizes))
+        return _f_ratio(between * _inverse(self._total), rows, 2)
 
-    def _share(self, between: Array) -> Array:
-        return np.asarray(between / np.where(self._total > 0, self._total, np.inf))
 
-    def _f_ratio(self, explained: Array, classes: int) -> Array:
-        freedom = max(self._size - classes, 1) / max(classes - 1, 1)
-        return np.asarray(freedom * explained / np.maximum(1 - explained, 1e-12))
+def _ordinary_row(block: Array) -> Array:
+    """The median of three rows. Measured from it, sums of squares keep their digits, even if a
+    column has a large offset or one wild value."""
+    first, middle, last = block[0], block[len(block) // 2], block[-1]
+    median = np.fmax(np.fmin(first, middle), np.fmin(np.fmax(first, middle), last))
+    if (empty := np.isnan(median)).any():
+        median[empty] = np.nan_to_num(np.fmax.reduce(block[:, empty]))
+    return np.asarray(median)
+
+
+def _inverse(values: Array) -> Array:
+    return np.asarray(1 / np.where(values > 0, values, np.inf))
+
+
+def _f_ratio(explained: Array, rows: Array, classes: Array | int) -> Array:
+    freedom = np.maximum(rows - classes, 1) / np.maximum(classes - 1, 1)
+    return np.asarray(freedom * explained / np.maximum(1 - explained, 1e-12))
 
 
 def binned_scores(

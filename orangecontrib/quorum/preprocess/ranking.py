@@ -5,23 +5,24 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.arrays import Array, Matrix, dense, take_columns
+from ..core.arrays import SMALL_CELLS, Array, dense, spans, take_columns
 from ..core.categories import with_indicators
 from ..core.limits import check_indicator_size
-from ..core.messages import InputError
 from ..core.progress import Progress
+from ..data.target import Classes
 from ..splitting.fold_runner import run_folds
 from ..splitting.folds import Split
-from ..splitting.plan import SplitPlan
+from ..splitting.plan import NoFolds, SplitPlan
 from .feature_scores import Separation, binned_scores, information_gain
-from .nearest_mean import LabelledRows, nearest_mean
+from .labelled_rows import LabelledRows
 
 FEATURE_SCORES = {
     "anova": "ANOVA",
     "info_gain": "Information gain",
     "per_class": "Best per class in turn",
 }
-INNER_FOLDS = 5
+# scikit-learn's default for a search.
+FOLDS_FOR_THE_COUNT = 5
 
 
 @dataclass(frozen=True)
@@ -37,49 +38,65 @@ class Ranker:
     score: str
     categories: Array
 
-    def rank(self, matrix: Matrix, labels: Array, weights: Array, count: int) -> Ranking:
+    def rank(self, rows: LabelledRows, count: int) -> Ranking:
         """All columns' scores, and the best `count` columns in order. Ties go to the earlier."""
         if self.score == "info_gain":
-            gains, known = binned_scores(information_gain, matrix, labels, weights, self.categories)
+            gains, known = binned_scores(information_gain, *rows, self.categories)
             # A column that is mostly empty splits its few rows perfectly by luck.
             scores = gains * np.minimum(1, 2 * known)
             return Ranking(scores, top(scores, count))
-        separation = Separation(matrix, labels, weights, self.categories)
+        return self._by_separation(rows, rows.weights[None], count)[0]
+
+    def best_for_each(
+        self, rows: LabelledRows, subsets: Sequence[Array], count: int
+    ) -> list[Array]:
+        """The best columns on each subset of the rows, such as those of a committee's members."""
+        if self.score == "info_gain":
+            return [self.rank(rows.subset(subset), count).best for subset in subsets]
+        best, cells_each = [], (rows.labels.max() + 1) * max(rows.matrix.shape)
+        for span in spans(len(subsets), cells_each, SMALL_CELLS):
+            masks = np.zeros((span.stop - span.start, len(rows.labels)))
+            for mask, subset in zip(masks, subsets[span], strict=True):
+                mask[subset] = rows.weights[subset]
+            best += [ranking.best for ranking in self._by_separation(rows, masks, count)]
+        return best
+
+    def _by_separation(self, rows: LabelledRows, masks: Array, count: int) -> list[Ranking]:
+        separation = Separation(rows.matrix, rows.labels, masks, self.categories)
         if self.score == "anova":
-            scores = separation.anova()
-            return Ranking(scores, top(scores, count))
-        by_class = separation.against_the_rest()
-        return Ranking(by_class.max(axis=0), _in_turn(by_class, count))
+            return [Ranking(scores, top(scores, count)) for scores in separation.anova()]
+        pairs = zip(separation.against_the_rest(), separation.sizes[..., 0] > 0, strict=True)
+        return [Ranking(f.max(axis=0), _in_turn(f[present], count)) for f, present in pairs]
 
     def choose_count(
         self, rows: LabelledRows, plan: SplitPlan, counts: Sequence[int], progress: Progress
     ) -> int:
         """The smallest count with the best inner cross-validation score.
 
-        A recipe does not know its learner, so the nearest class mean stands in for it.
+        A recipe does not know its learner, so the nearest class mean stands in for it. Rows that
+        allow no inner folds are no ground for more than the smallest count.
         """
         counts = sorted(counts)
         try:
-            folds = plan.folds(rows.labels, INNER_FOLDS, seed=0)
-        except InputError:  # these rows allow no inner folds
+            folds = plan.folds(Classes.of_codes(rows.labels), FOLDS_FOR_THE_COUNT, seed=0)
+        except NoFolds:
             return counts[0]
         (right,) = run_folds(self._right_with, [counts], rows, [folds], progress=progress)
         return counts[int(np.sum(right, axis=0).argmax())]
 
     def _right_with(
-        self, counts: Sequence[int], rows: LabelledRows, split: Split, _progress: Progress
-    ) -> list[float]:
+        self, counts: Sequence[int], rows: LabelledRows, splits: list[Split], _progress: Progress
+    ) -> list[list[float]]:
         """For each count, the weight of the test rows that are classified rightly."""
-        best = self.rank(*rows.subset(split.training), counts[-1]).best
-        right = []
+        (split,) = splits
+        best, right = self.rank(rows.subset(split.training), counts[-1]).best, []
         for count in counts:
             kept = best[:count]
             codes = {at: np.arange(size) for at, size in enumerate(self.categories[kept]) if size}
             check_indicator_size(len(rows.labels) * int(self.categories[kept].sum()))
             values = dense(with_indicators(take_columns(rows.matrix, kept), codes))
-            guesses = nearest_mean(rows._replace(matrix=values), split)
-            right.append(rows.weights[split.test] @ (guesses == rows.labels[split.test]))
-        return right
+            right.append(rows._replace(matrix=values).right_by_nearest_mean(split))
+        return [right]
 
 
 def top(scores: Array, count: int) -> Array:

@@ -6,17 +6,31 @@ from copy import copy
 from itertools import takewhile
 from typing import Any, TypeAlias
 
+import scipy.sparse as sp
 from Orange.data import Table
-from Orange.preprocess import Impute, Normalize, PreprocessorList, RemoveNaNRows, SelectBestFeatures
+from Orange.preprocess import (
+    Impute,
+    Normalize,
+    PreprocessorList,
+    RemoveNaNRows,
+    RemoveSparse,
+    Scale,
+    SelectBestFeatures,
+)
+from Orange.preprocess.impute import Average
+from Orange.preprocess.score import ANOVA
 from Orange.util import Reprable
 
+from ..core.arrays import has_missing
 from ..core.messages import InputError
+from ..data.privacy import is_oranges_own, with_numbered_metas
+from ..data.tables import layout_of
 from .array_steps import operations_of
 from .balance import BalanceClasses
 from .draft import Draft
 from .samples import NormalizeSamples
-from .selection import SelectFeatures
-from .stock_steps import STAND_INS, run_stock_step
+from .selection import KeepColumns, SelectFeatures
+from .stock_steps import STAND_INS, is_plain_selection, run_stock_step
 
 Step: TypeAlias = Callable[[Table], Table]
 Steps: TypeAlias = tuple[Step, ...]
@@ -25,7 +39,7 @@ Recipe: TypeAlias = Step | Iterable[Any] | None
 _SELECTORS = (SelectFeatures, SelectBestFeatures)
 _DEFAULTS = {Impute: "mean or most frequent value", Normalize: "mean 0, standard deviation 1"}
 # These only drop or repeat rows and columns.
-_NARROWING = {*_SELECTORS, *STAND_INS, BalanceClasses, RemoveNaNRows}
+_NARROWING = {*_SELECTORS, *STAND_INS, KeepColumns, BalanceClasses, RemoveNaNRows, RemoveSparse}
 
 
 def steps_of(recipe: Recipe) -> tuple[Step, ...]:
@@ -42,13 +56,16 @@ def steps_of(recipe: Recipe) -> tuple[Step, ...]:
 def fit_recipe(steps: Iterable[Step], table: Table) -> Table:
     """The table after every step. Its domain can repeat the column steps on other rows."""
     target, draft = table.domain.class_var, Draft(table)
-    for step in steps:
+    for step in selection_first(tuple(steps), table):
         if (operations := operations_of(step, draft.table)) is not None:
             draft.apply(operations)
         elif type(step) in _NARROWING:
             draft.narrow(_apply(step, draft.table))
         else:
-            draft = Draft(_apply(step, draft.finished()))
+            table = draft.finished()
+            draft = Draft(
+                _apply(step, with_numbered_metas(table) if is_oranges_own(step) else table)
+            )
         table = draft.table
         if not len(table) or not table.domain.attributes:
             lost = "columns" if len(table) else "rows"
@@ -56,6 +73,34 @@ def fit_recipe(steps: Iterable[Step], table: Table) -> Table:
         if _coding(table.domain.class_var) != _coding(target):
             raise InputError(f"The step '{describe(step)}' changes the target. Do that beforehand.")
     return draft.finished()
+
+
+def selection_first(steps: Steps, table: Table) -> Steps:
+    """The same recipe, with a selector moved before any leading steps that cannot change its
+    choice. Those then impute and scale just the few columns that are kept."""
+    for place, step in enumerate(steps):
+        if type(step) is SelectFeatures or is_plain_selection(step):
+            if all(_leaves_scores_alone(earlier, step, table) for earlier in steps[:place]):
+                return (step, *steps[:place], *steps[place + 1 :])
+            break
+    return steps
+
+
+def _leaves_scores_alone(step: Any, selector: Any, table: Table) -> bool:
+    if sp.issparse(table.X) or table.has_weights() or not table.domain.has_discrete_class:
+        return False
+    if type(step) in (Normalize, Scale):  # no score depends on a column's unit or offset
+        return True
+    if type(step) is not Impute or type(step.method) is not Average:
+        return False
+    # ANOVA counts a missing number as the mean, which is what imputing would put there.
+    if isinstance(selector, SelectFeatures):
+        by_anova = selector.score != "info_gain"
+    else:
+        by_anova = type(selector.method) is ANOVA
+    all_train = not has_missing(table.Y)
+    only_numbers = not layout_of(table.domain).categories.any()
+    return (by_anova and only_numbers and all_train) or not has_missing(table.X)
 
 
 def _apply(step: Step, table: Table) -> Table:
@@ -88,16 +133,14 @@ def split_at_selector(steps: Steps) -> tuple[Steps, Any, Steps] | None:
     return steps[:last], steps[last], steps[last + 1 :]
 
 
-def with_feature_count(steps: Iterable[Step], count: int, in_every_selector: bool = False) -> Steps:
+def with_feature_count(steps: Steps, count: int) -> Steps:
     """The recipe with its last selector keeping `count` columns; one is added if there is none."""
-    changed: list[Any] = list(steps)
-    places = [place for place, step in enumerate(changed) if isinstance(step, _SELECTORS)]
+    places = [place for place, step in enumerate(steps) if isinstance(step, _SELECTORS)]
     if not places:
-        return (*changed, SelectFeatures(count))
-    for place in places if in_every_selector else places[-1:]:
-        selector = changed[place] = copy(changed[place])
-        selector.k = count
-    return tuple(changed)
+        return (*steps, SelectFeatures(count))
+    selector: Any = copy(steps[places[-1]])
+    selector.k = count
+    return (*steps[: places[-1]], selector, *steps[places[-1] + 1 :])
 
 
 def describe(step: Step) -> str:

@@ -4,18 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from Orange.data import ContinuousVariable, Domain, StringVariable, Table
+from Orange.data import Domain, Table
 from Orange.preprocess import Preprocess
 
-from ..core.arrays import Array, dense_if_small
 from ..core.messages import InputError, listed
 from ..core.progress import Progress, silent
+from ..data.feature_table import feature_table
 from ..data.provenance import remember_selection
 from ..data.requirements import check_categories
 from ..data.tables import in_memory, keep_features, layout_of
-from ..data.training import TrainingData, row_weights, training_data
-from ..splitting.planned import SplitChoices, plan_data
-from .nearest_mean import LabelledRows
+from ..data.training import classified_rows
+from ..splitting.choices import SplitChoices
+from ..splitting.planned import plan_data
+from .labelled_rows import LabelledRows
 from .ranking import FEATURE_SCORES, Ranker, Ranking
 
 
@@ -32,28 +33,6 @@ class Selection:
         order = np.r_[best, by_score[~np.isin(by_score, best)]]
         figures = {"Score": scores[order], "Kept": np.arange(len(order)) < len(best)}
         return feature_table(self.source, order, figures, "Feature scores")
-
-
-def feature_table(
-    source: Domain,
-    columns: Array,
-    figures: dict[str, Array],
-    name: str,
-    further: dict[str, list[str]] | None = None,
-) -> Table:
-    """Figures about features, with their names and, where they have them, their descriptions."""
-    features = [source.attributes[column] for column in columns]
-    texts = {"Feature": [feature.name for feature in features], **(further or {})}
-    descriptions = [str(feature.attributes.get("description", "")) for feature in features]
-    if any(descriptions):
-        texts["Description"] = descriptions
-    table = Table.from_numpy(
-        Domain(list(map(ContinuousVariable, figures)), None, list(map(StringVariable, texts))),
-        np.column_stack(list(figures.values())),
-        metas=np.array(list(texts.values()), object).T.copy(),
-    )
-    table.name = name
-    return table
 
 
 class SelectFeatures(Preprocess):
@@ -79,12 +58,12 @@ class SelectFeatures(Preprocess):
         self.score = score
         if score not in FEATURE_SCORES:
             raise InputError(f"There is no score '{score}'. Choose from {listed(FEATURE_SCORES)}.")
-        if not self.counts or any(count < 1 or count % 1 for count in self.counts):
+        if not np.size(k) or any(count < 1 or count % 1 for count in np.ravel(k)):
             raise InputError(f"The number of features must be a whole number from 1 up, not {k}.")
 
     @property
     def counts(self) -> list[int]:
-        return sorted(set(np.ravel(self.k).tolist()))
+        return sorted(set(map(int, np.ravel(self.k))))
 
     def __call__(self, data: Table) -> Table:
         """Select on these rows.
@@ -99,31 +78,39 @@ class SelectFeatures(Preprocess):
         Orange.data.Table
             The same rows with the kept columns, best first.
         """
-        return self.select(data, least_classes=1).reduced
+        return self.select(data).reduced
 
-    def select(self, data: Table, progress: Progress = silent, least_classes: int = 2) -> Selection:
+    def select(self, data: Table, progress: Progress = silent) -> Selection:
         data = in_memory(data)
-        training = training_data(data, least_classes)
-        check_categories(data.domain)
-        ranking = self._rank(training, progress)
+        training = classified_rows(data)
+        ranker, counts = self.ranker(data.domain), self.counts
+        if len(counts) > 1:
+            planned = plan_data(training.table, SplitChoices())
+            rows = planned.training.rows
+            samples = LabelledRows.of(planned.samples.X, planned.target).subset(rows)
+            counts = [ranker.choose_count(samples, planned.plan[rows], counts, progress)]
+        ranking = ranker.rank(LabelledRows.of(training.table.X, training.target), counts[0])
         reduced = keep_features(data, ranking.best)
         remember_selection(reduced, training.table.ids)
         return Selection(reduced, data.domain, ranking)
 
-    def _rank(self, training: TrainingData, progress: Progress) -> Ranking:
-        table = training.table
-        ranker = Ranker(self.score, layout_of(table.domain).categories)
-        rows = LabelledRows(dense_if_small(table.X), training.labels, training.weights)
-        counts = list(map(int, self.counts))
-        if len(counts) > 1:
-            planned = plan_data(table, SplitChoices(), least_classes=1)
-            unpacked = LabelledRows(
-                dense_if_small(planned.samples.X), planned.labels, row_weights(planned.samples)
-            )
-            counts = [ranker.choose_count(unpacked, planned.plan, counts, progress)]
-        return ranker.rank(*rows, counts[0])
+    def ranker(self, domain: Domain) -> Ranker:
+        check_categories(domain)
+        return Ranker(self.score, layout_of(domain).categories)
 
     def __str__(self) -> str:
         return (
             f"Select {' or '.join(map(str, self.counts))} features ({FEATURE_SCORES[self.score]})"
         )
+
+
+@dataclass(frozen=True)
+class KeepColumns:
+    """A selection that was made beforehand: the columns of these names, in this order."""
+
+    names: tuple[str, ...]
+
+    def __call__(self, table: Table) -> Table:
+        places = {column.name: place for place, column in enumerate(table.domain.attributes)}
+        kept = [places[name] for name in self.names if name in places]
+        return keep_features(table, np.array(kept, int))

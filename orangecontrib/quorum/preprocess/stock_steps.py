@@ -9,12 +9,13 @@ from Orange.preprocess import ProjectCUR, SelectBestFeatures, SelectRandomFeatur
 from Orange.preprocess.score import ANOVA, GainRatio, Gini, InfoGain
 from Orange.projection import CUR
 
-from ..core.arrays import dense_if_small
 from ..core.messages import calling_other_package
 from ..data.tables import fingerprint, keep_features, layout_of
-from ..data.training import training_data
+from ..data.training import classified_rows
 from .feature_scores import Separation, binned_scores, gain_ratio, gini_decrease, information_gain
+from .labelled_rows import LabelledRows
 from .ranking import top
+from .selection import KeepColumns
 
 _BY_BINS = {InfoGain: information_gain, GainRatio: gain_ratio, Gini: gini_decrease}
 
@@ -24,21 +25,26 @@ def run_stock_step(step: Callable[[Table], Table], table: Table) -> Table:
         return step(table)
 
 
+def is_plain_selection(step: Any) -> bool:
+    """Whether it is Orange's selector, keeping a number of columns by a score that we have too."""
+    return (
+        type(step) is SelectBestFeatures
+        and type(step.method) in (ANOVA, *_BY_BINS)
+        and bool(step.k and step.decreasing and not step.threshold)
+    )
+
+
 def _select_best(step: SelectBestFeatures, table: Table) -> Table:
     """The same columns, scored all at once. Constant columns do not upset the order."""
-    score = type(step.method)
-    plain = step.k and step.decreasing and not step.threshold
-    if not (score in (ANOVA, *_BY_BINS) and plain and table.domain.has_discrete_class):
+    if not (is_plain_selection(step) and table.domain.has_discrete_class):
         return _own_columns_of(step, table)
-    training = training_data(table, least_classes=1)
-    matrix, categories = dense_if_small(training.table.X), layout_of(table.domain).categories
-    if score in _BY_BINS:
-        scores, _ = binned_scores(
-            _BY_BINS[score], matrix, training.labels, training.weights, categories
-        )
+    training, categories = classified_rows(table), layout_of(table.domain).categories
+    rows = LabelledRows.of(training.table.X, training.target)
+    if by_bins := _BY_BINS.get(type(step.method)):
+        scores, _ = binned_scores(by_bins, *rows, categories)
     else:
         # Orange's ANOVA ignores row weights, and puts categorical columns last.
-        scores = Separation(matrix, training.labels, np.ones(len(training.rows))).anova()
+        scores = Separation(rows.matrix, rows.labels, np.ones(len(rows.labels))).anova()
         scores[categories > 0] = -np.inf
     count = (round(step.k * len(scores)) or 1) if isinstance(step.k, float) else step.k
     return keep_features(table, top(scores, count))
@@ -59,9 +65,8 @@ def _project_cur(step: ProjectCUR, table: Table) -> Table:
 
 
 def _own_columns_of(step: Callable[[Table], Table], table: Table) -> Table:
-    places = {column.name: place for place, column in enumerate(table.domain.attributes)}
     chosen = run_stock_step(step, table).domain.attributes
-    return keep_features(table, np.array([places[column.name] for column in chosen], int))
+    return KeepColumns(tuple(column.name for column in chosen))(table)
 
 
 STAND_INS: dict[type, Callable[[Any, Table], Table]] = {

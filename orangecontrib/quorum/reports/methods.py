@@ -1,87 +1,89 @@
 """A methods paragraph for a paper, made from what really ran."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
+from ..checks.finding import Grade
 from ..core.messages import counted, listed
 from ..data.provenance import fitted_steps
-from ..diagnostics.studies import Study
-from ..splitting.folds import UNTESTED
 from ..splitting.planned import PlannedData
-from ..splitting.units import count_units
 from ..studies.compare import Standings
 from ..studies.validate import Validation
-from .pipeline import software
+from .pipeline import describe_learner, software
 
 MOST_CLASSES_LISTED = 8
 
 
 def data_text(planned: PlannedData) -> str:
-    training = planned.training
-    sizes = np.bincount(training.labels, training.weights)
-    names = [training.classes.names[code] for code in training.class_order]
-    classes = ", ".join(f"{size:,.0f} {name}" for name, size in zip(names, sizes, strict=True))
-    if len(names) > MOST_CLASSES_LISTED:
-        classes = counted(len(names), "class")
+    target = planned.training.classes
+    sizes = np.bincount(target.strata, target.weights)
+    classes = ", ".join(
+        f"{size:,.0f} {target.name_of_stratum(at)}" for at, size in enumerate(sizes)
+    )
+    if len(sizes) > MOST_CLASSES_LISTED:
+        classes = counted(len(sizes), "class")
     features = counted(planned.table.X.shape[1], "feature")
     return f"{counted(round(sizes.sum()), 'sample')} ({classes}) with {features}"
 
 
-def split_text(planned: PlannedData, result: Validation, seed: int | None) -> str:
-    folds, units = len(result.folds), count_units(planned.plan.units[planned.training.rows])
+def split_text(study: Validation) -> str:
+    planned, folds, units = study.planned, len(study.folds), study.planned.unit_count
     if planned.order:
-        untested = int((result.folds.tested_in == UNTESTED).sum())
+        untested = len(planned.table) - len(study.tested)
         text = (
             f"{counted(folds, 'fold')} that ran forwards along '{planned.order}' (the first "
             f"{counted(untested, 'row')} only trained)"
         )
-    elif folds == units:
-        text = f"leave-one-{'group-' * bool(planned.groups)}out cross-validation"
-    else:
+    elif folds < units:
         text = f"stratified {folds}-fold cross-validation"
-    if len(result.repeats) > 1:
-        text += f", repeated {len(result.repeats)} times"
-    text += f" (seed {seed})"
+    elif planned.groups:
+        text = "leave-one-group-out cross-validation"
+    else:
+        text = "leave-one-out cross-validation"
+    if study.repeats > 1:
+        text += f", repeated {study.repeats} times"
+    text += f" (seed {study.seed})"
     if planned.groups:
         return f"{text}, keeping each of the {units:,} groups of {listed(planned.groups)} together"
-    return text + ", keeping copied rows together" * (units < len(planned.training.rows))
+    return f"{text}, keeping copied rows together" if units < len(planned.training.rows) else text
 
 
-def methods_text(
-    study: Study[list[Validation]], pipelines: Sequence[str], standings: Standings, seed: int | None
-) -> str:
-    planned, several = study.planned, len(pipelines) > 1
-    what = f"{len(pipelines)} classifiers, on the same folds," if several else "a classifier"
-    numbered = (f"({number}) {text}" for number, text in enumerate(pipelines, start=1))
+def methods_text(study: Validation, standings: Standings) -> str:
+    pipelines = list(map(describe_learner, study.learners))
+    what, which = "a classifier", f"It was: {pipelines[0]}."
+    if len(pipelines) > 1:
+        numbered = (f"({number}) {text}" for number, text in enumerate(pipelines, start=1))
+        what = f"{len(pipelines)} classifiers, on the same folds,"
+        which = f"They were: {'; '.join(numbered)}."
     sentences = [
-        f"We evaluated {what} on {data_text(planned)} by "
-        f"{split_text(planned, study.result[0], seed)}.",
-        f"They were: {'; '.join(numbered)}." if several else f"It was: {pipelines[0]}.",
+        f"We evaluated {what} on {data_text(study.planned)} by {split_text(study)}.",
+        which,
         "These steps and choices used only the training rows of each fold.",
     ]
-    if earlier := fitted_steps(planned.table):
+    if earlier := fitted_steps(study.planned.table):
         sentences.append(f"Before the split, the data had been through {' and '.join(earlier)}.")
     if study.leaks:
-        leaks = " ".join(note.text for note in study.notes if note.leak)
-        sentences.append(f"NO SCORE CAN BE REPORTED, because the evaluation leaks. {leaks}")
+        leaks = (each for each in study.findings if each.grade is Grade.LEAK)
+        sentences.append("NO SCORE CAN BE REPORTED, because the evaluation leaks.")
+        sentences += (f"{each.evidence} {each.cure}" for each in leaks)
     else:
         sentences += _results(study, standings)
     return " ".join([*sentences, f"Software: {software()}."])
 
 
-def _results(study: Study[list[Validation]], standings: Standings) -> Iterator[str]:
+def _results(study: Validation, standings: Standings) -> Iterator[str]:
     metric, count = standings.metric, len(standings.names)
-    label = [f" for ({at + 1})" * (count > 1) for at in range(count)]
-    scores = ", ".join(standings.score_text(at) + label[at] for at in range(count))
+    labels = [f" for ({at + 1})" for at in range(count)] if count > 1 else [""]
+    scores = ", ".join(standings.score_text(at) + labels[at] for at in range(count))
     yield f"Held-out {metric.name}, with 95% intervals from {standings.samples}, was {scores}."
     if refused := [
-        result.held_out.refused.percent + label[at]
-        for at, result in enumerate(study.result)
+        result.held_out.refused.percent + label
+        for result, label in zip(study.results, labels, strict=True)
         if result.held_out.refused.part
     ]:
-        first = " in the first repeat" * (len(study.result[0].repeats) > 1)
-        cost = ", and counted as errors" * (metric.is_share and metric.label != "Coverage")
+        first = " in the first repeat" if study.repeats > 1 else ""
+        cost = ", and counted as errors" if metric.refusals_are_errors else ""
         yield f"Answers of Unknown made up {', '.join(refused)}{first}{cost}."
     if count > 1:
         worse = [f"({at + 1})" for at in range(count) if standings.differs(at)]
@@ -92,6 +94,5 @@ def _results(study: Study[list[Validation]], standings: Standings) -> Iterator[s
             f"was {metric.text(standings.corrected)}. In paired comparisons, allowing for their "
             f"number, {found} significantly worse."
         )
-    for rival in study.rivals:
-        if rival.accuracy is not None:
-            yield f"Accuracy{label[0]} {rival.label} was {rival.accuracy.percent}."
+    for other in study.other_scores:
+        yield f"Accuracy{labels[0]} {other.label} was {other.accuracy.percent}."

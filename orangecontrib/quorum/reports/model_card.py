@@ -3,32 +3,56 @@
 import numpy as np
 from Orange.data import Table
 
+from ..committee.unfamiliar import MOST_REFERENCE_COLUMNS, MOST_REFERENCE_ROWS
 from ..core.messages import counted
-from ..diagnostics.studies import Study
 from ..learners.committee import CommitteeLearner
-from ..studies.committee import CommitteeScores
+from ..studies.committee import CommitteeStudy
 from .methods import data_text
 from .pipeline import describe_learner, refusal_rules
 
 MOST_COLUMNS_LISTED = 100
 
 
-def card_facts(learner: CommitteeLearner, study: Study[CommitteeScores]) -> list[tuple[str, str]]:
-    training = study.planned.training
-    sizes = zip(training.classes.names, training.classes.sizes(), strict=True)
+def card_facts(learner: CommitteeLearner, study: CommitteeStudy) -> list[tuple[str, str]]:
+    classes = study.planned.classes
+    sizes = zip(classes.names, classes.sizes, strict=True)
     return [
         ("Pipeline", describe_learner(learner)),
         ("Trained on", data_text(study.planned)),
         ("Classes", ", ".join(f"{name} ({counted(size, 'row')})" for name, size in sizes if size)),
-        ("Needs", counted(len(study.result.model.domain.attributes), "column")),
+        ("Needs", counted(len(study.model.domain.attributes), "column")),
         ("Answers Unknown if", f"{', or '.join(refusal_rules(learner))}, or a row has no values"),
+        ("A saved model holds", _contents(learner)),
         ("Split", f"each of {learner.n_members} members is tested on the part that it left out"),
     ]
 
 
-def card_columns(study: Study[CommitteeScores], columns_used: Table) -> list[list[str]]:
+def _contents(learner: CommitteeLearner) -> str:
+    """What whoever is handed the file can read out of it."""
+    parts = [
+        "the names of the training file's columns",
+        "the classes",
+        "for each column that it needs, the range and median or the list of categories",
+    ]
+    if learner.base_learner is None:
+        parts.append("the networks' weights")
+    else:
+        parts.append("whatever its members keep, which for kNN or an SVM is training rows")
+    if learner.preprocessors:
+        parts.append("the figures that its steps fitted, such as means or quantiles")
+    if learner.novelty is not None:
+        parts.append(
+            f"for each member up to {MOST_REFERENCE_ROWS:,} training rows, in up to "
+            f"{MOST_REFERENCE_COLUMNS} columns and with their classes"
+        )
+    return (
+        f"{'; '.join(parts)}. It lists no patient or other value of a column that it does not need."
+    )
+
+
+def card_columns(study: CommitteeStudy, columns_used: Table) -> list[list[str]]:
     """The most important columns, each with the values that it had in training."""
-    model, rows = study.result.model, [["Column", "Lowest", "Median", "Highest"]]
+    model, rows = study.model, [["Column", "Lowest", "Median", "Highest"]]
     assert model.profile is not None
     profile = model.profile
     for name in columns_used.get_column("Feature")[:MOST_COLUMNS_LISTED]:

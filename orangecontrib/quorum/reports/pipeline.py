@@ -10,9 +10,9 @@ from Orange.modelling import Fitter
 from ..learners.choose_in_cv import ChooseInCV
 from ..learners.committee import CommitteeLearner
 from ..learners.preprocess_in_cv import PreprocessInCV, settings_of
-from ..predictions.votes import votes_required
+from ..predictions.decision import votes_required
 from ..preprocess.recipes import describe_recipe
-from ..scores.metrics import CHOOSING_SCORES
+from ..scores.metrics import METRICS
 
 
 def software() -> str:
@@ -30,7 +30,7 @@ def describe_learner(learner: Learner) -> str:
         return _committee(learner)
     if isinstance(learner, ChooseInCV):
         among = learner.summary or "; ".join(map(describe_learner, learner.learners))
-        score = CHOOSING_SCORES[learner.score].name
+        score = METRICS[learner.score].name
         return (
             f"the best of {len(learner.learners)} candidates by {score}"
             f" in {learner.folds} inner folds (seed {learner.seed}), among [{among}]"
@@ -61,7 +61,9 @@ def _committee(learner: CommitteeLearner) -> str:
         members = f"members, each {describe_learner(learner.base_learner)}"
     text = f"a committee of {learner.n_members} {members} ({', '.join(settings)})"
     if steps := describe_recipe(learner.preprocessors, in_full=True):
-        where = "one panel for all members" if learner.shared_panel else "fitted in each member"
+        where = "fitted in each member"
+        if learner.shared_panel:
+            where += ", on one panel of columns for all members"
         text = f"{steps} ({where}), then {text}"
     return f"{text} that answers Unknown if {' or '.join(refusal_rules(learner))}"
 

@@ -11,7 +11,7 @@ from Orange.evaluation import CA, Results
 from Orange.widgets.widget import OWWidget
 from orangecanvas.canvas.scene import CanvasScene
 
-from ..studies.results import learner_names
+from ..predictions.results import learner_names
 from ..widgets.base import QuorumWidget
 from .application import widget_registry
 from .workflow import Workflow

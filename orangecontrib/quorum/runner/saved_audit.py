@@ -8,9 +8,9 @@ from orangecanvas.scheme import Scheme, SchemeNode
 from orangecanvas.scheme.readwrite import scheme_load
 
 from ..checks.canvas.scores import OUR_EVALUATORS, OUR_VIEWERS, PLOTS
+from ..checks.finding import Grade
 from ..core.messages import cause_of, listed
-from ..diagnostics.audit.findings import Grade
-from ..studies.audit import CHECKED, Audit, audit
+from ..studies.audit import Audit, audit
 from ..widgets.workflow_graph import class_name, graph_of, kind_of
 from .application import widget_registry
 from .confinement import confine, forbid_pickles
@@ -69,7 +69,7 @@ def _parse(path: Path) -> Parsed:
     lost = [cause_of(error) for error in errors if not hasattr(error, "node")]
     lost += [node.title for node in scheme.nodes if not node.properties]
     text = f"Not installed, or with settings that are unsafe to load: {listed(lost)}."
-    return Parsed(path, scheme, [text] * bool(lost))
+    return Parsed(path, scheme, [text] if lost else [])
 
 
 def audit_scheme(saved: Scheme) -> Audit:
@@ -119,8 +119,8 @@ def audit_files(paths: list[Path], scratch: Path) -> int:
         except Exception as error:  # one broken workflow must not end a folder's audit
             lines.append(f"It could not be run: {cause_of(error)}")
         print(parsed.path, *lines, *(result.lines() if result else ()), sep="\n  ", flush=True)
-        code = max(
-            code, UNREADABLE if result is None else FOUND_A_LEAK * bool(result.count(Grade.LEAK))
-        )
-    print(CHECKED)
+        if result is None:
+            code = max(code, UNREADABLE)
+        elif result.count(Grade.LEAK):
+            code = FOUND_A_LEAK
     return code

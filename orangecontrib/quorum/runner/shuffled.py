@@ -45,7 +45,7 @@ def main(folder: Path) -> None:
         for place in copy.scores:
             own = figures_of(score) if (score := score_at(graph[place])) else []
             for learner, (name, *numbers) in enumerate(own):
-                title = nodes[place].title + f": {name}" * (len(own) > 1)
+                title = f"{nodes[place].title}: {name}" if len(own) > 1 else nodes[place].title
                 figures.append([place, learner, title, *numbers])
         with (folder / "figures.jsonl").open("a", encoding="utf-8") as stream:
             stream.write(json.dumps(figures) + "\n")

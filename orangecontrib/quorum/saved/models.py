@@ -13,7 +13,7 @@ from typing import Any, SupportsIndex, cast
 from ..core.messages import InputError
 from . import format_1
 
-FORMAT = 2
+FORMAT = 3
 PACKAGE = __name__.removesuffix(".saved.models")
 
 # The kinds of object that a saved model is made of, and where their classes are today.

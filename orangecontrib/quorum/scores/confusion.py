@@ -4,58 +4,11 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.stats import binomtest
 
 from ..core.arrays import Array
-from ..core.messages import DASH, amount
 from ..core.weights import are_counts
 from ..splitting.units import Evidence
-
-
-@dataclass(frozen=True)
-class Ratio:
-    """A figure that keeps its numerator and denominator. 0 of 0 has no value."""
-
-    part: float
-    whole: float
-
-    @classmethod
-    def of(cls, hits: Array, weights: Array) -> "Ratio":
-        return cls(float(weights[hits].sum()), float(weights.sum()))
-
-    @property
-    def value(self) -> float | None:
-        return self.part / self.whole if self.whole else None
-
-    @property
-    def percent(self) -> str:
-        if not self.whole:
-            return DASH
-        share = self.part / self.whole
-        # One error among thousands must not read as none.
-        if 0 < share < 0.001 or 0.999 < share < 1:
-            return "<0.1%" if share < 0.5 else ">99.9%"
-        return f"{share:.1%}".replace(".0%", "%")
-
-    def __str__(self) -> str:
-        if not self.whole:
-            return DASH
-        return f"{self.percent} ({amount(self.part)} of {amount(self.whole)})"
-
-
-@dataclass(frozen=True)
-class Interval:
-    """Wilson's 95% interval of a share, which rests on this many independent `samples`."""
-
-    low: float
-    high: float
-    samples: int
-
-    @classmethod
-    def of(cls, share: float, evidence: Evidence, most_samples: float = np.inf) -> "Interval":
-        count = max(1, round(min(evidence.effective_samples, most_samples)))
-        low, high = binomtest(round(share * count), count).proportion_ci(method="wilson")
-        return cls(float(low), float(high), max(1, round(evidence.independent_samples)))
+from .figures import Estimate, Ratio
 
 
 @dataclass(frozen=True)
@@ -122,19 +75,19 @@ class Confusion:
         return self._share(self.correct_cells)
 
     @property
-    def accuracy_interval(self) -> Interval | None:
+    def accuracy_interval(self) -> Estimate | None:
         """It counts independent samples: patients, not their rows; rows, not their repeats."""
         if self.accuracy is None:
             return None
-        return Interval.of(self.accuracy, self.evidence[self.rows_in(self.ticked)])
+        return Estimate.of_share(self.accuracy, self.evidence[self.rows_in(self.ticked)])
 
     @property
-    def error_interval_when_called(self) -> Interval | None:
+    def error_interval_when_called(self) -> Estimate | None:
         if (right := self.correct_when_called.value) is None:
             return None
         cells = self.ticked.copy()
         cells[:, -1] = False
-        return Interval.of(1 - right, self.evidence[self.rows_in(cells)])
+        return Estimate.of_share(1 - right, self.evidence[self.rows_in(cells)])
 
     @property
     def wrong(self) -> Ratio:
@@ -179,14 +132,14 @@ class Confusion:
     def precisions(self) -> list[Ratio]:
         return self._per_class(axis=0)
 
-    def class_interval(self, code: int, of_precision: bool) -> Interval | None:
+    def class_interval(self, code: int, of_precision: bool) -> Estimate | None:
         """Of one class's recall, or its precision."""
         share = (self.precisions if of_precision else self.recalls)[code].value
         if share is None:
             return None
         own = np.arange(len(self.counts)) == code
         cells = self.ticked & (own if of_precision else own[:, None])
-        return Interval.of(share, self.evidence[self.rows_in(cells)])
+        return Estimate.of_share(share, self.evidence[self.rows_in(cells)])
 
     @property
     def balanced_accuracy(self) -> float | None:
@@ -194,20 +147,33 @@ class Confusion:
         recalls = [recall.part / recall.whole for recall in self.recalls if recall.whole]
         return sum(recalls) / len(recalls) if recalls else None
 
-    def predictive_value(self, called: int, prevalence: float) -> tuple[float, ...] | None:
+    def predictive_value(self, called: int, prevalence: float) -> Estimate | None:
         """Of two classes: how often a call of one is right, where that share of samples has it.
 
-        Then the same with both classes' rates at the worse, and the better, end of their intervals.
+        The interval takes both classes' rates at the worse, and the better, end of theirs.
         """
-        rates, sizes = [], self.counts.sum(axis=1)
+        sizes = self.counts.sum(axis=1)
         if not (sizes[:2].all() and self.counts[:2, called].any()):
             return None
-        for code in (called, 1 - called):
-            rate = self.counts[code, called] / sizes[code]
-            interval = Interval.of(rate, self.evidence[self.cells // len(sizes) == code])
-            rates.append(np.array([rate, interval.low, interval.high]))
-        right, wrong = prevalence * rates[0], (1 - prevalence) * rates[1][[0, 2, 1]]
-        return tuple((right / (right + wrong)).tolist())
+        hits, false_alarms = (
+            Estimate.of_share(
+                self.counts[code, called] / sizes[code],
+                self.evidence[self.cells // len(sizes) == code],
+            )
+            for code in (called, 1 - called)
+        )
+
+        def share_right(hit_rate: float, false_rate: float) -> float:
+            return float(
+                prevalence * hit_rate / (prevalence * hit_rate + (1 - prevalence) * false_rate)
+            )
+
+        return Estimate(
+            share_right(hits.value, false_alarms.value),
+            share_right(hits.low, false_alarms.high),
+            share_right(hits.high, false_alarms.low),
+            hits.samples + false_alarms.samples,
+        )
 
     def _per_class(self, axis: int) -> list[Ratio]:
         counts = self.counts * self.ticked

@@ -1,127 +1,141 @@
-"""Scores of answers against the truth.
+"""The scores. Each is one function of the answers and a tally, and a direction."""
 
-Each is written in terms of a tally, so the same formula scores the rows once, or in every draw of a
-bootstrap at once.
-"""
-
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from enum import Flag, auto
+from typing import Any
 
 import numpy as np
 
 from ..core.arrays import Array
 from ..core.messages import InputError, listed
 from ..data.names import UNKNOWN
-from ..predictions.votes import Votes
+from ..data.target import Classes, Numbers, Target
+from .tally import Answers, Tally, share_of
 
+# A probability of 0 for the true class would make the log loss infinite. scikit-learn clips alike.
 LEAST_PROBABILITY = 1e-15
 
-
-class Answers(NamedTuple):
-    """`calls` may be UNKNOWN. The truth of every row must be known."""
-
-    calls: Array
-    probabilities: Array
-    truth: Array
+Formula = Callable[[Answers, Tally], Array]
 
 
-@dataclass(frozen=True)
-class Tally:
-    """Sums the rows' weights by cell. Past `most_levels`, near probabilities count as tied."""
+class Use(Flag):
+    """Where a score is offered."""
 
-    weights: Array
-    most_levels: int = 2**62
-
-    def __call__(self, cells: Array, count: int, values: Array | float = 1.0) -> Array:
-        """(draws, cells)."""
-        return np.bincount(cells, self.weights * values, count)[None]
-
-    def mean(self, values: Array, among: Array | None = None) -> Array:
-        cells = np.zeros(len(values), int) if among is None else 1 - among
-        return _share(self(cells, 2, values)[:, 0], self(cells, 2)[:, 0])
+    COMPARING = auto()
+    CHOOSING = auto()
+    TESTING_CHANCE = auto()
+    CURVES = auto()
 
 
-Formula = Callable[[Answers, Tally, int], Array]
+def _own_weights(answers: Answers) -> Array:
+    return answers.weights
+
+
+def _classes_weigh_alike(answers: Answers) -> Array:
+    return np.asarray(answers.weights / np.bincount(answers.truth, answers.weights)[answers.truth])
+
+
+def _positives_only(answers: Answers) -> Array:
+    return np.asarray(answers.weights * (answers.truth == 1))
+
+
+def _negatives_only(answers: Answers) -> Array:
+    return np.asarray(answers.weights * (answers.truth == 0))
 
 
 @dataclass(frozen=True)
 class Metric:
-    """`positive` is the class that sensitivity and specificity are about."""
+    """A score. `emphasis` gives each row's weight in it, which decides what its interval rests on.
+
+    A score that is `about_one_class` sees that class as 1, and all the others as 0.
+    """
 
     label: str
     formula: Formula
+    uses: Use = Use.COMPARING | Use.CHOOSING
+    target: type[Target] = Classes
     is_share: bool = False
     lower_is_better: bool = False
-    positive: int | None = None
+    refusals_are_errors: bool = False
+    emphasis: Callable[[Answers], Array] = _own_weights
+    about_one_class: bool = False
+    positive: int = 0
 
     @property
     def name(self) -> str:
         """The label as it stands inside a sentence."""
         return self.label if self.label.isupper() else self.label[0].lower() + self.label[1:]
 
+    @property
+    def sign(self) -> int:
+        """Times this, a higher score is always the better one."""
+        return -1 if self.lower_is_better else 1
+
     def text(self, score: float) -> str:
         return f"{score:.0%}" if self.is_share else f"{score:.2f}"
 
+    def of(self, answers: Answers) -> float:
+        return float(self.tallied(answers, Tally(answers.weights))[0])
+
     def tallied(self, answers: Answers, tally: Tally) -> Array:
         """The score in each draw; NaN where a draw lacks the rows for it."""
-        return self.formula(answers, tally, self.positive or 0)
+        return self.formula(self._as_seen(answers), tally)
 
-    def of(self, votes: Votes, truth: Array, weights: Array) -> float:
-        """The score of forced calls."""
-        answers = Answers(votes.forced_calls, votes.probabilities, truth)
-        return float(self.tallied(answers, Tally(weights))[0])
+    def row_weights(self, answers: Answers) -> Array:
+        return self.emphasis(self._as_seen(answers))
+
+    def baseline(self, target: Target) -> float:
+        """What always guessing the commonest class, or the mean, scores."""
+        return self.of(Answers.of_baseline(target))
 
     def about(self, code: int, name: str) -> "Metric":
-        if self.positive is None:
-            return self
         return replace(self, label=f"{self.label} for {name}", positive=code)
 
-    def emphasis(self, truth: Array, weights: Array) -> Array:
-        """What each row weighs in this score, which decides how many samples it rests on."""
-        if self.formula in (_balanced_accuracy, _auc):
-            return np.asarray(weights / np.bincount(truth, weights)[truth])
-        if self.positive is None:
-            return weights
-        return np.asarray(weights * ((truth == self.positive) == (self.formula is _sensitivity)))
+    def _as_seen(self, answers: Answers) -> Answers:
+        if not self.about_one_class:
+            return answers
+        own = answers.probabilities[:, self.positive]
+        return replace(
+            answers,
+            calls=np.where(answers.calls == UNKNOWN, UNKNOWN, answers.calls == self.positive),
+            probabilities=np.column_stack([1 - own, own]),
+            truth=(answers.truth == self.positive).astype(int),
+        )
 
 
-def _share(part: Array, whole: Array) -> Array:
-    return np.asarray(part / np.where(whole > 0, whole, np.nan))
+# By the names that scripts and settings use, in the order of the menus.
+METRICS: dict[str, Metric] = {}
 
 
-def _mean_of_known(scores: Array) -> Array:
-    return _share(np.nansum(scores, axis=1), (~np.isnan(scores)).sum(axis=1))
+def metric(label: str, **traits: Any) -> Callable[[Formula], Formula]:
+    """Makes a function a score, under the function's name. The traits are those of `Metric`."""
+
+    def register(formula: Formula) -> Formula:
+        METRICS[formula.__name__] = Metric(label, formula, **traits)
+        return formula
+
+    return register
 
 
-def _accuracy(answers: Answers, tally: Tally, _positive: int) -> Array:
-    return tally.mean(answers.calls == answers.truth)
+def metrics_for(use: Use, target: type[Target] = Classes) -> dict[str, Metric]:
+    return {
+        name: each for name, each in METRICS.items() if use in each.uses and each.target is target
+    }
 
 
-def _error_rate(answers: Answers, tally: Tally, _positive: int) -> Array:
-    return tally.mean(answers.calls != answers.truth)
+def metric_named(name: str, use: Use, target: type[Target] = Classes) -> Metric:
+    among = metrics_for(use, target)
+    if name not in among:
+        raise InputError(f"There is no score '{name}'. Choose from {listed(among, len(among))}.")
+    return among[name]
 
 
-def _coverage(answers: Answers, tally: Tally, _positive: int) -> Array:
-    return tally.mean(answers.calls != UNKNOWN)
+_ALL_BUT_CURVES = Use.COMPARING | Use.CHOOSING | Use.TESTING_CHANCE
 
 
-def _sensitivity(answers: Answers, tally: Tally, positive: int) -> Array:
-    return tally.mean(answers.calls == positive, answers.truth == positive)
-
-
-def _specificity(answers: Answers, tally: Tally, positive: int) -> Array:
-    return tally.mean(~np.isin(answers.calls, (positive, UNKNOWN)), answers.truth != positive)
-
-
-def _balanced_accuracy(answers: Answers, tally: Tally, _positive: int) -> Array:
-    truth, classes = answers.truth, answers.probabilities.shape[1]
-    return _mean_of_known(
-        _share(tally(truth, classes, answers.calls == truth), tally(truth, classes))
-    )
-
-
-def _auc(answers: Answers, tally: Tally, _positive: int) -> Array:
+@metric("AUC", uses=_ALL_BUT_CURVES, emphasis=_classes_weigh_alike)
+def auc(answers: Answers, tally: Tally) -> Array:
     """The mean over classes of each one's AUC against the rest."""
     present, areas = np.unique(answers.truth), []
     for code in present[1:] if len(present) == 2 == answers.probabilities.shape[1] else present:
@@ -130,44 +144,86 @@ def _auc(answers: Answers, tally: Tally, _positive: int) -> Array:
         cells = levels * count // len(values) + count * (answers.truth == code)
         others, own = np.split(tally(cells, 2 * count), 2, axis=1)
         below = np.cumsum(others, axis=1) - others / 2
-        areas.append(_share((own * below).sum(axis=1), own.sum(axis=1) * others.sum(axis=1)))
+        areas.append(share_of((own * below).sum(axis=1), own.sum(axis=1) * others.sum(axis=1)))
     return np.nan_to_num(_mean_of_known(np.transpose(areas)), nan=0.5)
 
 
-def _own_probability(answers: Answers) -> Array:
+@metric("Accuracy", uses=_ALL_BUT_CURVES, is_share=True, refusals_are_errors=True)
+def accuracy(answers: Answers, tally: Tally) -> Array:
+    return tally.mean(answers.calls == answers.truth)
+
+
+@metric(
+    "Balanced accuracy",
+    uses=_ALL_BUT_CURVES,
+    is_share=True,
+    refusals_are_errors=True,
+    emphasis=_classes_weigh_alike,
+)
+def balanced_accuracy(answers: Answers, tally: Tally) -> Array:
+    truth, classes = answers.truth, answers.truth.max(initial=0) + 1
+    recalls = share_of(tally(truth, classes, answers.calls == truth), tally(truth, classes))
+    return _mean_of_known(recalls)
+
+
+@metric("Error rate", uses=Use.CURVES, is_share=True, lower_is_better=True)
+def error_rate(answers: Answers, tally: Tally) -> Array:
+    return tally.mean(answers.calls != answers.truth)
+
+
+@metric("Log loss", uses=Use.COMPARING | Use.CHOOSING | Use.CURVES, lower_is_better=True)
+def log_loss(answers: Answers, tally: Tally) -> Array:
+    return tally.mean(-np.log(np.maximum(_probability_of_truth(answers), LEAST_PROBABILITY)))
+
+
+@metric("Mean squared error", uses=Use.CURVES, lower_is_better=True)
+def squared_error(answers: Answers, tally: Tally) -> Array:
+    squares = np.square(answers.probabilities).sum(axis=1)
+    return tally.mean(np.maximum(squares - 2 * _probability_of_truth(answers) + 1, 0))
+
+
+# A learner that gives one answer to everything wins the next three, so nothing is chosen by them.
+
+
+@metric("Coverage", uses=Use.COMPARING, is_share=True)
+def coverage(answers: Answers, tally: Tally) -> Array:
+    return tally.mean(answers.calls != UNKNOWN)
+
+
+@metric(
+    "Sensitivity",
+    uses=Use.COMPARING,
+    is_share=True,
+    refusals_are_errors=True,
+    about_one_class=True,
+    emphasis=_positives_only,
+)
+def sensitivity(answers: Answers, tally: Tally) -> Array:
+    return tally.mean(answers.calls == 1, among=answers.truth == 1)
+
+
+@metric(
+    "Specificity",
+    uses=Use.COMPARING,
+    is_share=True,
+    refusals_are_errors=True,
+    about_one_class=True,
+    emphasis=_negatives_only,
+)
+def specificity(answers: Answers, tally: Tally) -> Array:
+    return tally.mean(answers.calls == 0, among=answers.truth == 0)
+
+
+@metric("R²", uses=_ALL_BUT_CURVES, target=Numbers)
+def r2(answers: Answers, tally: Tally) -> Array:
+    centred = answers.truth - answers.truth.mean()
+    variance = tally.mean(np.square(centred)) - np.square(tally.mean(centred))
+    return 1 - share_of(tally.mean(np.square(answers.calls - answers.truth)), variance)
+
+
+def _probability_of_truth(answers: Answers) -> Array:
     return np.asarray(answers.probabilities[np.arange(len(answers.truth)), answers.truth])
 
 
-def _log_loss(answers: Answers, tally: Tally, _positive: int) -> Array:
-    return tally.mean(-np.log(np.maximum(_own_probability(answers), LEAST_PROBABILITY)))
-
-
-def _squared_error(answers: Answers, tally: Tally, _positive: int) -> Array:
-    squares = np.square(answers.probabilities).sum(axis=1)
-    return tally.mean(np.maximum(squares - 2 * _own_probability(answers) + 1, 0))
-
-
-SCORES = {
-    "auc": Metric("AUC", _auc),
-    "accuracy": Metric("Accuracy", _accuracy, is_share=True),
-    "balanced_accuracy": Metric("Balanced accuracy", _balanced_accuracy, is_share=True),
-}
-ERRORS = {
-    "error": Metric("Error rate", _error_rate, is_share=True, lower_is_better=True),
-    "loss": Metric("Log loss", _log_loss, lower_is_better=True),
-    "mse": Metric("Mean squared error", _squared_error, lower_is_better=True),
-}
-CHOOSING_SCORES = {**SCORES, "log_loss": ERRORS["loss"]}
-# A learner that gives one answer to everything wins the last three, so nothing is chosen by them.
-COMPARING_SCORES = {
-    **CHOOSING_SCORES,
-    "coverage": Metric("Coverage", _coverage, is_share=True),
-    "sensitivity": Metric("Sensitivity", _sensitivity, is_share=True, positive=0),
-    "specificity": Metric("Specificity", _specificity, is_share=True, positive=0),
-}
-
-
-def score_named(name: str, among: Mapping[str, Metric] = SCORES) -> Metric:
-    if name not in among:
-        raise InputError(f"There is no score '{name}'. Choose from {listed(among, len(among))}.")
-    return among[name]
+def _mean_of_known(scores: Array) -> Array:
+    return share_of(np.nansum(scores, axis=1), (~np.isnan(scores)).sum(axis=1))

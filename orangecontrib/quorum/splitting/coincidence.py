@@ -11,24 +11,22 @@ from scipy.sparse.csgraph import minimum_spanning_tree
 
 from ..core.arrays import Array, Matrix, dense_part, some_columns, some_rows
 
-MOST_COLUMNS = 128
-MOST_CELLS = 1 << 22
-# A numeric column whose range holds more steps than this is a measurement.
-MOST_STEPS = 12
-# Choosing the tree counts every pair of columns in each row.
-TREE_PAIRS = 1 << 21
+# These three bound the time. Choosing the tree counts every pair of columns in each row.
+MOST_COLUMNS_READ, MOST_CELLS_READ, MOST_PAIRS_COUNTED = 128, 1 << 22, 1 << 21
+# A numeric column whose range holds more steps than this is a measurement. By judgement.
+MOST_STEPS_OF_A_CODE = 12
 
 
 def log_chances(matrix: Matrix, rows: Array, counts: Array, categories: Array) -> Array:
     """For the distinct `rows`, of which the data has `counts`, the log chance of each."""
-    columns = some_columns(matrix, np.clip(MOST_CELLS // len(rows), 16, MOST_COLUMNS))
+    columns = some_columns(matrix, np.clip(MOST_CELLS_READ // len(rows), 16, MOST_COLUMNS_READ))
     values = np.nan_to_num(dense_part(matrix, rows, columns).T, nan=np.inf)
     shares, result, symbols = counts / counts.sum(), np.zeros(len(rows)), []
     for column, is_categorical in zip(values, categories[columns] > 0, strict=True):
         levels, codes = np.unique(column, return_inverse=True)
         known = levels[np.isfinite(levels)]
         steps = (known[-1] - known[0]) / np.diff(known).min() if len(known) > 1 else 0
-        if steps > MOST_STEPS and not is_categorical:
+        if steps > MOST_STEPS_OF_A_CODE and not is_categorical:
             filled = np.isfinite(column) & (column != 0) & (codes > 0)
             others = (np.bincount(codes)[codes] - 1) / len(rows)
             result += filled * np.log(np.maximum(others, 1 / (steps + 1)))
@@ -48,7 +46,7 @@ def _tree(symbols: list[Array], counts: Array) -> list[tuple[int, int]]:
     size = len(symbols)
     if size < 2:
         return []
-    rows = some_rows(np.arange(len(counts)), TREE_PAIRS // size**2)
+    rows = some_rows(np.arange(len(counts)), MOST_PAIRS_COUNTED // size**2)
     codes, counts = np.array(symbols).T[rows], counts[rows]
     widths = codes.max(axis=0) + 1
     column_of = np.repeat(np.arange(size), widths)

@@ -1,6 +1,6 @@
 """Equal rows: telling copies, which must stay together, from samples that merely look the same.
 
-doc/methods.md gives the reasoning.
+doc/splits.md gives the rules in words.
 """
 
 from dataclasses import dataclass, replace
@@ -13,17 +13,21 @@ from ..core.weights import counts_of
 from .coincidence import log_chances
 
 ALL = 0
-# Real columns depend on each other in more ways than the estimate knows.
-ALLOWANCE = 5
-UNLIKELY = 0.1
-IMPOSSIBLE = 1e-9
-SIGNIFICANCE = 1e-3
-# A row that occurs this often has had room to show two classes, if it can.
-FREQUENT = 4
-FEWEST_KINDS = 8
-HARMLESS_SHARE = 0.05
-MOST_UNPACKED_ROWS = 200_000
-MOST_UNPACKED_CELLS = 20_000_000
+# A row is copied if its repeats are less likely than this, even if it had so many times its
+# estimated twins: real columns depend on each other in more ways than the estimate knows.
+# By judgement, and checked on the tables of benchmarks/splits.py.
+CHANCE_UNDER_WHICH_A_ROW_IS_COPIED, TWINS_ALLOWANCE = 0.1, 5
+# The same for the repeats of all rare rows together, and the twins under which no doubt is left.
+# By judgement.
+CHANCE_UNDER_WHICH_RARE_ROWS_ARE_COPIED, TWINS_THAT_RULE_OUT_CHANCE = 1e-3, 1e-9
+# A row that occurs this often has had room to show two classes, if it can. By judgement.
+REPEATS_OF_A_FREQUENT_ROW = 4
+# So many counts share a divisor by chance under one time in a hundred.
+FEWEST_KINDS_FOR_A_DIVISOR = 8
+# Copies can move an accuracy by no more than their share of the rows; under this, that is little.
+SHARE_OF_COPIES_THAT_MATTERS = 0.05
+# These bound the memory of an aggregated table that is split by its samples.
+MOST_UNPACKED_ROWS, MOST_UNPACKED_CELLS = 200_000, 20_000_000
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,9 @@ class EqualRows:
     counts: Array
     bundles: Array
     undecided: Array
+
+    def __getitem__(self, rows: Array) -> "EqualRows":
+        return EqualRows(*(values[rows] for values in vars(self).values()))
 
     @property
     def samples(self) -> Array:
@@ -71,7 +78,7 @@ class EqualRows:
         rows = np.repeat(np.arange(len(pieces)), pieces)
         each, rest = np.divmod(self.counts[rows], pieces[rows])
         counts = each + (places_in_runs(run_starts(rows)) < rest)
-        return rows, EqualRows(self.kinds[rows], counts, self.bundles[rows], self.undecided[rows])
+        return rows, replace(self[rows], counts=counts)
 
 
 def equal_rows(
@@ -101,7 +108,7 @@ def equal_rows(
     copied, doubtful = _judge(samples, twins, classes > 1)
     # Measurements rounded to a digit or two give a few such rows, which hardly move a score.
     extra = np.bincount(labels[distinct], doubtful * (samples - 1), labels.max() + 1)
-    if (extra <= HARMLESS_SHARE * np.bincount(labels, counts / bundles)).all():
+    if (extra <= SHARE_OF_COPIES_THAT_MATTERS * np.bincount(labels, counts / bundles)).all():
         copied, doubtful = copied & ~doubtful, doubtful & False
     # An experiment that runs every combination of settings three times looks repeated too.
     planned = (bundles > 1) & (twins[ranks] > 0.5)
@@ -115,7 +122,7 @@ def _times_repeated(sizes: Array, labels: Array) -> Array:
 
     def divisor(own: Array) -> int:
         common = int(np.gcd.reduce(own))
-        return common if len(own) >= FEWEST_KINDS else 1
+        return common if len(own) >= FEWEST_KINDS_FOR_A_DIVISOR else 1
 
     by_class = [divisor(sizes[labels == label]) for label in np.unique(labels)]
     places = np.unique(labels, return_inverse=True)[1]
@@ -128,13 +135,16 @@ def _judge(samples: Array, twins: Array, mixed: Array) -> tuple[Array, Array]:
     `twins` is how many equal rows each would have by coincidence. A `mixed` row occurs in two
     classes, which a copy does not.
     """
-    suspect, frequent = (samples > 1) & ~mixed, samples >= FREQUENT
+    suspect, frequent = (samples > 1) & ~mixed, samples >= REPEATS_OF_A_FREQUENT_ROW
     if mixed[frequent].sum() >= max(2, frequent.sum() / 4):
         suspect &= ~frequent
-    copied = suspect & (pdtrc(np.maximum(samples - 2, 0), ALLOWANCE * twins) < UNLIKELY)
+    copied = suspect & (
+        pdtrc(np.maximum(samples - 2, 0), TWINS_ALLOWANCE * twins)
+        < CHANCE_UNDER_WHICH_A_ROW_IS_COPIED
+    )
     # One repeat of a fairly rare row may be luck, but not the repeats of many such rows.
     rare = twins < 1
     repeats, expected = (suspect & rare).sum(), -np.expm1(-2 * twins[rare]).sum()
-    if repeats and pdtrc(repeats - 1, expected) < SIGNIFICANCE:
+    if repeats and pdtrc(repeats - 1, expected) < CHANCE_UNDER_WHICH_RARE_ROWS_ARE_COPIED:
         copied |= suspect & rare
-    return copied, copied & (twins > IMPOSSIBLE)
+    return copied, copied & (twins > TWINS_THAT_RULE_OUT_CHANCE)

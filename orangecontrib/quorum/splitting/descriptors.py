@@ -11,18 +11,19 @@ from Orange.data import Table, Variable
 from ..core.arrays import Array, dense
 from ..core.messages import InputError
 from ..data.labels import read_labels
-from ..data.marks import mark_of
+from ..data.marks import users_metas
 from ..data.names import means_unknown, name_key
 from ..data.tables import column_values, find_column, layout_of
 
-# With more whole-number features than this they are measurements, and an id stands at an edge.
-MOST_CANDIDATES = 40
-EDGE = 5
-FIRST_ROWS = 16
-MOST_NAMES_READ = 200
+# With more whole-number features than this they are measurements, and an id is among the first or
+# the last few. By judgement.
+MOST_CANDIDATES, CANDIDATES_AT_EACH_END = 40, 5
+# These bound the time on wide tables.
+ROWS_READ, MOST_NAMES_READ = 16, 200
+# A lone t is a time, but T1 is a tumour stage, a kind of scan or a component.
 _TIME_WORDS = re.compile(
-    r"(?<![a-z])(t|time|timestamp|date|datetime|day|week|month|year|hour|minute|second|frame)s?"
-    r"(?![a-z])"
+    r"(?<![a-z])(t(?!\d)|time|timestamp|date|datetime|day|week|month|year|hour|minute|second"
+    r"|frame)s?(?![a-z])"
 )
 
 
@@ -82,7 +83,7 @@ def _is_time_word(name: str) -> bool:
 
 def descriptors_of(table: Table) -> list[Descriptor]:
     """The metas, then the features that could be ids, batches or times."""
-    metas = [meta for meta in table.domain.metas if mark_of(meta, "role") is None]
+    metas = users_metas(table.domain)
     attributes = table.domain.attributes
     return [
         *(Descriptor(table, metas[place], None) for place in _edges(np.arange(len(metas)))),
@@ -91,7 +92,7 @@ def descriptors_of(table: Table) -> list[Descriptor]:
 
 
 def _likely_features(table: Table) -> list[int]:
-    layout, head = layout_of(table.domain), dense(table.X[:FIRST_ROWS])
+    layout, head = layout_of(table.domain), dense(table.X[:ROWS_READ])
     categorical = layout.categories > 0
     whole = np.flatnonzero(~categorical & ~(head > np.floor(head)).any(axis=0))
     steps = np.diff(head[:3], axis=0)
@@ -103,5 +104,9 @@ def _likely_features(table: Table) -> list[int]:
 
 
 def _edges(places: Array) -> list[int]:
-    chosen = places if len(places) <= MOST_CANDIDATES else np.r_[places[:EDGE], places[-EDGE:]]
+    chosen = (
+        places
+        if len(places) <= MOST_CANDIDATES
+        else np.r_[places[:CANDIDATES_AT_EACH_END], places[-CANDIDATES_AT_EACH_END:]]
+    )
     return list(chosen.tolist())

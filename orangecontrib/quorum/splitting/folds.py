@@ -1,4 +1,4 @@
-"""Dealing rows into folds: stratified, or forwards in time. No unit is ever torn apart."""
+"""Dealing rows into folds: stratified, or forwards in time. A unit always stays whole."""
 
 import heapq
 from dataclasses import dataclass
@@ -6,18 +6,27 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..core.arrays import Array, first_rows, run_starts
+from ..data.target import Target
 
 UNTESTED = -1
 # The first fold in time needs rows enough for a committee of the usual size.
 LEAST_TRAINING_ROWS = 10
-# How much more often than by chance two rows may share a class, and still count as unrelated.
-CLASS_PERSISTENCE = 0.04
+# Rows that share a class this much more often than by chance still count as unrelated.
+# By judgement, and checked on the random walks of benchmarks/splits.py.
+MOST_AGREEMENT_OF_UNRELATED_ROWS = 0.04
 
 
 @dataclass(frozen=True)
 class Split:
+    """The rows that one fold trains on, and those that it tests."""
+
     training: Array
     test: Array
+    fold: int
+
+    @property
+    def name(self) -> str:
+        return f"Fold {self.fold + 1}"
 
 
 @dataclass(frozen=True)
@@ -30,9 +39,18 @@ class Folds:
     def __len__(self) -> int:
         return int(self.tested_in.max()) + 1
 
+    @property
+    def tested_rows(self) -> Array:
+        return np.flatnonzero(self.tested_in != UNTESTED)
+
+    def places_among_tested(self) -> list[Array]:
+        """For each fold, where its test rows are in `tested_rows`."""
+        folds = self.tested_in[self.tested_rows]
+        return np.split(np.argsort(folds, kind="stable"), np.cumsum(np.bincount(folds))[:-1])
+
     def split(self, fold: int) -> Split:
         tested = self.tested_in == fold
-        return Split(np.flatnonzero(self.trainable & ~tested), np.flatnonzero(tested))
+        return Split(np.flatnonzero(self.trainable & ~tested), np.flatnonzero(tested), fold)
 
 
 @dataclass(frozen=True)
@@ -46,31 +64,31 @@ class ForwardFolds(Folds):
     def split(self, fold: int) -> Split:
         test = np.flatnonzero(self.tested_in == fold)
         earlier = self.trainable & (self.times < self.train_before[fold])
-        return Split(np.flatnonzero(earlier & ~np.isin(self.units, self.units[test])), test)
+        return Split(np.flatnonzero(earlier & ~np.isin(self.units, self.units[test])), test, fold)
 
 
-def stratified(labels: Array, units: Array, count: int, random: np.random.Generator) -> Array:
+def stratified(strata: Array, units: Array, count: int, random: np.random.Generator) -> Array:
     """The fold of each row. No fold is empty, given at least as many units as folds."""
     # Units are numbered by their first rows, so that their own numbers do not matter.
     first, units, sizes = np.unique(first_rows(units), return_inverse=True, return_counts=True)
     shuffled = random.permutation(len(first))
-    if sizes.min() == sizes.max() and (labels == labels[first][units]).all():
+    if sizes.min() == sizes.max() and (strata == strata[first][units]).all():
         fold_of_unit = np.empty(len(first), int)
-        order = shuffled[np.argsort(labels[first][shuffled], kind="stable")]
+        order = shuffled[np.argsort(strata[first][shuffled], kind="stable")]
         fold_of_unit[order] = np.arange(len(order)) % count
         return fold_of_unit[units]
-    return _rarest_class_first(labels, units, sizes, shuffled, count)[units]
+    return _rarest_class_first(strata, units, sizes, shuffled, count)[units]
 
 
 def _rarest_class_first(
-    labels: Array, units: Array, sizes: Array, shuffled: Array, count: int
+    strata: Array, units: Array, sizes: Array, shuffled: Array, count: int
 ) -> Array:
     """Each unit goes to the fold that has the fewest rows of the unit's rarest class."""
     fold_of_unit = np.full(len(sizes), UNTESTED)
     totals = [0] * count
-    classes, class_sizes = np.unique(labels, return_counts=True)
+    classes, class_sizes = np.unique(strata, return_counts=True)
     for label in classes[np.argsort(class_sizes, kind="stable")]:
-        held = np.bincount(units[labels == label], minlength=len(sizes))
+        held = np.bincount(units[strata == label], minlength=len(sizes))
         placed = fold_of_unit != UNTESTED
         loads = np.bincount(fold_of_unit[placed], held[placed], count).tolist()
         queue = sorted(zip(loads, totals, range(count), strict=True))
@@ -96,15 +114,15 @@ def stretches(times: Array, units: Array, count: int) -> Array:
 
 
 def forward(
-    labels: Array, units: Array, times: Array, count: int, random: np.random.Generator
+    target: Target, units: Array, times: Array, count: int, random: np.random.Generator
 ) -> ForwardFolds | None:
     """Up to `count` folds, or None if time leaves no way to both train and test on two classes.
 
-    Rows with a negative label cannot train. About the first quarter of the rows is never tested.
+    About the first quarter of the rows is never tested.
     """
-    trainable = (labels >= 0) & ~np.isnan(times)
+    strata, trainable = target.strata, target.trainable & ~np.isnan(times)
     in_time = np.flatnonzero(trainable)[np.argsort(times[trainable], kind="stable")]
-    rows, sequence, clock = len(in_time), labels[in_time], times[in_time]
+    rows, sequence, clock = len(in_time), strata[in_time], times[in_time]
     if rows <= LEAST_TRAINING_ROWS:
         return None
     start = max(rows // 4, rows // (count + 1))
@@ -117,14 +135,14 @@ def forward(
     folds = ForwardFolds(tested_in, trainable, times, units, clock[ends])
 
     def can_learn(fold: int) -> bool:
-        seen = labels[folds.split(fold).training]
+        seen = strata[folds.split(fold).training]
         return len(seen) >= LEAST_TRAINING_ROWS and seen.min() < seen.max()
 
     kept = np.flatnonzero([can_learn(fold) for fold in range(len(cuts))])
     numbers = np.full(len(cuts) + 1, UNTESTED)
     numbers[kept] = np.arange(len(kept))
     tested_in = numbers[tested_in]
-    if len(np.unique(labels[trainable & (tested_in != UNTESTED)])) < 2:
+    if len(np.unique(strata[trainable & (tested_in != UNTESTED)])) < 2:
         return None
     return ForwardFolds(tested_in, trainable, times, units, clock[ends[kept]])
 
@@ -139,7 +157,7 @@ def class_memory(sequence: Array, length: int) -> int:
     for gap in np.unique(np.geomspace(1, most, 60).astype(int) - 1).tolist():
         lags = gap + np.unique(np.linspace(1, min(length, most - 1), 12).astype(int))
         agreement = np.mean([np.mean(sequence[lag:] == sequence[:-lag]) for lag in lags])
-        if agreement <= shares @ shares + CLASS_PERSISTENCE:
+        if agreement <= shares @ shares + MOST_AGREEMENT_OF_UNRELATED_ROWS:
             return int(gap)
     return most
 
@@ -149,3 +167,16 @@ def has_long_runs(sequence: Array) -> bool:
     shares = np.bincount(sequence) / len(sequence)
     expected = (1 - shares @ shares) * (len(sequence) - 1)
     return bool(run_starts(sequence).sum() - 1 < expected - 2 * np.sqrt(expected))
+
+
+def balanced_order(strata: Array, units: Array, seed: list[int]) -> Array:
+    """An order in which every leading stretch has the classes in about their usual shares.
+
+    One row of every unit comes first, so that even a short stretch has several units.
+    """
+    random, position = np.random.default_rng(seed), np.empty(len(strata))
+    further = first_rows(units) != np.arange(len(units))
+    for stratum in np.unique(strata):
+        rows = random.permutation(np.flatnonzero(strata == stratum))
+        position[rows[np.argsort(further[rows], kind="stable")]] = np.arange(len(rows)) / len(rows)
+    return np.argsort(position, kind="stable")

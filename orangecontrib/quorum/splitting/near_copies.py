@@ -7,13 +7,16 @@ import numpy as np
 from ..core.arrays import Array, Matrix, dense_part, some_columns, some_rows
 from ..core.standardising import centre
 
-MOST_ASKED, MOST_ROWS, MOST_COLUMNS = 200, 10_000, 200
-NEIGHBOURS, FEWEST_ROWS = 12, 30
-# In fewer columns, or in ones with few values, near and aligned rows are natural.
-FEWEST_COLUMNS, FEWEST_VALUES = 5, 20
-NEAR = 0.2
-ALIGNED = 1 - 2e-6
-ANCHORS = 2
+# These bound the time.
+MOST_ROWS_ASKED, MOST_ROWS_SEARCHED, MOST_COLUMNS_READ = 200, 10_000, 200
+# In fewer rows or columns, or in columns with few values, near and aligned rows are natural.
+# By judgement.
+FEWEST_ROWS_COMPARED, FEWEST_MEASUREMENTS, FEWEST_VALUES_OF_A_MEASUREMENT = 30, 5, 20
+# A near-copy lies within this share of the distance to the twelfth neighbour. By judgement.
+SHARE_OF_DISTANCE_FOR_A_NEAR_COPY, NEIGHBOURS = 0.2, 12
+# Three rows are in line at this squared cosine, which leaves room for a file's rounding alone.
+SQUARED_COSINE_IN_LINE = 1 - 2e-6
+NEIGHBOURS_TRIED_AS_PARENTS = 2
 
 
 @dataclass(frozen=True)
@@ -29,13 +32,13 @@ def likeness(
     matrix: Matrix, labels: Array, asked: Array, known: Array, *groupings: Array
 ) -> Likeness | None:
     """Between `asked` and `known` rows, leaving out pairs that any of the groupings joins."""
-    asked, known = some_rows(asked, MOST_ASKED), some_rows(known, MOST_ROWS)
-    if len(known) < FEWEST_ROWS:
+    asked, known = some_rows(asked, MOST_ROWS_ASKED), some_rows(known, MOST_ROWS_SEARCHED)
+    if len(known) < FEWEST_ROWS_COMPARED:
         return None
-    values = dense_part(matrix, np.r_[asked, known], some_columns(matrix, MOST_COLUMNS))
+    values = dense_part(matrix, np.r_[asked, known], some_columns(matrix, MOST_COLUMNS_READ))
     ordered = np.sort(values[-1_000:], axis=0)
-    values = values[:, (ordered[1:] > ordered[:-1]).sum(axis=0) >= FEWEST_VALUES]
-    if values.shape[1] < FEWEST_COLUMNS:
+    values = values[:, (ordered[1:] > ordered[:-1]).sum(axis=0) >= FEWEST_VALUES_OF_A_MEASUREMENT]
+    if values.shape[1] < FEWEST_MEASUREMENTS:
         return None
     values /= np.sqrt(centre(values, np.ones(len(values)))[1] + 1e-300)
     own, others = values[: len(asked)], values[len(asked) :]
@@ -48,14 +51,16 @@ def likeness(
     distances = np.sqrt(np.take_along_axis(squares, nearest, axis=1))
     usable = np.isfinite(distances) & (labels[known][nearest] == labels[asked, None])
     furthest = np.nan_to_num(distances.max(axis=1, keepdims=True), posinf=0)
-    near = (usable & (distances < NEAR * furthest)).any(axis=1)
+    near = (usable & (distances < SHARE_OF_DISTANCE_FOR_A_NEAR_COPY * furthest)).any(axis=1)
     # A made-up row has one of its two parents, or a sibling, among its very nearest.
     aligned, rows = np.zeros(len(asked), bool), np.arange(len(asked))
-    for place in np.argsort(distances, axis=1)[:, :ANCHORS].T:
+    for place in np.argsort(distances, axis=1)[:, :NEIGHBOURS_TRIED_AS_PARENTS].T:
         anchors, length = others[nearest[rows, place]], distances[rows, place][:, None]
         towards = (anchors - own) / length
         along = towards @ others.T - (towards * own).sum(axis=1, keepdims=True)
-        in_line = (np.square(along) > ALIGNED * squares) & (np.abs(along - length) > 1e-6)
+        in_line = (np.square(along) > SQUARED_COSINE_IN_LINE * squares) & (
+            np.abs(along - length) > 1e-6
+        )
         aligned |= in_line.any(axis=1) & usable[rows, place]
     sizes = np.bincount(labels[asked])
     sizes = np.where(sizes >= 5, sizes, np.nan)

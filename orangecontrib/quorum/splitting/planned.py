@@ -1,9 +1,10 @@
-"""A Table with its split plan, as the user chose it or as the data shows it.
+"""A Table with its split plan.
 
 Inside folds the plan travels in marked meta columns. Row selection and preprocessors keep metas, so
 it reaches a committee's parts and a selector's inner folds without any learner's help.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,10 +12,9 @@ import numpy as np
 from Orange.data import ContinuousVariable, Table
 
 from ..core.arrays import Array, dense_if_small
-from ..core.messages import InputError, listed
-from ..data.labels import Labels, read_classes
+from ..core.messages import listed
 from ..data.marks import add_marks, mark_of
-from ..data.names import UNKNOWN
+from ..data.requirements import check_has_class
 from ..data.tables import (
     add_metas,
     column_values,
@@ -23,48 +23,24 @@ from ..data.tables import (
     keep_features,
     layout_of,
     unused_names,
+    with_parts,
 )
-from ..data.training import TrainingData, row_weights, training_data
+from ..data.target import Classes, Target
+from ..data.training import TrainingData, check_several_classes, read_target
+from .choices import SplitChoices
 from .copies import EqualRows, equal_rows
-from .descriptors import Descriptor, descriptors_of
+from .descriptors import Descriptor
 from .folds import Folds
-from .plan import CannotFollowTime, Seed, SplitPlan
-from .related import found_groups, found_time
-from .units import Evidence, merge_units, units_per_class
-
-# A column's name, False for no column, or None to find one.
-ColumnChoice = str | bool | None
+from .plan import CannotFollowTime, NoFolds, Seed, SplitPlan
+from .related import RelatedRows, named_columns, related_rows
+from .units import Evidence, count_units, merge_units, units_per_class
 
 _UNITS, _TIMES = "plan units", "plan times"
 
 
-@dataclass(frozen=True)
-class SplitChoices:
-    """`copies` says whether equal rows are copies of one sample; None lets the data decide."""
-
-    groups: ColumnChoice = None
-    order: ColumnChoice = None
-    copies: bool | None = None
-
-    def __post_init__(self) -> None:
-        for name, choice in (("groups", self.groups), ("order", self.order)):
-            if not (choice is None or choice is False or isinstance(choice, str)):
-                raise InputError(f"{name} is a column's name, None or False, not {choice!r}.")
-
-    def with_columns_of(self, learner: object) -> "SplitChoices":
-        """A column that was named for the learner holds for the folds around it too."""
-        named = {
-            name: column
-            for name in ("groups", "order")
-            if getattr(self, name) is None
-            and isinstance(column := getattr(learner, name, None), str)
-        }
-        return replace(self, **named)  # type: ignore[arg-type]
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class PlannedData:
-    """`table` is `samples` without the columns that the plan uses.
+    """`table` is `samples` without the columns that the plan uses, and `target` is about its rows.
 
     `samples` is `source`, unless that is an aggregated table: then each row is repeated for the
     samples that it counts, and `source_rows` leads back. `equal` is about the training rows.
@@ -76,31 +52,44 @@ class PlannedData:
     samples: Table
     source_rows: Array
     table: Table
-    training: TrainingData
-    plan: SplitPlan
+    target: Target
+    related: RelatedRows
     equal: EqualRows | None = None
-    groups: tuple[str, ...] = ()
-    order: str | None = None
-    ungrouped_rows: int = 0
     inherited: bool = False
 
-    @cached_property
-    def labels(self) -> Array:
-        """Classes numbered by name, and UNKNOWN for the rows that cannot train."""
-        labels = np.full(len(self.table), UNKNOWN)
-        labels[self.training.rows] = self.training.labels
-        return labels
+    @property
+    def plan(self) -> SplitPlan:
+        return self.related.plan
+
+    @property
+    def groups(self) -> tuple[str, ...]:
+        return self.related.groups
+
+    @property
+    def order(self) -> str | None:
+        return self.related.order
+
+    @property
+    def classes(self) -> Classes:
+        """The target, for code that got its plan from `plan_for_classes`."""
+        assert isinstance(self.target, Classes)
+        return self.target
 
     @cached_property
-    def truth(self) -> Labels:
-        return read_classes(self.table, self.table.domain.class_var)
+    def training(self) -> TrainingData:
+        return TrainingData.of(self.table, self.target)
+
+    @property
+    def unit_count(self) -> int:
+        """How many groups, or lone rows, can train."""
+        return count_units(self.plan.units[self.target.trainable])
 
     @cached_property
     def evidence(self) -> Evidence:
         samples = np.ones(len(self.table))
         if self.equal is not None:
-            samples[self.training.rows] = self.equal.samples
-        return Evidence(row_weights(self.table), self.plan.independent_units(self.labels), samples)
+            samples[self.target.trainable] = self.equal.samples
+        return Evidence(self.target.weights, self.plan.independent_units(self.target), samples)
 
     @cached_property
     def marked(self) -> Table:
@@ -120,22 +109,73 @@ class PlannedData:
 
     def folds(self, count: int | None, seed: Seed) -> Folds:
         try:
-            return self.plan.folds(self.labels, count, seed)
+            return self.plan.folds(self.target, count, seed)
         except CannotFollowTime:
             raise self.time_error() from None
 
-    def time_error(self) -> InputError:
+    def time_error(self) -> CannotFollowTime:
         if self.groups:
             cause = (
                 f"each {listed(self.groups)} group lasts too long, or the class changes too seldom"
             )
         else:
             cause = "the class changes too seldom, so time and class cannot be told apart"
-        return InputError(
+        return CannotFollowTime(
             f"There is no held-out score, because no fold can train on earlier rows and be tested "
             f"on later ones: along '{self.order}', {cause}. If that column is no time, set Order "
             "by to None."
         )
+
+
+def plan_data(data: Table, choices: SplitChoices) -> PlannedData:
+    """For any target, or none. Copies come first, then groups, then time: each adds to the last."""
+    source = samples = in_memory(data)
+    if (plan := carried_plan(source)) is not None:
+        return _inside_folds(source, choices, plan)
+    groups, time = named_columns(source, choices)
+    named = {column.name for column in (*groups, time) if column}
+    table = _without_features(source, named)
+    target, source_rows = read_target(table), np.arange(len(source))
+    equal = _equal_rows(table, target, choices.copies)
+    if (equal.samples > 1).any():
+        samples, source_rows, equal = _unpacked(source, target, equal)
+        table = _without_features(samples, named)
+        target = read_target(table)
+    copies = np.full(len(table), np.nan)
+    copies[target.trainable] = equal.units
+    copies = merge_units(copies) if choices.copies is False else merge_units(copies, table.ids)
+    related, judged = related_rows(samples, target, copies, choices), target.trainable
+    reduced = _without_features(table, {*related.groups, related.order} - named - {None})
+    if reduced is not table:
+        table, target = reduced, read_target(reduced)
+    return PlannedData(
+        source=source,
+        choices=choices,
+        samples=samples,
+        source_rows=source_rows,
+        table=table,
+        target=target,
+        related=related,
+        equal=equal[target.trainable[judged]],  # a row may have had nothing but its id
+    )
+
+
+def plan_for_classes(data: Table, choices: SplitChoices) -> PlannedData:
+    """The same, for a job that needs at least two classes which the plan can tell apart."""
+    check_has_class(data.domain)
+    planned = plan_data(data, choices)
+    classes, rows = planned.classes, planned.target.trainable
+    check_several_classes(classes)
+    if planned.groups and not planned.inherited:
+        spread = units_per_class(classes.strata[rows], planned.plan.units[rows])
+        if spread.max() < 2:
+            name = listed(planned.groups)
+            raise NoFolds(
+                f"Each class lies in a single group of {name}, so {name} and the class cannot be "
+                "told apart. No score would say whether a model knows the class or the group. You "
+                "need samples of each class from at least two groups."
+            )
+    return planned
 
 
 def carried_plan(table: Table, with_ids: bool = True) -> SplitPlan | None:
@@ -146,152 +186,53 @@ def carried_plan(table: Table, with_ids: bool = True) -> SplitPlan | None:
     marked = {mark_of(meta, "role"): meta for meta in table.domain.metas}
     if _UNITS not in marked:
         return None
-    units = merge_units(column_values(table, marked[_UNITS]), *[table.ids] * with_ids)
-    return SplitPlan(units, column_values(table, marked[_TIMES]) if _TIMES in marked else None)
+    units = column_values(table, marked[_UNITS])
+    times = column_values(table, marked[_TIMES]) if _TIMES in marked else None
+    return SplitPlan(merge_units(units, table.ids) if with_ids else merge_units(units), times)
 
 
-def plan_data(data: Table, choices: SplitChoices, least_classes: int = 2) -> PlannedData:
-    data = in_memory(data)
-    if (plan := carried_plan(data)) is not None:
-        return _inside_folds(data, choices, plan, least_classes)
-    planned = _Planner(data, choices, least_classes).planned()
-    training = planned.training
-    if planned.groups and len(training.class_order) >= least_classes > 1:
-        spread = units_per_class(training.labels, planned.plan.units[training.rows])
-        if spread.max() < 2:
-            name = listed(planned.groups)
-            raise InputError(
-                f"Each class lies in a single group of {name}, so {name} and the class cannot be "
-                "told apart. No score would say whether a model knows the class or the group. You "
-                "need samples of each class from at least two groups."
-            )
-    return planned
-
-
-def _inside_folds(
-    data: Table, choices: SplitChoices, plan: SplitPlan, least_classes: int
-) -> PlannedData:
-    """The outer plan holds. A learner's own group column can only add to it."""
-    table, groups = data, tuple[str, ...]()
-    if isinstance(choices.groups, str) and find_column(data.domain, choices.groups) is not None:
-        column = Descriptor.named(data, choices.groups, "group")
-        plan = replace(plan, units=merge_units(plan.units, column.groups))
-        table, groups = _without(data, [column]), (column.name,)
-    training = training_data(table, least_classes)
+def _inside_folds(data: Table, choices: SplitChoices, plan: SplitPlan) -> PlannedData:
+    """The outer plan holds. A learner's own group columns can only add to it."""
+    present = (name for name in choices.group_names if find_column(data.domain, name) is not None)
+    columns = [Descriptor.named(data, name, "group") for name in present]
+    if columns:
+        plan = replace(plan, units=merge_units(plan.units, *(each.groups for each in columns)))
+    names = tuple(column.name for column in columns)
+    table = _without_features(data, names)
     return PlannedData(
-        data,
-        choices,
-        data,
-        np.arange(len(data)),
-        table,
-        training,
-        plan,
-        None,
-        groups,
+        source=data,
+        choices=choices,
+        samples=data,
+        source_rows=np.arange(len(data)),
+        table=table,
+        target=read_target(table),
+        related=RelatedRows(plan, names),
         inherited=True,
     )
 
 
-class _Planner:
-    """Copies come first, then groups, then time: each must add to what is already known."""
-
-    def __init__(self, data: Table, choices: SplitChoices, least_classes: int) -> None:
-        self.source, self.choices, self.least_classes = data, choices, least_classes
-        self.samples, self.source_rows = data, np.arange(len(data))
-
-    def planned(self) -> PlannedData:
-        groups, time = self._named_columns()
-        used = [column for column, _ in groups] + ([time] if time else [])
-        table, training = self._training(used)
-        equal = self._equal_rows(training)
-        if (equal.samples > 1).any():
-            equal = self._unpack(training, equal)
-            groups, time = self._named_columns()
-            table, training = self._training(used)
-        copies = np.full(len(table), np.nan)
-        copies[training.rows] = equal.units
-        ids = [table.ids] * (self.choices.copies is not False)
-        units = merge_units(copies, *ids, *(codes for _, codes in groups))
-
-        seeking = self.choices.groups is None or self.choices.order is None
-        descriptors = descriptors_of(table) if seeking else []
-        if self.choices.groups is None:
-            groups = found_groups(descriptors, training, units[training.rows])
-            units = merge_units(units, *(codes for _, codes in groups))
-        if self.choices.order is None:
-            taken = {column.name for column, _ in groups}
-            others = [column for column in descriptors if column.name not in taken]
-            time = found_time(others, training, units[training.rows])
-            if time and groups and not _can_follow(time, units, training):
-                time = None  # every group spans all the time, as in a panel; the groups suffice
-        found = [column for column, _ in groups] + ([time] if time else [])
-        if len(found) > len(used) and any(column.feature is not None for column in found):
-            table, training = self._training(found)
-        return PlannedData(
-            self.source,
-            self.choices,
-            self.samples,
-            self.source_rows,
-            table,
-            training,
-            SplitPlan(units, time.values if time else None),
-            equal if len(equal.kinds) == len(training.rows) else None,
-            tuple(column.name for column, _ in groups),
-            time.name if time else None,
-            max((int((codes < 0).sum()) for _, codes in groups), default=0),
-        )
-
-    def _named_columns(self) -> tuple[list[tuple[Descriptor, Array]], Descriptor | None]:
-        groups, time = [], None
-        if isinstance(self.choices.groups, str):
-            column = Descriptor.named(self.samples, self.choices.groups, "group")
-            groups.append((column, column.groups))
-        if isinstance(self.choices.order, str):
-            time = Descriptor.named(self.samples, self.choices.order, "order")
-            if not time.variable.is_continuous:
-                raise InputError(
-                    f"'{time.name}' holds no times or numbers to order by. Make it a time column "
-                    "in File or Edit Domain."
-                )
-        return groups, time
-
-    def _training(self, used: list[Descriptor]) -> tuple[Table, TrainingData]:
-        table = _without(self.samples, used)
-        return table, training_data(table, self.least_classes)
-
-    def _equal_rows(self, training: TrainingData) -> EqualRows:
-        table = training.table
-        matrix, categories = dense_if_small(table.X), layout_of(table.domain).categories
-        return equal_rows(
-            matrix, training.labels, training.weights, categories, self.choices.copies
-        )
-
-    def _unpack(self, training: TrainingData, equal: EqualRows) -> EqualRows:
-        pieces, equal = equal.unpacked(self.source.X.shape[1])
-        times = np.ones(len(self.source), int)
-        times[training.rows] = np.bincount(pieces)
-        self.source_rows = np.repeat(self.source_rows, times)
-        weights = np.ravel(self.source.W)[self.source_rows]
-        weights[np.isin(self.source_rows, training.rows)] = equal.counts
-        self.samples = self.source[self.source_rows]
-        with self.samples.unlocked_reference():
-            self.samples.W = weights
-        self.samples.ids = np.array([Table.new_id() for _ in weights])
-        return equal
+def _equal_rows(table: Table, target: Target, copies: bool | None) -> EqualRows:
+    training, categories = TrainingData.of(table, target), layout_of(table.domain).categories
+    matrix, own = dense_if_small(training.table.X), training.target
+    return equal_rows(matrix, own.strata, own.weights, categories, copies)
 
 
-def _can_follow(time: Descriptor, units: Array, training: TrainingData) -> bool:
-    try:
-        SplitPlan(units, time.values)[training.rows].folds(training.labels, 10, 0)
-    except InputError:
-        return False
-    return True
+def _unpacked(source: Table, target: Target, equal: EqualRows) -> tuple[Table, Array, EqualRows]:
+    """A row for each sample of an aggregated table, with the row that it came from."""
+    pieces, equal = equal.unpacked(source.X.shape[1])
+    times = np.ones(len(source), int)
+    times[target.trainable] = np.bincount(pieces)
+    source_rows = np.repeat(np.arange(len(source)), times)
+    weights = np.ravel(source.W)[source_rows]
+    weights[target.trainable[source_rows]] = equal.counts
+    samples = with_parts(source[source_rows], W=weights)
+    samples.ids = np.array([Table.new_id() for _ in weights])
+    return samples, source_rows, equal
 
 
-def _without(table: Table, columns: list[Descriptor]) -> Table:
+def _without_features(table: Table, names: Collection[str | None]) -> Table:
     """Who or when a row is from would let a model recognise rows, so it is no feature."""
-    names = {column.name for column in columns if column.feature is not None}
     if not names:
         return table
     kept = [feature.name not in names for feature in table.domain.attributes]
-    return keep_features(table, np.flatnonzero(kept))
+    return table if all(kept) else keep_features(table, np.flatnonzero(kept))

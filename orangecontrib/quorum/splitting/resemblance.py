@@ -11,12 +11,12 @@ import numpy as np
 
 from ..core.arrays import Array, Matrix, dense_part, places_in_runs, run_starts, some_columns
 
-MOST_PAIRS = 128
-MOST_COLUMNS = 512
-STRANGERS = 6
+# These bound the time. With so many pairs, the share that is measured is good to about 3%.
+MOST_PAIRS, STRANGERS_PER_PAIR, MOST_COLUMNS_READ = 128, 6, 512
 # Several series may be interleaved, so a row's own successor need not be the very next row.
 SUCCESSORS = 3
-STANDARD_ERRORS = 3
+# Luck gives so many standard errors to about one column in 700, and a table has dozens.
+STANDARD_ERRORS_FOR_A_RESEMBLANCE = 3
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class Resemblance:
 
     def _strangers(self, partners: Array, random: np.random.Generator, near: Array | None) -> Array:
         """(pairs, strangers, partners): rows of each partner's class, with codes `near` its own."""
-        shape = (len(partners), STRANGERS, partners.shape[1])
+        shape = (len(partners), STRANGERS_PER_PAIR, partners.shape[1])
         keys = self.labels if near is None else self.labels * (near.max() + 2) + near
         order = np.argsort(keys, kind="stable")
         own, in_order = self.labels[partners][:, None], self.labels[order]
@@ -81,7 +81,7 @@ class Resemblance:
         usable: Array = np.asarray(~related.any(axis=2))
         if usable.any(axis=1).sum() < 3:
             return 0.0
-        columns = some_columns(self.matrix, MOST_COLUMNS // partners.shape[1])
+        columns = some_columns(self.matrix, MOST_COLUMNS_READ // partners.shape[1])
         columns = columns[columns != feature]
         others = np.concatenate([partners[:, None], strangers], axis=1)
         gaps = dense_part(self.matrix, self.rows[others.ravel()], columns)
@@ -102,4 +102,8 @@ class Resemblance:
         counted = usable.any(axis=1)
         nearer = float(((wins * usable).sum(axis=1)[counted] / usable.sum(axis=1)[counted]).mean())
         # Among unrelated rows, one pair's share has a standard deviation of about 1/3.
-        return nearer if nearer - 0.5 > STANDARD_ERRORS / 3 / np.sqrt(counted.sum()) else 0.0
+        return (
+            nearer
+            if nearer - 0.5 > STANDARD_ERRORS_FOR_A_RESEMBLANCE / 3 / np.sqrt(counted.sum())
+            else 0.0
+        )

@@ -40,13 +40,15 @@ class Evidence:
     """What each row adds to a score.
 
     Rows with the same number in `units` count as one sample in an interval. A row of an aggregated
-    table stands for several independent `samples`.
+    table stands for several independent `samples`. Where related rows could not be looked for,
+    `unsearched_because` says why.
     """
 
     weights: Array
     units: Array
     samples: Array | None = None
     cross_validated: bool = False
+    unsearched_because: str = ""
 
     @classmethod
     def of_plain_rows(cls, count: int) -> "Evidence":
@@ -54,7 +56,7 @@ class Evidence:
 
     def __getitem__(self, rows: Array) -> "Evidence":
         samples = None if self.samples is None else self.samples[rows]
-        return Evidence(self.weights[rows], self.units[rows], samples, self.cross_validated)
+        return replace(self, weights=self.weights[rows], units=self.units[rows], samples=samples)
 
     @property
     def independent_samples(self) -> float:

@@ -1,21 +1,19 @@
-"""Every rule on every score of a workflow."""
+"""Workflow Audit: every check on every score of a workflow."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 from Orange.data import DiscreteVariable, Domain, StringVariable, Table
 
-from ..checks.canvas.case import Case, Memory
-from ..checks.canvas.graph import Node, links_before, sources_of
-from ..checks.canvas.scores import Method, Score, score_at, scores_in
-from ..core.messages import Note, counted
+from ..checks.canvas.case import CanvasView, Case
+from ..checks.canvas.graph import Node, titles
+from ..checks.canvas.scores import Method, Score, scores_in
+from ..checks.checklist import CHECKS, Checklist, run_checks
+from ..checks.evaluation import Evaluation
+from ..checks.finding import Finding, Grade
+from ..core.messages import counted
 from ..core.progress import Progress, silent
-from ..diagnostics.audit.findings import Finding, Grade, Rule, titles
-from ..diagnostics.audit.rules import RULES
-from ..diagnostics.studies import CheckedLeakage, Study
 
-CHECKED = "Checked: " + "; ".join(rule.name[0].lower() + rule.name[1:] for rule in RULES) + "."
 QUESTIONS = (
     "Were columns chosen, rows removed or values corrected by eye, or before the file was saved?",
     "Will every feature be known at the moment when a new sample needs a call?",
@@ -23,66 +21,80 @@ QUESTIONS = (
     "Did you try other settings or learners on these rows before this workflow?",
     "Will new samples come from the same kind of place, people and instrument?",
 )
+FINDING_COLUMNS = ["Score", "Grade", "Rule", "Widgets", "Evidence", "What to change"]
 
 
 @dataclass(frozen=True)
-class Verdict:
-    """The findings on one score, worst first. `unchecked` are unknown widgets before it."""
-
+class AuditedScore:
     score: Score
-    findings: list[tuple[Rule, Finding]]
-    unchecked: list[Node]
+    checklist: Checklist
 
     @property
-    def grade(self) -> Grade | None:
-        return self.findings[0][1].grade if self.findings else None
+    def findings(self) -> list[Finding]:
+        return self.checklist.findings
+
+    @property
+    def has_data(self) -> bool:
+        return self.score.tested.table is not None
+
+    @property
+    def outcome(self) -> str:
+        """What to say where there is no finding."""
+        if self.findings:
+            return ""
+        return "nothing found" if self.has_data else "not checked in full"
 
     @property
     def caveats(self) -> list[str]:
         caveats = []
-        if self.unchecked:
-            caveats.append(f"Unchecked: {titles(self.unchecked)}. What happens there is not known.")
-        if self.score.tested.table is None:
+        if unknown := self.checklist.unknown_widgets:
+            caveats.append(f"Unchecked: {titles(unknown)}. What happens there is not known.")
+        if not self.has_data:
             caveats.append("No data reaches it, so only its links and settings were checked.")
-        return caveats
+        return [*caveats, self.checklist.coverage]
 
 
 @dataclass(frozen=True)
 class Audit:
-    verdicts: list[Verdict]
+    """The scores come worst first."""
+
+    scores: list[AuditedScore]
 
     def count(self, grade: Grade) -> int:
-        return sum(found.grade is grade for each in self.verdicts for _, found in each.findings)
+        return sum(found.grade is grade for each in self.scores for found in each.findings)
 
     def summary(self) -> str:
-        scores = sum(each.score.method is not Method.PICTURE for each in self.verdicts)
-        if not self.verdicts:
+        if not self.scores:
             return "There is no score in this workflow."
+        scores = [each for each in self.scores if each.score.method is not Method.PICTURE]
         found = [
             counted(n, str(grade).lower()) for grade in reversed(Grade) if (n := self.count(grade))
         ]
-        return f"{counted(scores, 'score')} checked: {', '.join(found) or 'nothing found'}."
+        text = f"{counted(len(scores), 'score')}: {', '.join(found) or 'nothing found'}."
+        if without_data := sum(not each.has_data for each in scores):
+            text += f" Not checked in full, for want of data: {without_data:,}."
+        return text
 
     def rows(self) -> list[list[str]]:
         return [
             [
                 each.score.node.title,
                 str(found.grade),
-                rule.name,
-                _names(found),
+                CHECKS[found.topic].name,
+                ", ".join(node.title for node in found.blamed),
                 found.evidence,
                 found.cure,
             ]
-            for each in self.verdicts
-            for rule, found in each.findings
+            for each in self.scores
+            for found in each.findings
         ]
 
     def lines(self) -> list[str]:
         lines = [self.summary()]
-        for each in self.verdicts:
-            lines.append(each.score.node.title + ": nothing found" * (not each.findings))
-            for rule, found in each.findings:
-                lines.append(f"  {found.grade}: {rule.name}. Look at {titles(found.blamed)}.")
+        for each in self.scores:
+            lines.append(": ".join(filter(None, [each.score.node.title, each.outcome])))
+            for found in each.findings:
+                lines.append(f"  {heading(found)} Look at {titles(found.blamed)}.")
                 lines.append(f"    {found.evidence} {found.cure}")
             lines += [f"  {caveat}" for caveat in each.caveats]
         return lines
@@ -92,71 +104,25 @@ class Audit:
             list(map(str, reversed(Grade))),
             np.array(self.rows(), object).reshape(-1, 6),
         )
-        texts = [StringVariable(name) for name in COLUMNS if name != "Grade"]
-        codes = np.array([grades.index(grade) for grade in cells[:, 1]], float).reshape(-1, 1)
-        domain = Domain([DiscreteVariable("Grade", grades)], None, texts)
+        score, grade, *others = FINDING_COLUMNS
+        codes = np.array([grades.index(each) for each in cells[:, 1]], float).reshape(-1, 1)
+        texts = list(map(StringVariable, [score, *others]))
+        domain = Domain([DiscreteVariable(grade, grades)], None, texts)
         table = Table.from_numpy(domain, codes, metas=np.delete(cells, 1, axis=1))
         table.name = "Findings"
         return table
 
 
-COLUMNS = ["Score", "Grade", "Rule", "Widgets", "Evidence", "What to change"]
-
-
-def _names(found: Finding) -> str:
-    return ", ".join(node.title for node in found.blamed)
-
-
-def _verdict(case: Case) -> Verdict:
-    is_picture = case.score.method is Method.PICTURE
-    rules = (rule for rule in RULES if rule.for_pictures or not is_picture)
-    findings = [(rule, found) for rule in rules for found in rule.check(case)]
-    before = sources_of(links_before(case.score.node.inputs))
-    unchecked = [node for node in before if node.kind is None]
-    return Verdict(case.score, sorted(findings, key=lambda pair: -pair[1].grade), unchecked)
+def heading(finding: Finding) -> str:
+    return f"{finding.grade}: {CHECKS[finding.topic].name}."
 
 
 def audit(nodes: list[Node], progress: Progress = silent) -> Audit:
     """A plot is listed only if there is something to say about it."""
-    memory, scores, verdicts = Memory(nodes), list(scores_in(nodes)), []
+    canvas, scores, audited = CanvasView(nodes, whole=True), list(scores_in(nodes)), []
     for place, score in enumerate(scores):
         progress(place / len(scores))
-        verdict = _verdict(Case(score, memory))
-        if verdict.findings or score.method is not Method.PICTURE:
-            verdicts.append(verdict)
-    return Audit(
-        sorted(verdicts, key=lambda each: -1 - each.grade if each.grade is not None else 0)
-    )
-
-
-def with_upstream(study: Study[Any], node: Node | None) -> Study[Any]:
-    """A study of one of our widgets, with what the rules find before that widget on the canvas."""
-    if node is None or (score := score_at(node)) is None:
-        return study
-    case = Case(score, Memory([node, *sources_of(links_before(node.inputs))]))
-    verdict = _verdict(case)
-    notes = [
-        Note(
-            "canvas",
-            f"{'This score leaks. ' * is_leak}{_named(found)}",
-            found.grade > Grade.NOTE,
-            is_leak,
-        )
-        for _, found in verdict.findings
-        if not found.in_study
-        for is_leak in [found.grade is Grade.LEAK]
-    ]
-    if unknown := [each for each in verdict.unchecked if each.inputs]:
-        text = f"What happens in {titles(unknown)} is not known, and was not checked for leaks."
-        notes.append(Note("unchecked", text, warning=False))
-    # A table's traces only hint at the steps that the canvas shows.
-    notes += [note for note in study.notes if note.topic != "traces" or not case.reaches]
-    result = study.result
-    if isinstance(result, CheckedLeakage):
-        result = replace(result, notes=notes)
-    return replace(study, result=result, notes=notes)
-
-
-def _named(found: Finding) -> str:
-    unnamed = [node for node in found.blamed if f"'{node.title}'" not in found.evidence]
-    return f"{found.evidence}{f' Look at {titles(unnamed)}.' * bool(unnamed)} {found.cure}"
+        checklist = run_checks(Evaluation.on_canvas(Case(score, canvas)))
+        if checklist.findings or score.method is not Method.PICTURE:
+            audited.append(AuditedScore(score, checklist))
+    return Audit(sorted(audited, key=lambda each: -each.findings[0].grade if each.findings else 1))

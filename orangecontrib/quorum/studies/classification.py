@@ -1,24 +1,30 @@
-"""Applying a model to a Table."""
+"""Classify: a model's calls on a Table."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 from Orange.base import Model
 from Orange.data import Table
 
+from ..checks.finding import Finding, warnings_in
 from ..core.arrays import Array, missing_per_row
 from ..core.limits import check_output_size
-from ..core.messages import InputError, Note, counted, warn_about
+from ..core.messages import InputError, counted, warn_about
 from ..core.progress import Progress, silent
+from ..data.alignment import Aligned
 from ..data.labels import read_labels
 from ..data.renaming import renamed_from, value_places
 from ..data.tables import find_column, in_memory
 from ..data.training import row_weights
 from ..predictions.cohort import CohortShift
+from ..predictions.decision import Refusal, votes_required
 from ..predictions.model import VotingModel
+from ..predictions.predictions import PredictionKind, Predictions
 from ..predictions.single import as_voting_model
-from ..predictions.table import PredictionKind, Predictions, write_predictions
-from ..predictions.votes import Refusal, Votes, votes_required
+from ..predictions.table import write_predictions
+from ..predictions.votes import Votes
+from .remarks import model_remarks
 
 
 @dataclass(frozen=True)
@@ -29,7 +35,7 @@ class Classification:
     weights: Array
     training_shares: Array | None
     shift: CohortShift | None
-    notes: list[Note]
+    findings: list[Finding]
 
     @property
     def too_shifted(self) -> bool:
@@ -54,8 +60,8 @@ def classify(model: Model, data: Table, accept_shift: bool = False) -> Table:
     Returns
     -------
     Orange.data.Table
-        `data` with these metas added: Prediction, Agreement, Refusal reason, and each member's
-        output for each class.
+        `data` with these metas added: Prediction, Agreement, Refusal reason, the probability of
+        each class and, for a committee, each member's output for each class.
 
     Raises
     ------
@@ -71,16 +77,14 @@ def classify(model: Model, data: Table, accept_shift: bool = False) -> Table:
     """
     data = in_memory(data)
     result = run_classification(model, data)
-    predictions, notes = result.predictions, result.notes
+    predictions, warnings = result.predictions, warnings_in(result.findings)
     if result.too_shifted and not accept_shift:
-        vetoes = predictions.votes.vetoes
-        votes = replace(predictions.votes, vetoes=np.where(vetoes > 0, vetoes, Refusal.SHIFTED))
+        votes = predictions.votes.refusing(
+            predictions.votes.vetoes == Refusal.NONE, Refusal.SHIFTED
+        )
         predictions = replace(predictions, votes=votes)
-        notes = [
-            *notes,
-            Note("shift", "Every call is Unknown. Pass accept_shift=True to get them."),
-        ]
-    warn_about(notes)
+        warnings.append("Every call is Unknown. Pass accept_shift=True to get them.")
+    warn_about(warnings)
     return write_predictions(data, predictions)
 
 
@@ -90,38 +94,45 @@ def run_classification(model: Model, data: Table, progress: Progress = silent) -
     voter = as_voting_model(model, data)
     members, classes = len(voter.member_inputs()), voter.classes
     check_output_size(len(data), members, len(classes))
-    aligned = voter.aligned(data)
-    table, kind = aligned.table, _kind(voter, data)
-    shift = None if kind is PredictionKind.training else voter.check_cohort(data, table)
+    aligned, kind = voter.aligned(data), _kind(voter, data)
+    shift = None if kind is PredictionKind.training else voter.check_cohort(data, aligned.table)
     if len(data):
-        votes = voter.votes(table, progress)
+        votes = voter.votes(aligned.table, progress)
     else:  # most models refuse to be asked about no rows
         required = votes_required(getattr(voter, "quorum", 1), members)
         votes = Votes.count(np.empty((members, 0, len(classes))), required)
+    predictions = Predictions(
+        classes,
+        voter.trained,
+        votes,
+        kind,
+        voter.domain.class_var.name,
+        former_names=_former_class_names(voter, data),
+        pipeline=voter.pipeline,
+    )
+    findings = [*model_remarks(voter), *_findings(aligned, shift, kind)]
+    shares = None if voter.profile is None else voter.profile.class_shares
+    return Classification(predictions, row_weights(data), shares, shift, findings)
 
-    notes = [
-        replace(note, text=f"{note.text} For now they count as missing.") for note in aligned.notes
-    ]
-    notes += voter.notes()
+
+def _findings(
+    aligned: Aligned, shift: CohortShift | None, kind: PredictionKind
+) -> Iterator[Finding]:
+    for text in aligned.warnings:
+        yield Finding.risk("new values", f"{text} For now they count as missing.")
     if shift:
-        notes.append(Note("shift", shift.text))
+        yield Finding.risk("shift", shift.text)
     if kind is not PredictionKind.applied:
         some = "These rows" if kind is PredictionKind.training else "Some of these rows"
-        text = (
+        yield Finding.risk(
+            "training rows",
             f"{some} trained the model, so any score of these calls is too good. Connect new "
-            "samples, or measure the learner with Cross-Validate."
+            "samples, or measure the learner with Cross-Validate.",
         )
-        notes.append(Note("training rows", text, leak=True))
-    missing = missing_per_row(table.X)
-    if gaps := int(((missing > 0) & (missing < table.X.shape[1])).sum()):
+    missing = missing_per_row(aligned.table.X)
+    if gaps := int(((missing > 0) & (missing < aligned.table.X.shape[1])).sum()):
         text = f"Missing values in {counted(gaps, 'row')} were filled in from the training data."
-        notes.append(Note("gaps", text, warning=False))
-    target, former = voter.domain.class_var.name, _former_class_names(voter, data)
-    predictions = Predictions(
-        classes, voter.trained, votes, kind, target, None, None, former, voter.pipeline
-    )
-    shares = None if voter.profile is None else voter.profile.class_shares
-    return Classification(predictions, row_weights(data), shares, shift, notes)
+        yield Finding.note("gaps", text)
 
 
 def _kind(model: VotingModel, data: Table) -> PredictionKind:

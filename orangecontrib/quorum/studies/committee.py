@@ -1,28 +1,46 @@
-"""A committee measured on its own training data."""
+"""A committee, trained and measured on its own training data."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from Orange.data import Table
 
+from ..checks.finding import Finding
 from ..committee.calibration import Calibration, HeldOutRows
+from ..committee.network.network import Network
 from ..core.arrays import Array
 from ..core.limits import check_output_size
-from ..core.progress import Progress, silent, step_progress
-from ..data.names import UNKNOWN
+from ..core.messages import counted, listed
+from ..core.progress import part_progress
+from ..data.target import Classes
 from ..learners.committee import CommitteeLearner
 from ..learners.committee_model import CommitteeModel
-from ..predictions.table import PredictionKind, Predictions
-from ..scores.confusion import Confusion, Ratio
-from ..splitting.planned import PlannedData
+from ..predictions.predictions import PredictionKind, Predictions
+from ..predictions.votes import Votes
+from ..scores.confusion import Confusion
+from ..scores.figures import Ratio
+from ..scores.tally import Answers
+from ..splitting.planned import PlannedData, plan_for_classes
 from ..splitting.units import Evidence
+from .remarks import model_remarks
+from .study import Options, Study, checked
 
-# A member this sure that a label is wrong is evidence against the label.
-DISBELIEF = 0.01
-TRUSTED_RECALL = 0.8
+# These five are by judgement. A test holds them to stay quiet on iris and wine, over ten seeds.
+# A label is suspect if the member that left its row out gives it less than this probability.
+PROBABILITY_OF_A_SUSPECT_LABEL = 0.01
+# That counts only for a class of which members get this share right.
+RECALL_OF_A_TRUSTED_CLASS = 0.8
+# Under this training accuracy, the fit is called poor.
+ACCURACY_OF_A_POOR_FIT = 0.8
+# Training and held-out accuracy that differ by more than this are called overfitting.
+GAP_OF_OVERFITTING = 0.15
+# Classes are called unbalanced if one is this many times as large as another.
+RATIO_OF_UNBALANCED_CLASSES = 5
 
 
-@dataclass(frozen=True)
-class CommitteeScores:
+@dataclass(frozen=True, kw_only=True)
+class CommitteeStudy(Study):
     """`fit` counts the committee's forced calls on its training rows.
 
     `held_out` counts, for each row, the vote of the one member that left it out. It is 0 of 0 where
@@ -39,30 +57,58 @@ class CommitteeScores:
     suspects: Array
 
 
-def score_committee(
-    learner: CommitteeLearner, planned: PlannedData, progress: Progress = silent
-) -> CommitteeScores:
-    training = planned.training
-    check_output_size(len(planned.table), learner.n_members, len(training.classes.names))
-    model = learner.train(planned, lambda fraction: progress(0.9 * fraction))
-    votes = model.votes(model.aligned(planned.table).table, step_progress(progress, 9, 10))
-    seen = model.held_out
-    assert seen is not None
-    rows, truth, weights = training.rows, training.classes.codes, training.weights
-    fit = Ratio.of(votes.forced_calls[rows] == truth, weights)
-    majority = Ratio.of(truth == np.bincount(truth, weights).argmax(), weights)
-    suspects = np.unique(
-        planned.source_rows[rows[_suspects(seen, model.committee.calibration or Calibration())]]
+def study_committee(learner: CommitteeLearner, data: Table, options: Options) -> CommitteeStudy:
+    """The committee's own choices of groups and order hold here."""
+    planned, progress = plan_for_classes(data, learner.split_choices), options.progress
+    classes, training = planned.classes, planned.training
+    check_output_size(len(planned.table), learner.n_members, len(classes.names))
+    model = learner.train(planned, part_progress(progress, 0, 0.9))
+    votes = model.votes_on(planned.table, part_progress(progress, 0.9, 1))
+    fit = Ratio.of(
+        votes.forced_calls[training.rows] == training.target.values, training.target.weights
     )
-    under_target = None
+    seen, held_out = _held_out_rows(model), _accuracy(model)
+    doubted = _suspects(seen, model.committee.calibration or Calibration())
+    suspects, under_target = np.unique(planned.source_rows[training.rows[doubted]]), None
     if learner.max_error is not None and len(seen.rows):
         under_target = _under_target(seen, learner.max_error)
     if planned.samples is not planned.source:
-        votes = votes.of_rows(np.unique(planned.source_rows, return_index=True)[1])
-    target = planned.table.domain.class_var.name
-    predictions = Predictions(model.classes, model.trained, votes, PredictionKind.training, target)
-    held_out = Ratio.of(~seen.wrong, seen.weights)
-    return CommitteeScores(model, predictions, fit, held_out, majority, under_target, suspects)
+        votes = votes[np.unique(planned.source_rows, return_index=True)[1]]
+
+    def measure(other: PlannedData) -> Ratio:
+        if other is planned:
+            return held_out
+        return _accuracy(learner.train(other, options.stopped_at(1).progress))
+
+    remarks = [
+        *_class_size_remarks(training.classes, learner.n_members),
+        *_fit_remarks(model, learner.max_iter, fit, held_out, len(suspects)),
+        *model_remarks(model),
+    ]
+    if not held_out.whole:
+        remarks.append(Finding.risk("no score", str(planned.time_error())))
+    return CommitteeStudy(
+        **checked(planned, [learner], options, measure, remarks),
+        model=model,
+        predictions=Predictions(
+            model.classes, model.trained, votes, PredictionKind.training, classes.name
+        ),
+        fit=fit,
+        held_out=held_out,
+        majority=Answers.of_baseline(training.target).right,
+        under_target=under_target,
+        suspects=suspects,
+    )
+
+
+def _held_out_rows(model: CommitteeModel) -> HeldOutRows:
+    assert model.held_out is not None  # only a saved model has lost them
+    return model.held_out
+
+
+def _accuracy(model: CommitteeModel) -> Ratio:
+    seen = _held_out_rows(model)
+    return Ratio.of(~seen.wrong, seen.weights)
 
 
 def _suspects(seen: HeldOutRows, calibration: Calibration) -> Array:
@@ -79,19 +125,75 @@ def _suspects(seen: HeldOutRows, calibration: Calibration) -> Array:
     doubted = np.zeros(len(rows), bool)
     for odds in (calibrated, even):
         hits = odds.argmax(axis=1) == seen.labels
-        trusted = np.bincount(seen.labels, seen.weights * hits, classes) >= TRUSTED_RECALL * sizes
-        doubted |= (odds[rows, seen.labels] < DISBELIEF * odds.sum(axis=1)) & trusted[seen.labels]
+        trusted = (
+            np.bincount(seen.labels, seen.weights * hits, classes)
+            >= RECALL_OF_A_TRUSTED_CLASS * sizes
+        )
+        doubted |= (
+            odds[rows, seen.labels] < PROBABILITY_OF_A_SUSPECT_LABEL * odds.sum(axis=1)
+        ) & trusted[seen.labels]
     return np.asarray(seen.rows[doubted])
 
 
 def _under_target(seen: HeldOutRows, max_error: float) -> Confusion:
     """Each row is judged by a threshold that was set without its own part."""
-    calls, tenths = seen.together.argmax(axis=1), seen.members % 10
+    calls, tenths = np.empty(len(seen.rows), int), seen.members % 10
     for tenth in np.unique(tenths):
         own = tenths == tenth
-        rule = Calibration.of(seen[~own], max_error)
-        sure = rule.probabilities(seen.together[own]).max(axis=1) > (rule.threshold or 0)
-        calls[own] = np.where(sure, calls[own], UNKNOWN)
+        calibration = Calibration.of(seen[~own], max_error)
+        votes = Votes.count(calibration.probabilities(seen.smoothed[own])[None])
+        calls[own] = votes.with_threshold(calibration.threshold).calls
     classes = tuple(map(str, range(seen.outputs.shape[1])))
     evidence = Evidence(seen.weights, seen.units, cross_validated=True)
     return Confusion.count(classes, seen.labels, calls, (), evidence)
+
+
+def _class_size_remarks(classes: Classes, members: int) -> Iterator[Finding]:
+    names, sizes, present = classes.names, classes.sizes, np.flatnonzero(classes.sizes)
+    if small := [names[code] for code in present if sizes[code] < members]:
+        yield Finding.note(
+            "small class",
+            f"With fewer than {members} rows, a class is too small for every member to be "
+            f"measured on it: {listed(small)}.",
+        )
+    weights = np.bincount(classes.values, classes.weights)[present]
+    if weights.max() >= RATIO_OF_UNBALANCED_CLASSES * weights.min():
+        large, least = present[weights.argmax()], present[weights.argmin()]
+        yield Finding.risk(
+            "unbalanced",
+            f"Unbalanced classes: '{names[large]}' has {counted(sizes[large], 'row')} and "
+            f"'{names[least]}' has {sizes[least]}. Read each class's recall, not accuracy alone, "
+            "and try balancing in Preprocess in CV.",
+        )
+
+
+def _fit_remarks(
+    model: CommitteeModel, max_iter: int, fit: Ratio, held_out: Ratio, suspects: int
+) -> Iterator[Finding]:
+    voters = [member.voter for member in model.members]
+    if stopped := sum(isinstance(voter, Network) and not voter.converged for voter in voters):
+        yield Finding.risk(
+            "not converged",
+            f"Not converged: {stopped} of {len(voters)} members were still improving after "
+            f"{counted(max_iter, 'iteration')}. Allow more iterations.",
+        )
+    if fit.part < ACCURACY_OF_A_POOR_FIT * fit.whole:
+        yield Finding.risk(
+            "poor fit",
+            f"Poor fit: only {fit.percent} of the training rows are right. Try more hidden units, "
+            "a lower weight penalty, or columns that tell the classes apart.",
+        )
+    if held_out.value is not None and (fit.value or 0) - held_out.value > GAP_OF_OVERFITTING:
+        yield Finding.risk(
+            "gap",
+            f"Overfitting: {fit.percent} right on training rows, but {held_out.percent} on "
+            "held-out rows. Believe the held-out figure. To raise it, try more samples, fewer "
+            "features or a higher weight penalty.",
+        )
+    if suspects:
+        samples = counted(suspects, "training sample")
+        yield Finding.risk(
+            "mislabelled",
+            f"Possibly mislabelled: the members put {samples} firmly in another class. Check them "
+            "on the Suspect Samples output.",
+        )

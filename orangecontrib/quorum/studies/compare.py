@@ -3,65 +3,146 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import comb
-from typing import NamedTuple
 
 import numpy as np
+from Orange.base import Learner
 from Orange.data import ContinuousVariable, Domain, StringVariable, Table
 from scipy import stats
 
+from ..checks.finding import warnings_in
 from ..core.arrays import Array
-from ..core.messages import InputError, counted, listed
+from ..core.messages import InputError, counted, listed, warn_about
 from ..data.names import match_names
-from ..scores.bootstrap import DRAWS, Bootstrap
-from ..scores.confusion import Interval
-from ..scores.metrics import COMPARING_SCORES, Metric, Tally, score_named
-from ..splitting.planned import PlannedData
+from ..data.target import Classes
+from ..scores.figures import Estimate
+from ..scores.metrics import Metric, Use, metric_named
+from ..scores.tally import Bootstrap
+from ..splitting.choices import ColumnChoice, SplitChoices
 from ..splitting.units import CROSS_VALIDATION_VARIANCE, Evidence, count_units
-from .validate import Validation
+from .study import Options
+from .validate import Validation, validate
 
 # A bootstrap of predictions misses the luck in what the models learned. In a difference, which
 # cancels most other luck, that is a larger part. benchmarks/comparing.py measures the result.
 DIFFERENCE_VARIANCE = 2.0
 
 
-class Range(NamedTuple):
-    low: float
-    high: float
+def compare_learners(
+    learners: Sequence[Learner],
+    data: Table,
+    folds: int | None = 10,
+    repeats: int = 3,
+    groups: ColumnChoice = None,
+    order: ColumnChoice = None,
+    score: str = "balanced_accuracy",
+    seed: int | None = 0,
+    n_jobs: int | None = None,
+    *,
+    copies: bool | None = None,
+    positive: str | None = None,
+) -> "Standings":
+    """Cross-validate learners on the same folds, and correct the winner's score for its luck.
+
+    Parameters
+    ----------
+    learners : sequence of Orange.base.Learner
+        Any classification learners. A refusal counts as an error.
+    data : Orange.data.Table
+        Rows with a categorical target.
+    folds : int or None, default=10
+        As in `cross_validate`.
+    repeats : int, default=3
+        How many times the folds are dealt. Scores are the means.
+    groups : str, False or None, default=None
+        As in `cross_validate`.
+    order : str, False or None, default=None
+        As in `cross_validate`.
+    score : str, default="balanced_accuracy"
+        Or "accuracy", "auc", "log_loss", "coverage", "sensitivity" or "specificity".
+    seed : int or None, default=0
+        Deals the folds.
+    n_jobs : int or None, default=None
+        As in `cross_validate`.
+    copies : bool or None, default=None
+        As in `cross_validate`.
+    positive : str, optional
+        The class that sensitivity and specificity are about. By default, the rarest.
+
+    Returns
+    -------
+    Standings
+        ``scores`` and 95% ``intervals`` as (low, high), one for each learner; ``best``, its
+        index; and ``corrected``, its score less the luck of winning. ``gaps`` and
+        ``gap_intervals`` are the paired differences from the best, ``differs(index)`` judges one,
+        and ``verdict()`` gives sentences.
+
+    Examples
+    --------
+    >>> from Orange.classification import KNNLearner, MajorityLearner
+    >>> from orangecontrib.quorum import compare_learners, load_dataset
+    >>> result = compare_learners([MajorityLearner(), KNNLearner()], load_dataset("yeast"))
+    >>> result.best, result.differs(0)
+    (1, True)
+    """
+    metric_named(score, Use.COMPARING)  # a mistyped name is refused before any training
+    options = Options(
+        split=SplitChoices(groups, order, copies), folds=folds, seed=seed, n_jobs=n_jobs
+    )
+    study = validate(list(learners), data, options, repeats=repeats)
+    warn_about(warnings_in(study.findings))
+    return compare(study, score, positive)
 
 
 @dataclass(frozen=True)
 class Standings:
-    """`gaps` are each learner's score less the best one's. Scores are means over repeats."""
+    """Each learner's score, as a mean over repeats, and its difference from the best one's.
+
+    `samples` says in words what the intervals rest on.
+    """
 
     metric: Metric
     names: list[str]
-    scores: Array
-    intervals: list[Range]
+    estimates: list[Estimate]
+    differences: list[Estimate]
     best: int
     corrected: float
-    gaps: Array
-    gap_intervals: list[Range]
     samples: str
 
+    @property
+    def scores(self) -> Array:
+        return np.array([each.value for each in self.estimates])
+
+    @property
+    def intervals(self) -> list[tuple[float, float]]:
+        return [(each.low, each.high) for each in self.estimates]
+
+    @property
+    def gaps(self) -> Array:
+        return np.array([each.value for each in self.differences])
+
+    @property
+    def gap_intervals(self) -> list[tuple[float, float]]:
+        return [(each.low, each.high) for each in self.differences]
+
     def differs(self, learner: int) -> bool:
-        low, high = self.gap_intervals[learner]
-        return not low <= 0 <= high
+        return not self.differences[learner].low <= 0 <= self.differences[learner].high
 
     def score_text(self, learner: int) -> str:
-        low, high = map(self.metric.text, self.intervals[learner])
-        return f"{self.metric.text(self.scores[learner])} ({low} to {high})"
+        return self.estimates[learner].text(self.metric.text)
 
     def gap_text(self, learner: int) -> str:
         if learner == self.best:
-            return "best" * (len(self.names) > 1)
-        shown = "{:+.0%}" if self.metric.is_share else "{:+.2f}"
-        gap, low, high = (
-            shown.format(value).rstrip("%").replace("-", "\N{MINUS SIGN}")
-            for value in (self.gaps[learner], *self.gap_intervals[learner])
-        )
-        unit = (" point" if gap[1:] == "1" else " points") * self.metric.is_share
+            return "best" if len(self.names) > 1 else ""
+
+        def signed(value: float) -> str:
+            text = f"{100 * value:+.0f}" if self.metric.is_share else f"{value:+.2f}"
+            return text.replace("-", "\N{MINUS SIGN}")
+
+        gap, unit = self.differences[learner], ""
+        if self.metric.is_share:
+            unit = " point" if abs(round(100 * gap.value)) == 1 else " points"
         words = "worse" if self.differs(learner) else "cannot be told apart"
-        return f"{gap}{unit} ({low} to {high}): {words}"
+        return f"{signed(gap.value)}{unit} ({signed(gap.low)} to {signed(gap.high)}): {words}"
 
     def verdict(self) -> list[str]:
         if len(self.names) == 1:
@@ -72,8 +153,8 @@ class Standings:
         if not level:
             judgement = f"{best} is better than the rest, by more than luck explains."
         else:
-            rivals = "the others" if len(level) == len(others) > 1 else listed(level, 3)
-            judgement = f"{best} and {rivals} cannot be told apart on these {self.samples}."
+            equals = "the others" if len(level) == len(others) > 1 else listed(level, 3)
+            judgement = f"{best} and {equals} cannot be told apart on these {self.samples}."
         return [
             judgement,
             f"The best of {len(self.names)} scores is partly luck. Corrected for having been "
@@ -89,50 +170,44 @@ class Standings:
         return table
 
 
-def metric_for(score: str, planned: PlannedData, positive: str | None) -> Metric:
+def compare(study: Validation, score: str, positive: str | None = None) -> Standings:
     """Sensitivity and specificity are about the class `positive`, or else the rarest."""
-    metric, classes = score_named(score, COMPARING_SCORES), planned.training.classes
-    sizes = np.where(classes.sizes() > 0, classes.sizes(), np.inf)
-    code = int(sizes.argmin()) if positive is None else match_names([positive], classes.names)[0]
-    if metric.positive is not None and (code < 0 or np.isinf(sizes[code])):
-        raise InputError(f"The data has no rows of a class '{positive}'.")
-    return metric.about(code, classes.names[code])
-
-
-def standings_of(
-    validations: Sequence[Validation], planned: PlannedData, metric: Metric
-) -> Standings:
-    evidence, first = replace(planned.evidence, cross_validated=True), validations[0].repeats[0]
-    bootstrap, truth = Bootstrap.of(evidence.weights, evidence.units), first.answers.truth
-    scores, draws = np.zeros(len(validations)), np.zeros((len(validations), 2 * DRAWS))
-    for learner, validation in enumerate(validations):
-        for rows, answers in validation.repeats:
-            scores[learner] += metric.tallied(answers, Tally(evidence.weights[rows]))[0]
-            draws[learner] += metric.tallied(answers, bootstrap.of_rows(rows))
+    metric, results = metric_named(score, Use.COMPARING), study.results
+    if metric.about_one_class:
+        metric = _about_a_class(metric, study.planned.classes, positive)
+    scores = np.array([np.mean(list(map(metric.of, each.repeats))) for each in results])
     if np.isnan(scores).any():
         raise InputError(f"No tested row counts towards the {metric.name}. Choose another score.")
-    scores, draws = (each / len(validations[0].repeats) for each in (scores, draws))
-    drawn, left_out = np.split(draws, 2, axis=1)
-    sign = -1 if metric.lower_is_better else 1
-    best, tested = int((sign * scores).argmax()), evidence[first.rows]
-    tested = replace(tested, weights=metric.emphasis(truth, tested.weights))
-    units = count_units(tested.units)
-    gaps = scores - scores[best]
-    # Any two of the learners might have been the best and its rival.
+    evidence = replace(study.planned.evidence, cross_validated=True)
+    bootstrap = Bootstrap.of(evidence.weights, evidence.units)
+    draws = [[metric.tallied(own, bootstrap[own.rows]) for own in each.repeats] for each in results]
+    drawn, left_out = np.split(np.mean(draws, axis=1), 2, axis=1)
+    sign, first = metric.sign, results[0].repeats[0]
+    tested = replace(evidence[first.rows], weights=metric.row_weights(first))
+    best, units = int((sign * scores).argmax()), count_units(tested.units)
+    # Any two of the learners might have been the best and the one that it is compared with.
     tail = 0.025 / max(1, comb(len(scores), 2))
     errors = np.sqrt(DIFFERENCE_VARIANCE * _variances(drawn - drawn[best]))
     margins = stats.t.isf(tail, max(1, units - 1)) * errors
+    gaps = zip((scores - scores[best]).tolist(), margins.tolist(), strict=True)
+    spreads = zip(scores.tolist(), _variances(drawn), strict=True)
     return Standings(
-        metric,
-        [validation.name for validation in validations],
-        scores,
-        [_interval(metric, *each, tested) for each in zip(scores, _variances(drawn), strict=True)],
-        best,
-        sign * min(sign * scores[best], _winners_score(sign * drawn, sign * left_out)),
-        gaps,
-        list(map(Range, (gaps - margins).tolist(), (gaps + margins).tolist())),
-        counted(units, "sample" if units == len(truth) else "group"),
+        metric=metric,
+        names=[each.name for each in results],
+        estimates=[_estimate(metric, own, variance, tested) for own, variance in spreads],
+        differences=[Estimate(gap, gap - margin, gap + margin, units) for gap, margin in gaps],
+        best=best,
+        corrected=sign * min(sign * scores[best], _winners_score(sign * drawn, sign * left_out)),
+        samples=counted(units, "sample" if units == len(first.rows) else "group"),
     )
+
+
+def _about_a_class(metric: Metric, classes: Classes, positive: str | None) -> Metric:
+    sizes = np.where(classes.sizes > 0, classes.sizes, np.inf)
+    code = int(sizes.argmin()) if positive is None else match_names([positive], classes.names)[0]
+    if code < 0 or np.isinf(sizes[code]):
+        raise InputError(f"The data has no rows of a class '{positive}'.")
+    return metric.about(code, classes.names[code])
 
 
 def _variances(draws: Array) -> Array:
@@ -147,12 +222,11 @@ def _winners_score(drawn: Array, left_out: Array) -> float:
     return float(left_out[drawn[:, usable].argmax(axis=0), usable].mean())
 
 
-def _interval(metric: Metric, score: float, variance: float, tested: Evidence) -> Range:
+def _estimate(metric: Metric, score: float, variance: float, tested: Evidence) -> Estimate:
     variance *= CROSS_VALIDATION_VARIANCE
-    if metric.lower_is_better:
-        factor = np.exp(1.96 * np.sqrt(variance) / max(score, 1e-300))
-        return Range(float(score / factor), float(score * factor))
+    if metric.lower_is_better:  # a loss has no upper end, and cannot fall under 0
+        factor = float(np.exp(1.96 * np.sqrt(variance) / max(score, 1e-300)))
+        return Estimate(score, score / factor, score * factor, round(tested.independent_samples))
     # An AUC is no share of the rows, and may vary more than one.
     most = np.inf if metric.is_share or variance < 1e-12 else score * (1 - score) / variance
-    interval = Interval.of(score, tested, most)
-    return Range(min(interval.low, float(score)), max(interval.high, float(score)))
+    return Estimate.of_share(score, tested, most)

@@ -1,22 +1,21 @@
-"""Comparing two columns of a Table."""
+"""The confusion matrix of two columns of a Table."""
 
-from collections.abc import Collection
+from collections.abc import Iterator
 
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, Variable
 
-from ..core.arrays import Array
+from ..checks.finding import Finding
 from ..core.limits import check_class_count
-from ..core.messages import InputError, Note, listed
-from ..data.labels import Labels
+from ..core.messages import InputError, listed
+from ..data.labels import joint_classes
 from ..data.marks import mark_of, prediction_columns, truth_column, untrained_classes
-from ..data.names import UNKNOWN_NAME, match_names, name_key
+from ..data.names import UNKNOWN_NAME, name_key
 from ..data.tables import find_column, in_memory
+from ..predictions.evidence import evidence_in
 from ..predictions.spare_names import restored_classes
 from ..predictions.table import PREDICTION, former_names, observed_classes
 from ..scores.confusion import Confusion
-from ..splitting.units import Evidence
-from .evidence import evidence_in
 
 
 def confusion_matrix(
@@ -54,13 +53,13 @@ def confusion_matrix(
     truth = truth_column(table.domain, calls) if observed is None else _column(table, observed)
     if truth is None:
         raise InputError("The data has no class to compare with. Choose a column as observed.")
-    truths, called = (
-        observed_classes(table, truth, former_names(calls)),
-        restored_classes(table, calls),
-    )
+    truths = observed_classes(table, truth, former_names(calls))
+    called = restored_classes(table, calls)
     check_class_count(truth.name, len(truths.names))
     check_class_count(calls.name, len(called.names))
-    return compare(truths, called, untrained_classes(calls), evidence_in(table, calls))
+    classes, codes = joint_classes(truths, called.names)
+    untrained = {*untrained_classes(calls), *classes[len(called.names) :]}
+    return Confusion.count(classes, codes, called.codes, untrained, evidence_in(table, calls))
 
 
 def _column(table: Table, column: Variable | str) -> Variable:
@@ -69,27 +68,6 @@ def _column(table: Table, column: Variable | str) -> Variable:
     if found is None:
         raise InputError(f"The data has no column '{name}'.")
     return found
-
-
-def compare(
-    observed: Labels, predicted: Labels, untrained: Collection[str], evidence: Evidence
-) -> Confusion:
-    """The classes are the predicted column's, then any that only the observed column has."""
-    classes, codes = joint_classes(observed, predicted.names)
-    never_seen = {*untrained, *classes[len(predicted.names) :]}
-    return Confusion.count(classes, codes, predicted.codes, never_seen, evidence)
-
-
-def joint_classes(observed: Labels, known: tuple[str, ...]) -> tuple[tuple[str, ...], Array]:
-    """`known`, extended with the observed classes that match none of them; and each row's place."""
-    places = match_names(observed.names, known)
-    extra = [name for name, place in zip(observed.names, places, strict=True) if place < 0]
-    classes = (*known, *extra)
-    places = [
-        classes.index(name) if place < 0 else place
-        for name, place in zip(observed.names, places, strict=True)
-    ]
-    return classes, observed.recoded(places)
 
 
 def default_predicted(domain: Domain) -> Variable | None:
@@ -112,16 +90,17 @@ def comparable_columns(domain: Domain) -> list[Variable]:
     ]
 
 
-def comparison_notes(confusion: Confusion) -> list[Note]:
+def confusion_remarks(confusion: Confusion) -> Iterator[Finding]:
     sizes = confusion.counts.sum(axis=1)[:-1]
-    notes = []
     if not confusion.correct.whole:
         cause = "No ticked cell holds a sample" if sizes.any() else "Every truth is unknown"
-        notes.append(Note("nothing counted", f"{cause}, so there is no accuracy.", warning=False))
+        yield Finding.note("nothing counted", f"{cause}, so there is no accuracy.")
+    elif reason := confusion.evidence.unsearched_because:
+        text = f"The intervals count every row, as related rows could not be looked for. {reason}"
+        yield Finding.note("evidence", text)
     if strangers := np.array(confusion.classes)[confusion.untrained & (sizes > 0)].tolist():
         text = f"The model has no class {listed(strangers)}, so those samples cannot be right."
-        notes.append(Note("untrained", text, warning=False))
-    return notes
+        yield Finding.note("untrained", text)
 
 
 def counts_table(confusion: Confusion) -> Table:

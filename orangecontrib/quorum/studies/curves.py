@@ -2,25 +2,28 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 from Orange.base import Learner
 from Orange.data import ContinuousVariable, Domain, Table
 
-from ..committee.fitting import MemberData, Observer
+from ..committee.members import MemberData
 from ..committee.network.network import Network
-from ..core.arrays import Array, first_rows, some_rows
+from ..committee.network.training import Observer
+from ..core.arrays import Array, some_rows
 from ..core.messages import InputError, naming_failure
-from ..core.progress import Progress, silent
+from ..core.progress import Progress
+from ..data.target import Classes, Target
 from ..learners.committee import CommitteeLearner
 from ..learners.preprocess_in_cv import FEATURE_COUNT, PreprocessInCV
+from ..learners.training import how_many_together, member_count
 from ..predictions.votes import Votes
-from ..scores.metrics import ERRORS, Metric
+from ..scores.metrics import Metric, Use, metric_named
 from ..splitting.fold_runner import run_folds
-from ..splitting.folds import Folds, Split
+from ..splitting.folds import Folds, Split, balanced_order
 from ..splitting.planned import PlannedData
-from .held_out import MOST_TRAINING_ROWS_SCORED, FoldData, fit_and_vote
+from .held_out import MOST_TRAINING_ROWS_SCORED, FoldData, accuracy_of, fit_and_vote
+from .study import NO_VERDICT, Options, Study, checked
 
 AXES = {
     "iterations": "Training iteration",
@@ -31,13 +34,14 @@ AXES = {
 }
 HIDDEN_UNITS = (1, 2, 4, 8, 16, 32, 64)
 PENALTIES = (0.001, 0.01, 0.1, 0.3, 1, 3, 10, 30, 100)
-FOLDS = 5
-POINTS = 8
-ITERATION_POINTS = 40
+# Each point is a whole cross-validation, so it takes fewer folds than Cross-Validate.
+FOLDS_PER_POINT = 5
+# How many points a curve has. Those along training come free, from one run.
+POINTS, ITERATION_POINTS = 8, 40
 
 
-@dataclass(frozen=True)
-class Curves:
+@dataclass(frozen=True, kw_only=True)
+class Curves(Study):
     """`training` and `held_out` are (points, members or folds), NaN where not yet measured."""
 
     axis: str
@@ -62,6 +66,8 @@ class Curves:
         return int(self.held_out.mean(axis=1).argmin())
 
     def verdict(self) -> list[str]:
+        if self.leaks:
+            return [NO_VERDICT, self.checklist.coverage]
         training, held_out = self.training.mean(axis=1), self.held_out.mean(axis=1)
         runs = "members" if self.axis == "iterations" else "folds"
         return [
@@ -93,41 +99,44 @@ def axes_for(learner: Learner) -> list[str]:
     return list(AXES) if committee and committee.base_learner is None else ["rows", "features"]
 
 
-def run_curves(
+def overfitting_curves(
     learner: Learner,
-    planned: PlannedData,
+    data: Table,
+    options: Options,
+    *,
     axis: str = "iterations",
-    measure: str = "error",
-    seed: int = 0,
-    progress: Progress = silent,
-    show: Callable[[Curves], None] = lambda _partial: None,
+    score: str = "error_rate",
+    show: Callable[[Curves], None] = lambda _so_far: None,
 ) -> Curves:
-    committee, metric, training = (
-        PreprocessInCV(learner).committee,
-        ERRORS[measure],
-        planned.training,
-    )
     if axis not in axes_for(learner):
         raise InputError(
             f"'{AXES[axis]}' belongs to a committee of networks. Connect a Committee, or plot "
             "against selected features or training rows."
         )
-    truth, weights = training.labels, training.weights
-    prior = np.tile(np.bincount(truth, weights) / weights.sum(), (1, len(truth), 1))
-    baseline = metric.of(Votes.count(prior), truth, weights)
+    options, metric = replace(options, folds=FOLDS_PER_POINT), metric_named(score, Use.CURVES)
+    planned = options.plan(data, learner)
+    study = checked(planned, [learner], options, accuracy_of(learner, options.stopped_at(0)))
+    study |= {"axis": axis, "metric": metric, "baseline": metric.baseline(planned.training.target)}
 
     def blank(values: Array, runs: int) -> Curves:
         fit, held_out = np.full((2, len(values), runs), np.nan)
-        return Curves(axis, metric, values, fit, held_out, baseline)
+        return Curves(**study, values=values, training=fit, held_out=held_out)
 
-    if committee and axis == "iterations":
+    if axis == "iterations" and (committee := PreprocessInCV(learner).committee):
         curves = blank(_steps(1, committee.max_iter, ITERATION_POINTS), committee.n_members)
-        return _follow_training(committee, planned, curves, progress, show)
-    folds = planned.folds(FOLDS, seed)
+        return _follow_training(committee, curves, options.progress, show)
+    folds = planned.folds(options.folds, options.seed)
     curves = blank(_values(axis, learner, planned, folds), len(folds))
-    work = partial(_run_point, learner, axis, metric, planned.plan.units, seed)
-    values, data = curves.values.tolist(), FoldData.of(planned)
-    for point, scores in enumerate(run_folds(work, values, data, [folds], None, progress)):
+    points = run_folds(
+        _Point(learner, axis, metric, planned.plan.units, options.seed or 0),
+        curves.values.tolist(),
+        FoldData.of(planned),
+        [folds],
+        at_once=how_many_together([learner], planned.table),
+        n_jobs=options.n_jobs,
+        progress=options.progress,
+    )
+    for point, scores in enumerate(points):
         curves.training[point], curves.held_out[point] = np.transpose(scores)
         show(curves.finished())
     return curves
@@ -142,54 +151,48 @@ def _values(axis: str, learner: Learner, planned: PlannedData, folds: Folds) -> 
         return _steps(1, len(planned.table.domain.attributes), POINTS)
     if axis == "rows":
         most = min(len(folds.split(fold).training) for fold in range(len(folds)))
-        members, classes = getattr(learner, "n_members", 1), len(planned.training.class_order)
+        members, classes = member_count(learner), len(planned.classes.order)
         return _steps(min(max(most // 20, members, 3 * classes), most), most, POINTS)
     return np.array(HIDDEN_UNITS if axis == "hidden_units" else PENALTIES)
 
 
-def _run_point(
-    learner: Learner,
-    axis: str,
-    metric: Metric,
-    units: Array,
-    seed: int,
-    value: float,
-    data: FoldData,
-    split: Split,
-    progress: Progress,
-) -> tuple[float, float]:
-    if axis == "rows":
-        rows = split.training
-        order = balanced_order(data.truth.codes[rows], units[rows], [seed, int(split.test[0])])
-        split = Split(rows[order[: int(value)]], split.test)
-    else:
-        changes = {FEATURE_COUNT if axis == "features" else axis: value}
-        learner = PreprocessInCV(learner, None, **changes)
-    with naming_failure(f"{AXES[axis]} {value:g}"):
-        result = fit_and_vote(learner, data, split, progress, in_full=True)
-    assert result.training_votes is not None
-    return (
-        data.score(metric, result.training_votes, result.training_rows),
-        data.score(metric, result.votes, result.test_rows),
-    )
+@dataclass(frozen=True)
+class _Point:
+    """The training and the held-out score of some folds, at one value along the axis."""
 
+    learner: Learner
+    axis: str
+    metric: Metric
+    units: Array
+    seed: int
 
-def balanced_order(labels: Array, units: Array, seed: list[int]) -> Array:
-    """An order in which every leading stretch has the classes in about their usual shares.
+    def __call__(
+        self, value: float, data: FoldData, splits: list[Split], progress: Progress
+    ) -> list[tuple[float, float]]:
+        learner = self.learner
+        if self.axis == "rows":
+            splits = [self._with_fewer_rows(split, int(value), data.target) for split in splits]
+        else:
+            changes = {FEATURE_COUNT if self.axis == "features" else self.axis: value}
+            learner = PreprocessInCV(learner, None, **changes)
+        with naming_failure(f"{AXES[self.axis]} {value:g}"):
+            results = fit_and_vote(learner, data, splits, progress, in_detail=True)
+        scores = []
+        for split, result in zip(splits, results, strict=True):
+            assert result.training is not None
+            fit = data.answers(*result.training, forced=True)
+            held_out = data.answers(result.votes, split.test, forced=True)
+            scores.append((self.metric.of(fit), self.metric.of(held_out)))
+        return scores
 
-    One row of every unit comes first, so that even a short stretch has several units.
-    """
-    random, position = np.random.default_rng(seed), np.empty(len(labels))
-    further = first_rows(units) != np.arange(len(units))
-    for label in np.unique(labels):
-        rows = random.permutation(np.flatnonzero(labels == label))
-        position[rows[np.argsort(further[rows], kind="stable")]] = np.arange(len(rows)) / len(rows)
-    return np.argsort(position, kind="stable")
+    def _with_fewer_rows(self, split: Split, count: int, target: Target) -> Split:
+        rows, seed = split.training, [self.seed, int(split.test[0])]
+        order = balanced_order(target.strata[rows], self.units[rows], seed)
+        return replace(split, training=rows[order[:count]])
 
 
 def _follow_training(
     committee: CommitteeLearner,
-    planned: PlannedData,
     curves: Curves,
     progress: Progress,
     show: Callable[[Curves], None],
@@ -197,17 +200,17 @@ def _follow_training(
     """Train the committee as it is, and measure each member on the part that it left out."""
     points = {iteration: point for point, iteration in enumerate(curves.values.tolist())}
 
+    def score(outputs: Array, labels: Array, weights: Array) -> float:
+        target = replace(Classes.of_codes(labels), weights=weights)
+        return curves.metric.of(Votes.count(outputs[None]).answers(target))
+
     def measure(data: MemberData, network: Network) -> tuple[float, float]:
-        own, test = data.training, data.split.test
-        scored = some_rows(np.arange(len(own.rows)), MOST_TRAINING_ROWS_SCORED)
-        fit, held_out = (
-            curves.metric.of(Votes.count(network.outputs(matrix)[None]), labels, weights)
-            for matrix, labels, weights in (
-                (own.matrix[own.rows[scored]], own.labels[scored], own.weights[scored]),
-                (data.held_out, data.plan.labels[test], data.plan.weights[test]),
-            )
+        own, plan, test = data.training, data.plan, data.split.test
+        some = some_rows(np.arange(len(own.rows)), MOST_TRAINING_ROWS_SCORED)
+        return (
+            score(network.outputs(own.matrix[own.rows[some]]), own.labels[some], own.weights[some]),
+            score(network.outputs(data.held_out), plan.labels[test], plan.weights[test]),
         )
-        return fit, held_out
 
     def see(data: MemberData, iteration: int | None, network: Network) -> None:
         # A member that can improve no further stays as it is for the remaining iterations.
@@ -216,7 +219,7 @@ def _follow_training(
         curves.training[cells], curves.held_out[cells] = measure(data, network)
         show(curves.finished())
 
-    committee.changed(observer=Observer(points, see))(planned.marked, progress)
+    committee.changed(observer=Observer(points, see))(curves.planned.marked, progress)
     if np.isnan(curves.held_out).all():
-        raise planned.time_error()
+        raise curves.planned.time_error()
     return curves

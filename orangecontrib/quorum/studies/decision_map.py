@@ -1,7 +1,7 @@
 """A model's calls on a whole plane of two columns, with its training and held-out errors."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,56 +10,41 @@ from Orange.base import Learner
 from Orange.data import Domain, Table
 
 from ..committee.committee import Committee, Member
-from ..committee.fitting import MemberData, Observer
+from ..committee.members import MemberData
 from ..committee.network.network import Network
+from ..committee.network.training import Observer
 from ..core.arrays import Array, dense, some_rows
 from ..core.messages import InputError
 from ..core.progress import Progress
 from ..data.tables import keep_features
-from ..data.training import checked_rows, training_data
+from ..data.training import checked_rows, classified_rows
 from ..learners.committee import CommitteeLearner
 from ..predictions.single import train_model
 from ..predictions.votes import Votes
 from ..scores.confusion import Confusion
-from ..splitting.planned import PlannedData
-from .curves import balanced_order
+from ..splitting.folds import balanced_order
+from .study import Options, Study, checked
 
 MEMBERS, ITERATIONS = 10, 400
 # The iterations that Play and Step go through. The map is first drawn on the way.
 STOPS = tuple(np.unique(np.geomspace(1, ITERATIONS, 36).round().astype(int)).tolist())
 FIRST_LOOK = min(stop for stop in STOPS if stop >= 30)
-MOST_ROWS = 2_000
+MOST_ROWS_DRAWN = 2_000
+# The map reaches this share of the range past the rows, to show the unfamiliar regions.
 MARGIN = 0.2
 # Networks are smooth, so they are asked on a coarse grid and the rest is filled in.
 COARSE, FINE, PLAIN = 40, 240, 120
 MOST_CLASSES_FILLED_IN = 6
 
 
-@dataclass(frozen=True)
-class Plane:
+@dataclass(frozen=True, kw_only=True)
+class Plane(Study):
     """`table` has just the two columns. A third of its rows is held out; `training` is in the
     order in which rows are added."""
 
-    planned: PlannedData
     table: Table
     training: Array
     held_out: Array
-
-    @classmethod
-    def of(cls, planned: PlannedData, names: tuple[str, str], seed: int) -> "Plane":
-        places = {column.name: at for at, column in enumerate(planned.table.domain.attributes)}
-        for name in set(names) - places.keys():
-            raise InputError(f"'{name}' says which rows belong together. Choose another column.")
-        table = keep_features(planned.marked, np.array([places[name] for name in names]))
-        table = table.to_dense()
-        folds = planned.folds(3, seed)
-        split = folds.split(len(folds) - 1)
-        drawable = ~np.isnan(table.X).any(axis=1) & (planned.labels >= 0)
-        training, held_out = (rows[drawable[rows]] for rows in (split.training, split.test))
-        if len(np.unique(planned.labels[training])) < 2 or not len(held_out):
-            raise InputError(f"Too few rows have both '{names[0]}' and '{names[1]}'.")
-        order = balanced_order(planned.labels[training], planned.plan.units[training], [seed])
-        return cls(planned, table, training[order][:MOST_ROWS], some_rows(held_out, MOST_ROWS))
 
     @cached_property
     def ends(self) -> Array:
@@ -88,6 +73,30 @@ class Plane:
         return np.vstack([grid, self.table.X[np.r_[self.training[:rows], self.held_out]]])
 
 
+def map_plane(data: Table, options: Options, names: Sequence[str]) -> Plane:
+    """The rows of a decision map. Its models come and go, so no other split is measured."""
+    planned = options.plan(data)
+    if len(set(names)) < 2:
+        raise InputError("A map needs two different features. Choose them under Across and Up.")
+    places = {column.name: at for at, column in enumerate(planned.table.domain.attributes)}
+    if taken := [name for name in names if name not in places]:
+        raise InputError(f"'{taken[0]}' says which rows belong together. Choose another column.")
+    table = keep_features(planned.marked, np.array([places[name] for name in names])).to_dense()
+    folds, strata = planned.folds(3, options.seed), planned.target.strata
+    split = folds.split(len(folds) - 1)
+    drawable = ~np.isnan(table.X).any(axis=1) & planned.target.trainable
+    training, held_out = (rows[drawable[rows]] for rows in (split.training, split.test))
+    if len(np.unique(strata[training])) < 2 or not len(held_out):
+        raise InputError(f"Too few rows have both '{names[0]}' and '{names[1]}'.")
+    order = balanced_order(strata[training], planned.plan.units[training], [options.seed or 0])
+    return Plane(
+        **checked(planned, [], options, measure=None),
+        table=table,
+        training=training[order][:MOST_ROWS_DRAWN],
+        held_out=some_rows(held_out, MOST_ROWS_DRAWN),
+    )
+
+
 @dataclass(frozen=True)
 class Frame:
     """`area` holds the votes on a square grid, and `samples` those on the rows, training first."""
@@ -100,8 +109,8 @@ class Frame:
 
     @classmethod
     def of(cls, plane: Plane, rows: int, votes: Votes, iteration: int | None = None) -> "Frame":
-        cells = len(votes.top) - rows - len(plane.held_out)
-        area, samples = map(votes.of_rows, np.split(np.arange(len(votes.top)), [cells]))
+        cells = len(votes) - rows - len(plane.held_out)
+        area, samples = (votes[at] for at in np.split(np.arange(len(votes)), [cells]))
         return cls(
             plane, rows, _filled_in(area) if cells == COARSE**2 else area, samples, iteration
         )
@@ -117,13 +126,13 @@ class Frame:
 
     def confusions(self) -> list[Confusion]:
         """On the training rows, and on the held-out ones."""
-        truth, evidence = self.plane.planned.truth, self.plane.planned.evidence
+        truth, evidence = self.plane.planned.classes, self.plane.planned.evidence
         sides = zip(
             *(np.split(each, [self.rows]) for each in (self.drawn_rows, self.samples.calls)),
             strict=True,
         )
         return [
-            Confusion.count(truth.names, truth.codes[at], calls, (), evidence[at])
+            Confusion.count(truth.names, truth.values[at], calls, (), evidence[at])
             for at, calls in sides
         ]
 
@@ -140,17 +149,19 @@ def _filled_in(votes: Votes) -> Votes:
     best = outputs == outputs.max(axis=1, keepdims=True)
     counts = best.sum(axis=0, dtype=np.int16).T.copy()
     vetoes = (finer(votes.vetoes > 0) > 0.5) * votes.vetoes.max()
-    return Votes.of_counts(outputs.transpose(0, 2, 1), counts, votes.required, vetoes)
+    return Votes.count(
+        outputs.transpose(0, 2, 1), votes.rule.required, vetoes=vetoes, counts=counts
+    )
 
 
-class Film:
+class TrainingHistory:
     """A committee's training, with the members as they were at each of STOPS."""
 
     def __init__(self, plane: Plane, rows: int, learner: Learner) -> None:
         self.plane, self.rows = plane, min(rows, len(plane.training))
         self._learner, self._members = learner, defaultdict[int, dict[int, Member]](dict)
         smooth = isinstance(learner, _OwnCommittee) and plane.is_numeric
-        few = len(plane.planned.truth.names) <= MOST_CLASSES_FILLED_IN
+        few = len(plane.planned.classes.names) <= MOST_CLASSES_FILLED_IN
         points = plane.points(COARSE if smooth and few else PLAIN, self.rows)
         self._points = Table.from_numpy(Domain(plane.table.domain.attributes), points)
         self._class_order: Array = np.empty(0, int)
@@ -158,8 +169,8 @@ class Film:
 
     def train(self, progress: Progress, show: Callable[[Frame], None]) -> Frame:
         planned, learner = self.plane.planned, self._learner
-        training = checked_rows(self.plane.table, planned.truth, self.plane.training[: self.rows])
-        classes = training_data(training).class_order
+        training = checked_rows(self.plane.table, planned.target, self.plane.training[: self.rows])
+        classes = classified_rows(training).classes.order
 
         def see(data: MemberData, iteration: int | None, network: Network) -> None:
             self._class_order = classes[data.plan.class_order]
@@ -171,7 +182,7 @@ class Film:
         if isinstance(learner, _OwnCommittee):
             learner = learner.changed(observer=Observer(STOPS, see))
         model = train_model(learner, training, progress)
-        votes = model.votes(model.aligned(self._points).table)
+        votes = model.votes_on(self._points)
         self._vetoes = votes.vetoes
         return Frame.of(self.plane, self.rows, votes, ITERATIONS if self._members else None)
 
@@ -179,7 +190,7 @@ class Film:
         """Unfamiliar regions hardly depend on the networks, and are those of the trained ones."""
         committee = Committee(list(self._members[stop].values()), self._class_order)
         votes = committee.votes(
-            self._points, len(self._points), len(self.plane.planned.truth.names), 1
+            self._points, len(self._points), len(self.plane.planned.classes.names), 1
         )
         votes = votes if self._vetoes is None else replace(votes, vetoes=self._vetoes)
         return Frame.of(self.plane, self.rows, votes, stop)
@@ -192,4 +203,13 @@ class _OwnCommittee(CommitteeLearner):
 def map_committee(hidden_units: int, penalty: float, unfamiliar: bool, seed: int) -> Learner:
     """It goes on where a committee would stop, so that overtraining can be seen."""
     novelty = 0.05 if unfamiliar else None
-    return _OwnCommittee(MEMBERS, hidden_units, 1, ITERATIONS, penalty, novelty, seed, tol=1e-5)
+    return _OwnCommittee(
+        MEMBERS,
+        hidden_units,
+        quorum=1,
+        max_iter=ITERATIONS,
+        alpha=penalty,
+        novelty=novelty,
+        random_state=seed,
+        tol=1e-5,
+    )

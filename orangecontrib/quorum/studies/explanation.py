@@ -12,15 +12,15 @@ from ..core.arrays import Array, dense, one_hot, some_rows
 from ..core.messages import InputError
 from ..core.standardising import centre
 from ..data.computation import computed_columns
+from ..data.feature_table import feature_table
 from ..data.lineage import source_columns
 from ..data.tables import layout_of
 from ..data.training import TrainingData
 from ..learners.committee_model import CommitteeModel
 from ..learners.member_data import MemberColumns
 from ..predictions.votes import Votes
-from ..preprocess.selection import feature_table
 
-MOST_CELLS = 1 << 19
+MOST_CELLS_READ = 1 << 19
 MOST_COLUMNS_SHOWN = 5
 
 
@@ -63,8 +63,10 @@ def _sources(columns: MemberColumns, model: CommitteeModel) -> sp.csr_matrix:
 def columns_used(model: CommitteeModel, training: TrainingData) -> Table:
     """A row for each column that the model needs, the most important first."""
     width, classes = len(model.domain.attributes), len(model.classes)
-    rows = some_rows(np.arange(len(training.rows)), int(np.clip(MOST_CELLS // width, 100, 1_000)))
-    table, codes = training.table[rows], training.classes.codes[rows]
+    rows = some_rows(
+        np.arange(len(training.rows)), int(np.clip(MOST_CELLS_READ // width, 100, 1_000))
+    )
+    table, codes = training.table[rows], training.classes.values[rows]
     own_class = one_hot(codes, classes).T
     parts, readers = contributions(model, table, own_class - model.trained / model.trained.sum())
     importance = np.abs(parts).mean(axis=0)

@@ -1,31 +1,107 @@
-"""A recipe run before the split and inside the folds, on true labels and on shuffled ones."""
+"""Leakage Check: a recipe before the split and inside the folds, on true and on shuffled labels."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 from Orange.base import Learner
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
+from scipy import stats
 
+from ..checks.finding import warnings_in
 from ..core.arrays import Array
 from ..core.limits import MAX_PERMUTATIONS, check_range
-from ..core.messages import naming_failure
-from ..core.progress import Progress, silent, step_progress
+from ..core.messages import counted, naming_failure, warn_about
+from ..core.progress import Progress, step_progress
 from ..core.workers import run_jobs
-from ..data.labels import Labels
 from ..data.tables import with_parts
-from ..data.training import training_data
+from ..data.training import classified_rows
 from ..learners.preprocess_in_cv import PreprocessInCV
-from ..preprocess.recipes import Recipe, Step, fit_recipe, steps_of
-from ..scores.metrics import SCORES, Metric, score_named
+from ..preprocess.recipes import Recipe, Steps, fit_recipe, steps_of
+from ..scores.metrics import METRICS, Metric, Use, metric_named
+from ..splitting.choices import ColumnChoice, SplitChoices
 from ..splitting.folds import Folds
 from ..splitting.plan import CannotFollowTime, SplitPlan
-from ..splitting.planned import PlannedData, carried_plan
-from ..splitting.units import count_units
-from .held_out import FoldData, held_out_votes
+from ..splitting.planned import carried_plan
+from .held_out import FoldData, accuracy_of, held_out_votes
+from .remarks import fold_remarks
+from .study import NO_VERDICT, Options, Study, checked
 
+# A score beats chance under this p-value: the usual convention.
+P_FOR_BEATING_CHANCE = 0.05
+# A leak is a claim against someone's work, so it needs a tenth of that, and two points of score.
+P_FOR_A_LEAK = 0.005
+SMALLEST_LEAK_WORTH_NAMING = 0.02
 MOST_SHUFFLE_TRIES = 100
+
+
+def check_leakage(
+    learner: Learner,
+    preprocessor: Recipe,
+    data: Table,
+    permutations: int = 100,
+    folds: int | None = 10,
+    groups: ColumnChoice = None,
+    seed: int | None = 0,
+    n_jobs: int | None = None,
+    order: ColumnChoice = None,
+    copies: bool | None = None,
+    score: str = "auc",
+) -> "Leakage":
+    """Measure what a recipe gains by being fitted before the split, and test the rest for chance.
+
+    Parameters
+    ----------
+    learner : Orange.base.Learner
+        Any classification learner. A committee's calls are forced here.
+    preprocessor : Preprocess, sequence of Preprocess, or None
+        The recipe to check. With None, this is a plain permutation test.
+    data : Orange.data.Table
+        The raw rows.
+    permutations : int, default=100
+        How many times the labels are shuffled. 19 can give p = 0.05 at best.
+    folds : int or None, default=10
+        As in `cross_validate`.
+    groups : str, False or None, default=None
+        As in `cross_validate`. Labels are shuffled between whole groups.
+    seed : int or None, default=0
+        Deals the folds and the shuffles.
+    n_jobs : int or None, default=None
+        As in `cross_validate`.
+    order : str, False or None, default=None
+        As in `cross_validate`. Long runs of one class are rotated, not shuffled.
+    copies : bool or None, default=None
+        As in `cross_validate`.
+    score : {"auc", "accuracy", "balanced_accuracy"}, default="auc"
+        What chance and the size of a leak are judged by.
+
+    Returns
+    -------
+    Leakage
+        ``leaky`` and ``safe`` are the accuracies with the recipe before the split and inside the
+        folds, and ``leaky_shuffled`` and ``safe_shuffled`` those on shuffled labels.
+        ``before.scores`` and ``inside.scores`` hold the chosen score, that of the true labels
+        first. ``p_value`` tests it inside the folds, and ``verdict()`` gives sentences.
+
+    Examples
+    --------
+    >>> from Orange.classification import LogisticRegressionLearner
+    >>> from orangecontrib.quorum import SelectFeatures, check_leakage, make_noise
+    >>> noise = make_noise(40, 1000)
+    >>> result = check_leakage(LogisticRegressionLearner(), SelectFeatures(10), noise, 5)
+    >>> bool(result.leaky_shuffled.mean() > 0.75 > result.safe_shuffled.mean())
+    True
+    """
+    options = Options(
+        split=SplitChoices(groups, order, copies), folds=folds, seed=seed, n_jobs=n_jobs
+    )
+    study = measure_leakage(
+        learner, preprocessor, data, options, permutations=permutations, score=score
+    )
+    warn_about(warnings_in(study.findings))
+    return study
 
 
 @dataclass(frozen=True)
@@ -36,18 +112,14 @@ class Runs:
     accuracies: Array
 
 
-@dataclass(frozen=True)
-class Leakage:
+@dataclass(frozen=True, kw_only=True)
+class Leakage(Study):
     """Scores of forced calls. Without a recipe, `before` equals `inside`."""
 
     metric: Metric
     before: Runs
     inside: Runs
     has_recipe: bool
-    majority: float
-    classes: int
-    rows: int
-    units: int
     smallest_p_value: float
 
     @property
@@ -69,9 +141,7 @@ class Leakage:
     @property
     def baseline(self) -> float:
         """What always guessing the commonest class scores."""
-        if self.metric == SCORES["auc"]:
-            return 0.5
-        return self.majority if self.metric == SCORES["accuracy"] else 1 / self.classes
+        return self.metric.baseline(self.planned.training.target)
 
     @property
     def p_value(self) -> float:
@@ -81,7 +151,7 @@ class Leakage:
 
     def table(self) -> Table:
         """A row for each run."""
-        ways = [(1, self.inside), (0, self.before)][: 1 + self.has_recipe]
+        ways = [(1, self.inside), (0, self.before)] if self.has_recipe else [(1, self.inside)]
         rows = [
             (runs.accuracies[number], way, number > 0, number or np.nan, score)
             for way, runs in ways
@@ -93,50 +163,55 @@ class Leakage:
             DiscreteVariable("Labels", ("true", "shuffled")),
             ContinuousVariable("Permutation", number_of_decimals=0),
         ]
-        if self.metric != SCORES["accuracy"]:
+        if self.metric != METRICS["accuracy"]:
             columns.append(ContinuousVariable(self.metric.label))
         table = Table.from_numpy(Domain(columns), np.array(rows, float)[:, : len(columns)].copy())
         table.name = "Leakage scores"
         return table
 
+    def verdict(self) -> list[str]:
+        """What the figures say, in plain words, and what was checked."""
+        if self.leaks:
+            return [NO_VERDICT, self.checklist.coverage]
+        on_the_leak = [_on_the_leak(self)] if self.has_recipe else []
+        return [*on_the_leak, _on_chance(self), self.checklist.coverage]
 
-def run_leakage(
+
+def measure_leakage(
     learner: Learner,
     preprocessor: Recipe,
-    planned: PlannedData,
+    data: Table,
+    options: Options,
+    *,
     permutations: int = 100,
-    folds: int | None = 10,
-    seed: int | None = 0,
-    n_jobs: int | None = None,
     score: str = "auc",
-    progress: Progress = silent,
-    show: Callable[[Leakage], None] = lambda _partial: None,
+    show: Callable[[Leakage], None] = lambda _so_far: None,
 ) -> Leakage:
     check_range("The number of permutations", permutations, 1, MAX_PERMUTATIONS)
-    metric, steps, training = score_named(score), steps_of(preprocessor), planned.training
-    if seed is None:
+    metric, steps = metric_named(score, Use.TESTING_CHANCE), steps_of(preprocessor)
+    if (seed := options.seed) is None:
         seed = int(np.random.default_rng().integers(2**31))
-    planned.folds(folds, seed)  # what is wrong with the split is said before any run
-    plan, weights = planned.plan[training.rows], training.weights
-    table = planned.marked
-    table = table if len(training.rows) == len(table) else table[training.rows]
-    work = _BothWays(learner, steps, plan, training.labels, folds, seed, metric)
-    blank = partial(
-        Leakage,
-        metric,
-        has_recipe=bool(steps),
-        majority=float(np.bincount(training.labels, weights).max() / weights.sum()),
-        classes=len(training.class_order),
-        rows=len(table),
-        units=count_units(plan.units),
-        smallest_p_value=plan.smallest_p_value(training.labels),
+    planned, pipeline = options.plan(data, learner), PreprocessInCV(learner, steps)
+    remarks = fold_remarks(planned, planned.folds(options.folds, seed), options.folds)
+    study = checked(
+        planned, [pipeline], options, accuracy_of(pipeline, options.stopped_at(0)), remarks
+    )
+    training, table = planned.training, planned.marked
+    rows = FoldData(
+        table if len(training.rows) == len(table) else table[training.rows], training.target
+    )
+    plan = planned.plan[training.rows]
+    work = _BothWays(learner, steps, plan, options.folds, seed, metric)
+    smallest = plan.smallest_p_value(training.target)
+    so_far = partial(
+        Leakage, **study, metric=metric, has_recipe=bool(steps), smallest_p_value=smallest
     )
     scores = np.empty((2, 2, permutations + 1))
-    data, numbers = FoldData(table, training.classes, weights), range(permutations + 1)
-    for number, both in enumerate(run_jobs(work, data, numbers, n_jobs, progress)):
+    runs = run_jobs(work, rows, range(permutations + 1), options.n_jobs, options.progress)
+    for number, both in enumerate(runs):
         scores[:, :, number] = both
         before, inside = scores[:, :, : number + 1]
-        result = blank(Runs(*before), Runs(*inside))
+        result = so_far(before=Runs(*before), inside=Runs(*inside))
         show(result)
     return result
 
@@ -146,9 +221,8 @@ class _BothWays:
     """Permutation 0 has the true labels, and the folds that Cross-Validate would use."""
 
     learner: Learner
-    steps: tuple[Step, ...]
+    steps: Steps
     plan: SplitPlan
-    labels: Array
     folds: int | None
     seed: int
     metric: Metric
@@ -160,7 +234,7 @@ class _BothWays:
             if permutation:
                 data, folds = self._shuffled(data, seed)
             else:
-                folds = self.plan.folds(self.labels, self.folds, seed)
+                folds = self.plan.folds(data.target, self.folds, seed)
             learner = PreprocessInCV(self.learner, self.steps) if self.steps else self.learner
             inside = self._scores(learner, data, folds, step_progress(progress, 0, 2))
             if not self.steps:
@@ -171,35 +245,82 @@ class _BothWays:
     def _shuffled(self, data: FoldData, seed: list[int]) -> tuple[FoldData, Folds]:
         """Along time, a shuffle that allows no folds is drawn again: the true labels allow them."""
         random = np.random.default_rng([*seed, 1])
-        examples = np.unique(self.labels, return_index=True)[1]
-        for tries_left in reversed(range(MOST_SHUFFLE_TRIES)):
-            labels = self.plan.shuffled(self.labels, random)
-            try:
-                folds = self.plan.folds(labels, self.folds, seed)
-                break
-            except CannotFollowTime:
-                if not tries_left:
-                    raise
-        rows = examples[labels]
-        table = with_parts(data.table, Y=data.table.Y[rows])
-        truth = Labels(data.truth.names, data.truth.codes[rows])
-        return FoldData(table, truth, data.weights), folds
+        for _ in range(MOST_SHUFFLE_TRIES):
+            sources = self.plan.shuffle(data.target, random)
+            target = data.target.with_values_of(sources)
+            with suppress(CannotFollowTime):
+                folds = self.plan.folds(target, self.folds, seed)
+                return FoldData(with_parts(data.table, Y=data.table.Y[sources]), target), folds
+        raise CannotFollowTime("No shuffle of the labels allows folds that run forwards in time.")
 
     def _prepared_beforehand(
         self, data: FoldData, folds: Folds, seed: list[int]
     ) -> tuple[FoldData, Folds]:
         prepared = fit_recipe(self.steps, data.table)
         if np.array_equal(prepared.ids, data.table.ids):
-            return replace(data, table=prepared), folds
+            return FoldData(prepared, data.target), folds
         # The mistake being measured: rows that the recipe copied fall on both sides.
-        training = training_data(prepared, least_classes=1)
+        training = classified_rows(prepared)
         plan = carried_plan(training.table, with_ids=False)
         plan = plan or SplitPlan(np.arange(len(training.rows)))
-        data = FoldData(training.table, training.classes, training.weights)
-        return data, plan.folds(training.labels, self.folds, seed)
+        return FoldData(training.table, training.target), plan.folds(
+            training.target, self.folds, seed
+        )
 
     def _scores(
         self, learner: Learner, data: FoldData, folds: Folds, progress: Progress
     ) -> list[float]:
         (run,) = held_out_votes([learner], data, [folds], progress=progress)
-        return [data.score(each, run.votes, run.rows) for each in (self.metric, SCORES["accuracy"])]
+        answers = data.answers(run.votes, folds.tested_rows, forced=True)
+        return [self.metric.of(answers), METRICS["accuracy"].of(answers)]
+
+
+def _on_the_leak(result: Leakage) -> str:
+    before, inside, text = result.before.scores, result.inside.scores, result.metric.text
+    return (
+        f"With the recipe fitted before the split, {result.metric.name} is {text(before[0])}; "
+        f"inside the folds, {text(inside[0])}. On shuffled labels, with nothing to learn, the two "
+        f"average {text(before[1:].mean())} and {text(inside[1:].mean())}. {_size_of_leak(result)}"
+    )
+
+
+def _size_of_leak(result: Leakage) -> str:
+    gains = result.before.scores - result.inside.scores
+    true, shuffled = gains[0], gains[1:]
+    if len(shuffled) < 2:
+        return "More shuffles are needed to tell a leak from luck."
+    luck = shuffled.std(ddof=1) * stats.t.isf(P_FOR_A_LEAK, len(shuffled) - 1)
+
+    def size(gain: float) -> str:
+        return counted(round(100 * gain), "point") if result.metric.is_share else f"{gain:.2f}"
+
+    if shuffled.mean() >= max(SMALLEST_LEAK_WORTH_NAMING, luck / np.sqrt(len(shuffled))):
+        before, inside = (
+            runs.scores[1:].mean().round(2) for runs in (result.before, result.inside)
+        )
+        return f"The leak adds {size(before - inside)} on shuffled labels."
+    if true >= max(
+        SMALLEST_LEAK_WORTH_NAMING, max(shuffled.mean(), 0) + luck * np.sqrt(1 + 1 / len(shuffled))
+    ):
+        return f"The leak adds {size(true)} on the true labels, though nothing on shuffled ones."
+    return "No leak was found: the two ways differ by no more than luck explains."
+
+
+def _on_chance(result: Leakage) -> str:
+    count, p, metric = len(result.safe_shuffled), result.p_value, result.metric
+    beats_chance, limit, caveat = p <= P_FOR_BEATING_CHANCE, "", ""
+    judgement = "beats chance" if beats_chance else "cannot be told from chance"
+    if result.smallest_p_value > P_FOR_BEATING_CHANCE:
+        units, rows = result.planned.unit_count, len(result.planned.training.rows)
+        judgement, among = "cannot be judged", counted(units, "group" if units < rows else "sample")
+        limit = f", and {among} allow no smaller p than {result.smallest_p_value:.2g}"
+    elif np.isclose(p, 1 / (count + 1)):
+        judgement = judgement if beats_chance else "needs more shuffles to be judged"
+        limit = f", the smallest that {counted(count, 'permutation')} can give"
+    if beats_chance and any(finding.may_be_the_signal for finding in result.findings):
+        caveat = " But the column in the warning may be all that the model has learned."
+    return (
+        f"Inside the folds, {metric.name} is {metric.text(result.inside.scores[0])}, which "
+        f"{judgement}: p = {p:.2g}{limit}. Always guessing the commonest class scores "
+        f"{metric.text(result.baseline)}.{caveat}"
+    )

@@ -1,4 +1,4 @@
-"""Each sample's votes beside its truth: what the Classification Plot shows, sorts and filters."""
+"""Each sample's votes beside its truth: what the plot sorts and filters, and the matrix counts."""
 
 from dataclasses import dataclass, replace
 from enum import IntEnum
@@ -10,13 +10,15 @@ from Orange.data import Table, Variable
 from ..core.arrays import Array
 from ..core.limits import check_class_count
 from ..core.messages import amount
+from ..data.labels import joint_classes
 from ..data.names import UNKNOWN, UNKNOWN_NAME
 from ..data.training import row_weights
-from ..predictions.table import Predictions, observed_classes, running_text
-from ..predictions.votes import Refusal, Votes, coverage_curve
+from ..predictions.decision import UNDECIDED, Refusal
+from ..predictions.predictions import Predictions, running_text
+from ..predictions.table import observed_classes
+from ..predictions.votes import Votes
 from ..scores.confusion import Confusion
 from ..splitting.units import Evidence
-from .confusion import joint_classes
 
 ORDERS = {
     "data": "Data order",
@@ -42,26 +44,42 @@ class SampleVotes:
     predictions: Predictions
     classes: tuple[str, ...]
     truth: Array
-    weights: Array
+    evidence: Evidence
 
     @classmethod
     def of(cls, predictions: Predictions, table: Table, truth: Variable | None) -> "SampleVotes":
+        evidence = Evidence(row_weights(table), np.arange(len(table)))
         if truth is None:
-            return cls(
-                predictions, predictions.classes, np.full(len(table), UNKNOWN), row_weights(table)
-            )
+            return cls(predictions, predictions.classes, np.full(len(table), UNKNOWN), evidence)
         observed = observed_classes(table, truth, predictions.former_names)
         check_class_count(truth.name, len(observed.names))
-        return cls(predictions, *joint_classes(observed, predictions.classes), row_weights(table))
+        return cls(predictions, *joint_classes(observed, predictions.classes), evidence)
 
     def requiring(self, required: int) -> "SampleVotes":
         return replace(self, predictions=self.predictions.requiring(required))
+
+    def unknown_under(self, probability: float | None) -> "SampleVotes":
+        """For a single model. A committee keeps its own rule."""
+        if probability is None or self.votes.members > 1:
+            return self
+        # A call must be over a threshold, and one that is exactly at this probability stays.
+        votes = self.votes.with_threshold(probability - 1e-9)
+        return replace(self, predictions=replace(self.predictions, votes=votes))
+
+    @property
+    def weights(self) -> Array:
+        return self.evidence.weights
+
+    @property
+    def confusion(self) -> Confusion:
+        untrained = [*self.predictions.untrained, *self.classes[len(self.predictions.classes) :]]
+        return Confusion.count(self.classes, self.truth, self.calls, untrained, self.evidence)
 
     @property
     def votes(self) -> Votes:
         return self.predictions.votes
 
-    @cached_property
+    @property
     def calls(self) -> Array:
         return self.votes.calls
 
@@ -87,8 +105,7 @@ class SampleVotes:
         return rows[np.argsort(key[rows], kind="stable")]
 
     def summary(self) -> str:
-        evidence = Evidence(self.weights, np.arange(len(self.weights)))
-        confusion = Confusion.count(self.classes, self.truth, self.calls, (), evidence)
+        confusion = Confusion.count(self.classes, self.truth, self.calls, (), self.evidence)
         parts = []
         if known := confusion.correct.whole:
             parts.append(
@@ -105,17 +122,21 @@ class SampleVotes:
 
     def curve(self) -> tuple[Array, Array, Array]:
         """Votes required, coverage and accuracy when called, wherever something is called."""
-        known = self.truth != UNKNOWN
-        called, right = coverage_curve(
-            self.votes, self.votes.leaders == self.truth, known, self.weights
-        )
+        lax, known = self.votes.requiring(1), self.truth != UNKNOWN
+
+        def with_at_least_so_many_votes(rows: Array) -> Array:
+            exactly = np.bincount(lax.top[rows], self.weights[rows], lax.members + 1)
+            return exactly[::-1].cumsum()[::-1][1:]
+
+        called = with_at_least_so_many_votes(known & (lax.calls != UNKNOWN))
+        right = with_at_least_so_many_votes(known & (lax.calls == self.truth))
         some = np.flatnonzero(called)
         return some + 1, called[some] / self.weights[known].sum(), right[some] / called[some]
 
     def confidence_curve(self) -> tuple[Array, Array]:
         """Coverage and accuracy when called, if calls went by a threshold on the probability."""
         votes, known = self.votes, self.truth != UNKNOWN
-        rows = np.flatnonzero(known & np.isin(votes.vetoes, (Refusal.NONE, Refusal.LOW_CONFIDENCE)))
+        rows = np.flatnonzero(known & np.isin(votes.refusals, (Refusal.NONE, *UNDECIDED)))
         rows = rows[np.argsort(-votes.confidence[rows], kind="stable")]
         called = np.cumsum(self.weights[rows])
         right = np.cumsum(self.weights[rows] * (votes.forced_calls[rows] == self.truth[rows]))
@@ -125,28 +146,21 @@ class SampleVotes:
 
     def running(self, row: int) -> str:
         """For a sample refused as undecided, the classes that it may be."""
-        votes = self.votes.of_rows(np.array([row]))
+        votes = self.votes[np.array([row])]
         if votes.members == 1 or not votes.undecided[0]:
             return ""
         return running_text(self.classes, votes.in_the_running(np.zeros(1, int))[0])
 
     def explain(self, row: int) -> list[str]:
         """The call, its reason and the votes, as lines of plain text."""
-        votes = self.votes
-        reason = {
-            Refusal.TOO_FEW_VOTES: f"no class has the {votes.required} votes required",
-            Refusal.TIE: "the leading classes are tied",
-            Refusal.UNFAMILIAR: "the sample is unlike the training data",
-            Refusal.NO_VALUES: "the row has no values",
-            Refusal.OWN_ANSWER: "the model learned Unknown as a class, and predicts it",
-            Refusal.LOW_CONFIDENCE: "its probability is too low for the error target",
-            Refusal.SHIFTED: "these rows as a whole are unlike the training rows",
-        }.get(votes.refusals[row])
-        lines = [f"Call: {self.name_of(self.calls[row])}" + (f", as {reason}" if reason else "")]
+        votes, call = self.votes, f"Call: {self.name_of(self.calls[row])}"
+        if refusal := Refusal(votes.refusals[row]):
+            call += f", as {votes.rule.explain(refusal)}"
+        lines = [call]
         if running := self.running(row):
             lines.append(f"In the running: {running}")
         lines.append(f"Truth: {self.name_of(self.truth[row])}")
-        counts, means = votes.counts[row], votes.of_rows(np.array([row])).probabilities[0]
+        counts, means = votes.counts[row], votes[np.array([row])].probabilities[0]
         for code in np.lexsort((-means, -counts))[:MOST_CLASSES_LISTED]:
             lines.append(
                 f"{self.classes[code]}: {counts[code]} of {votes.members} votes, "

@@ -1,11 +1,12 @@
 """Shuffling the labels at a workflow's sources, and reading the scores that result."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from Orange.base import Learner
-from Orange.data import Domain, Table
-from Orange.evaluation import R2, CrossValidation, Results
+from Orange.data import Domain, Table, Variable
+from Orange.evaluation import CrossValidation, Results
 from scipy import stats
 
 from ..checks.canvas.scores import Method, Score
@@ -13,19 +14,28 @@ from ..core.arrays import Array, dense
 from ..core.messages import InputError
 from ..data.lineage import ancestry
 from ..data.tables import column_values, with_parts
-from ..diagnostics.verdict import LEAK_SIGNIFICANCE
+from ..data.target import Classes, Numbers, Target
 from ..learners.preprocess_in_cv import PreprocessInCV
-from ..scores.metrics import SCORES, Answers, Tally
-from ..splitting.planned import SplitChoices, plan_data
+from ..predictions.results import learner_names
+from ..scores.metrics import METRICS
+from ..scores.tally import Answers
+from ..splitting.choices import SplitChoices
+from ..splitting.planned import plan_data
 from .confusion import confusion_matrix
-from .results import learner_names
-from .validate import run_validations
+from .held_out import held_out_answers
+from .leakage import P_FOR_A_LEAK
+from .study import Options
 
-FOLDS = 5
-SMALLEST_EXCESS = 0.03
+# Each shuffle is a whole run of the workflow, so it takes fewer folds than Cross-Validate.
+FOLDS_PER_SHUFFLE = 5
+# A mean score must be this far over chance to be called a leak, however steady it is. By judgement.
+SMALLEST_EXCESS_OF_A_LEAK = 0.03
 
-# A learner's name, its score, and what chance would score.
-Figure = tuple[str, float, float]
+
+class Figure(NamedTuple):
+    learner: str
+    score: float
+    chance: float
 
 
 def label_names(score: Score) -> set[str]:
@@ -41,28 +51,7 @@ def shuffled(table: Table, names: set[str], seed: int) -> Table:
     columns += [column for column in domain.attributes if column.name in names]
     if not columns:
         return table
-    random = np.random.default_rng(seed)
-    known = (
-        np.flatnonzero(~np.isnan(column_values(table, columns[0])))
-        if columns[0].is_primitive()
-        else np.arange(len(table))
-    )
-    rows = np.arange(len(table))
-    rows[known] = random.permutation(known)
-    others = [
-        [column for column in role if column.name not in names]
-        for role in (domain.attributes, domain.metas)
-    ]
-    try:
-        planned = plan_data(
-            table.transform(Domain(others[0], columns[:1], others[1])), SplitChoices(), 1
-        )
-    except (InputError, TypeError):  # numbers and text have no classes to find patients by
-        planned = None
-    if planned is not None and len(planned.table) == len(table):
-        labels = planned.plan.shuffled(planned.labels, random)
-        present, examples = np.unique(planned.labels, return_index=True)
-        rows = np.where(labels < 0, np.arange(len(table)), examples[present.searchsorted(labels)])
+    rows = _sources(table, columns[0], names, np.random.default_rng(seed))
     parts = {}
     for part, role in (("X", domain.attributes), ("Y", domain.class_vars), ("metas", domain.metas)):
         if moved := [place for place, column in enumerate(role) if column.name in names]:
@@ -70,6 +59,26 @@ def shuffled(table: Table, names: set[str], seed: int) -> Table:
             values[:, moved] = values[rows][:, moved]
             parts[part] = values
     return with_parts(table, **parts)
+
+
+def _sources(table: Table, target: Variable, names: set[str], random: np.random.Generator) -> Array:
+    """For each row, the row whose labels it takes."""
+    rows = np.arange(len(table))
+    known = rows[~np.isnan(column_values(table, target))] if target.is_primitive() else rows.copy()
+    rows[known] = random.permutation(known)
+    features, metas = (
+        [column for column in role if column.name not in names]
+        for role in (table.domain.attributes, table.domain.metas)
+    )
+    domain = Domain(features, target if target.is_primitive() else None, metas)
+    try:
+        planned = plan_data(table.transform(domain), SplitChoices())
+    except InputError:  # nothing could learn from the file as it is loaded, so it has no plan
+        return rows
+    # An aggregated table's plan is about its samples, and not its rows.
+    return (
+        planned.plan.shuffle(planned.target, random) if len(planned.table) == len(table) else rows
+    )
 
 
 def figures_of(score: Score) -> list[Figure]:
@@ -84,45 +93,39 @@ def figures_of(score: Score) -> list[Figure]:
         if calls is None or node.kind in ("OWTestAndScore", "OWPredictions"):
             return []
         matrix = confusion_matrix(calls)
-        return [
-            (
-                "",
-                matrix.balanced_accuracy or 0,
-                1 / max(1, sum(r.whole > 0 for r in matrix.recalls)),
-            )
-        ]
+        classes = sum(recall.whole > 0 for recall in matrix.recalls)
+        return [Figure("", matrix.balanced_accuracy or 0, 1 / max(1, classes))]
     learner = node.outputs.get("learner") or next((link.value for link in score.learners), None)
     if not isinstance(learner, Learner):
         return []
     if score.method is not Method.PLANNED_FOLDS:
-        return _of_results(CrossValidation(k=FOLDS)(table, [learner]))
+        return _of_results(CrossValidation(k=FOLDS_PER_SHUFFLE)(table, [learner]))
     if (recipe := node.input("preprocessor")) and "learner" not in node.outputs:
         learner = PreprocessInCV(learner, recipe.value)
-    planned = plan_data(table, node.facts["split_choices"].with_columns_of(learner))
-    (result,) = run_validations([learner], planned, FOLDS, n_jobs=1, in_full=False)
-    return [_balanced("", result.repeats[0].answers.truth, result.repeats[0].answers.calls)]
+    options = Options(split=node.facts["split_choices"], folds=FOLDS_PER_SHUFFLE, n_jobs=1)
+    answers = held_out_answers(learner, options, options.plan(table, learner))
+    return [_figure("", answers.calls, Classes.of_codes(answers.truth))]
 
 
 def _of_results(results: Results) -> list[Figure]:
-    names = learner_names(results)
     if results.predicted is None or not results.predicted.size:
         return []
-    if not results.domain.has_discrete_class:
-        return [(name, float(r2), 0.0) for name, r2 in zip(names, R2(results), strict=True)]
-    truth = np.ravel(results.actual).astype(int)
-    return [
-        _balanced(name, truth, calls) for name, calls in zip(names, results.predicted, strict=True)
-    ]
+    truth = np.ravel(results.actual)
+    target: Target = Numbers("", truth, np.ones(len(truth)), np.ones(len(truth), bool))
+    if results.domain.has_discrete_class:
+        target = Classes.of_codes(truth.astype(int))
+    pairs = zip(learner_names(results), results.predicted, strict=True)
+    return [_figure(name, calls, target) for name, calls in pairs]
 
 
-def _balanced(name: str, truth: Array, calls: Array) -> Figure:
-    answers = Answers(calls, np.empty((len(truth), truth.max() + 1)), truth)
-    score = SCORES["balanced_accuracy"].tallied(answers, Tally(np.ones(len(truth))))[0]
-    return name, float(score), 1 / len(np.unique(truth))
+def _figure(name: str, calls: Array, target: Target) -> Figure:
+    metric = METRICS["balanced_accuracy" if isinstance(target, Classes) else "r2"]
+    answers = Answers.of(calls, np.empty((len(calls), 0)), target)
+    return Figure(name, metric.of(answers), round(metric.baseline(target), 9))
 
 
 @dataclass
-class Proof:
+class ShuffledScores:
     """One learner's scores at one widget, on shuffled labels. `chance` is 0 for R²."""
 
     title: str
@@ -133,8 +136,8 @@ class Proof:
     def leaks(self) -> bool:
         if len(self.scores) < 3:
             return False
-        luck = stats.t.isf(LEAK_SIGNIFICANCE, len(self.scores) - 1) * stats.sem(self.scores)
-        return bool(np.mean(self.scores) - self.chance > max(SMALLEST_EXCESS, luck))
+        luck = stats.t.isf(P_FOR_A_LEAK, len(self.scores) - 1) * stats.sem(self.scores)
+        return bool(np.mean(self.scores) - self.chance > max(SMALLEST_EXCESS_OF_A_LEAK, luck))
 
     @property
     def text(self) -> str:

@@ -2,120 +2,207 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from functools import cached_property, partial
 
 import numpy as np
 from Orange.base import Learner
 from Orange.data import Table
 
+from ..checks.finding import Finding, warnings_in
 from ..core.arrays import Array
 from ..core.limits import MAX_CANDIDATES, MAX_REPEATS, check_output_size, check_range
-from ..core.messages import Note
-from ..core.progress import Progress, silent, step_progress
-from ..data.names import UNKNOWN
-from ..predictions.table import PredictionKind, Predictions
-from ..preprocess.selection import feature_table
-from ..scores.confusion import Confusion, Ratio
-from ..scores.metrics import Answers
+from ..core.messages import warn_about
+from ..core.progress import part_progress
+from ..data.feature_table import feature_table
+from ..learners.training import member_count
+from ..predictions.predictions import PredictionKind, Predictions
+from ..predictions.table import write_predictions
+from ..predictions.votes import Votes
+from ..scores.confusion import Confusion
+from ..scores.figures import Estimate, Ratio
+from ..scores.tally import Answers
+from ..splitting.choices import ColumnChoice, SplitChoices
 from ..splitting.folds import Folds
 from ..splitting.planned import PlannedData
-from ..splitting.units import count_units
-from .held_out import FoldData, FoldResult, HeldOut, held_out_votes
+from .held_out import FoldData, FoldResult, HeldOut, accuracy_of, held_out_votes
+from .remarks import fold_remarks
+from .study import Options, Study, checked
+
+# Folds are blamed for a score under chance if they hold less than this share of the classes on
+# average. By judgement.
+SHARE_OF_CLASSES_IN_A_FULL_FOLD = 0.75
 
 
-class Repeat(NamedTuple):
-    """The answers on the tested `rows` that have a class and a weight."""
+def cross_validate(
+    learner: Learner,
+    data: Table,
+    folds: int | None = 10,
+    groups: ColumnChoice = None,
+    seed: int | None = 0,
+    n_jobs: int | None = None,
+    order: ColumnChoice = None,
+    copies: bool | None = None,
+) -> Table:
+    """Predict each row with a model that did not see it, and keep every member's vote.
 
-    rows: Array
-    answers: Answers
+    Parameters
+    ----------
+    learner : Orange.base.Learner
+        Any classification learner. Put preprocessing inside it with `PreprocessInCV`.
+    data : Orange.data.Table
+        Rows with a categorical target. Those of unknown class are predicted, but never trained on.
+    folds : int or None, default=10
+        The number of stratified folds. None leaves out one row, or one group, at a time.
+    groups : str, False or None, default=None
+        A column whose equal values stay in one fold, such as a plate's. It adds to the groups that
+        are found, such as patients. False uses none.
+    seed : int or None, default=0
+        Deals the folds.
+    n_jobs : int or None, default=None
+        The number of worker processes. None starts in this process, and moves to all cores if the
+        run proves long. Results do not depend on it.
+    order : str, False or None, default=None
+        The time column that folds must follow forwards. None finds it, and False uses none.
+    copies : bool or None, default=None
+        Whether equal rows are copies, which stay in one fold. None lets the data decide.
+
+    Returns
+    -------
+    Orange.data.Table
+        As from `classify`, with a Fold column. Along time, the earliest rows are not tested and
+        are left out. A row whose weight counts several samples appears once for each.
+
+    Raises
+    ------
+    InputError
+        If the data allows no held-out score, or a fold fails.
+
+    Examples
+    --------
+    >>> from Orange.classification import KNNLearner
+    >>> from orangecontrib.quorum import confusion_matrix, cross_validate, make_noise
+    >>> noise = make_noise(200, 50, rows_per_patient=4)
+    >>> confusion_matrix(cross_validate(KNNLearner(1), noise)).accuracy < 0.7
+    True
+    """
+    options = Options(
+        split=SplitChoices(groups, order, copies), folds=folds, seed=seed, n_jobs=n_jobs
+    )
+    study = validate([learner], data, options)
+    warn_about(warnings_in(study.findings))
+    return write_predictions(study.tested, study.results[0].predictions)
 
 
 @dataclass(frozen=True)
-class Validation:
-    """All but `repeats` is about the first deal of folds.
+class LearnerResult:
+    """`repeats` holds the answers of each deal of folds. All else is about the first.
 
-    `predictions` are about the rows in `tested`. `training` pools the folds' training rows.
+    `training` pools the folds' training rows, and `forced` counts calls that may not be Unknown.
     `choices` names what each fold's model picked, if it picks.
     """
 
     name: str
-    tested: Table
-    folds: Folds
     predictions: Predictions
     held_out: Confusion
     training: Confusion | None
     forced: Ratio
     selected: Table | None
     choices: list[str]
-    notes: list[Note]
-    repeats: list[Repeat]
+    repeats: list[Answers]
 
 
-def run_validations(
+@dataclass(frozen=True, kw_only=True)
+class Validation(Study):
+    """`folds` are the first deal, and the predictions are about the `tested` rows."""
+
+    learners: Sequence[Learner]
+    seed: int | None
+    folds: Folds
+    results: list[LearnerResult]
+
+    @cached_property
+    def tested(self) -> Table:
+        rows, samples = self.folds.tested_rows, self.planned.samples
+        return samples if len(rows) == len(samples) else samples[rows]
+
+    @property
+    def repeats(self) -> int:
+        return len(self.results[0].repeats)
+
+
+def validate(
     learners: Sequence[Learner],
-    planned: PlannedData,
-    folds: int | None = 10,
+    data: Table,
+    options: Options,
+    *,
     repeats: int = 1,
-    seed: int | None = 0,
-    n_jobs: int | None = None,
-    progress: Progress = silent,
-    in_full: bool = True,
-) -> list[Validation]:
-    """`in_full` adds the training figures and the selected features."""
+    in_detail: bool = False,
+) -> Validation:
+    """`in_detail` adds the training figures and the selected features."""
     check_range("The number of learners", len(learners), 1, MAX_CANDIDATES)
     check_range("The number of repeats", repeats, 1, MAX_REPEATS)
+    planned, seed = options.plan(data, *learners), options.seed
     # Each fold's model is asked again; this only spares training one that is bound to be refused.
-    members = max(getattr(learner, "n_members", 1) for learner in learners)
-    check_output_size(len(planned.table), members, len(planned.truth.names))
-    dealt, data = planned.folds(folds, seed), FoldData.of(planned)
-    if len(dealt) == count_units(planned.plan.units[planned.training.rows]):
+    members = max(map(member_count, learners))
+    check_output_size(len(planned.table), members, len(planned.classes.names))
+    folds, rows = planned.folds(options.folds, seed), FoldData.of(planned)
+    if len(folds) == planned.unit_count:
         repeats = 1  # there is only one way to leave out each unit
-    runs = held_out_votes(
-        learners, data, [dealt], n_jobs, step_progress(progress, 0, repeats), in_full
-    )
-    pairs = zip(learners, runs, strict=True)
-    results = [_validation(learner.name, run, dealt, planned) for learner, run in pairs]
-    if further := [
-        planned.folds(folds, None if seed is None else [seed, n]) for n in range(1, repeats)
-    ]:
+    run = partial(held_out_votes, learners, rows, n_jobs=options.n_jobs)
+    progress = part_progress(options.progress, 0, 1 / repeats)
+    first = list(run([folds], progress=progress, in_detail=in_detail))
+    results = [_result(each.name, own, planned) for each, own in zip(learners, first, strict=True)]
+    seeds = (None if seed is None else [seed, number] for number in range(1, repeats))
+    if further := [planned.folds(options.folds, each) for each in seeds]:
+        progress = part_progress(options.progress, 1 / repeats, 1)
+        for place, own in enumerate(run(further, progress=progress)):
+            answers = rows.answers(own.votes, own.folds.tested_rows)
+            results[place // len(further)].repeats.append(answers)
 
-        def advance(share: float) -> None:
-            progress((1 + share * len(further)) / repeats)
+    def measure(other: PlannedData) -> Ratio:
+        if other is planned:
+            return results[0].held_out.correct
+        return accuracy_of(learners[0], options.stopped_at(1))(other)
 
-        for place, run in enumerate(held_out_votes(learners, data, further, n_jobs, advance)):
-            results[place // len(further)].repeats.append(_repeat(run, planned))
-    return results
-
-
-def _repeat(run: HeldOut, planned: PlannedData) -> Repeat:
-    truth, votes = planned.truth.codes[run.rows], run.votes
-    counted = (truth != UNKNOWN) & (planned.evidence.weights[run.rows] > 0)
-    answers = Answers(votes.calls[counted], votes.probabilities[counted], truth[counted])
-    return Repeat(run.rows[counted], answers)
-
-
-def _validation(name: str, run: HeldOut, dealt: Folds, planned: PlannedData) -> Validation:
-    classes, truth = planned.truth.names, planned.truth.codes
-    evidence, rows, votes = replace(planned.evidence, cross_validated=True), run.rows, run.votes
-    training = None
-    if calls := [fold.training_votes.calls for fold in run.folds if fold.training_votes]:
-        scored = np.concatenate([fold.training_rows for fold in run.folds])
-        training = Confusion.count(classes, truth[scored], np.hstack(calls), (), evidence[scored])
-    known = truth[rows] != UNKNOWN
-    trained, target = planned.training.classes.sizes() > 0, planned.table.domain.class_var.name
-    kind = PredictionKind.held_out
+    remarks = [*fold_remarks(planned, folds, options.folds)]
+    for result, own in zip(results, first, strict=True):
+        remarks += _under_chance(planned, folds, result.forced)
+        remarks += next((fold.remarks for fold in own.by_fold if fold.remarks), [])
     return Validation(
-        name,
-        planned.samples if len(rows) == len(truth) else planned.samples[rows],
-        dealt,
-        Predictions(classes, trained, votes, kind, target, run.fold_of, evidence.units[rows]),
-        Confusion.count(classes, truth[rows], votes.calls, (), evidence[rows]),
-        training,
-        Ratio.of((votes.forced_calls == truth[rows])[known], evidence.weights[rows][known]),
-        _selection_table(planned.table, run.folds),
-        [fold.choice for fold in run.folds],
-        list({note.topic: note for fold in run.folds for note in fold.notes}.values()),
-        [_repeat(run, planned)],
+        **checked(planned, learners, options, measure, dict.fromkeys(remarks)),
+        learners=learners,
+        seed=seed,
+        folds=folds,
+        results=results,
+    )
+
+
+def _result(name: str, run: HeldOut, planned: PlannedData) -> LearnerResult:
+    classes, data, rows = planned.classes, FoldData.of(planned), run.folds.tested_rows
+    evidence = replace(planned.evidence, cross_validated=True)
+
+    def confusion(*parts: tuple[Votes, Array]) -> Confusion:
+        calls, own = np.hstack([(votes.calls, own) for votes, own in parts])
+        return Confusion.count(classes.names, classes.values[own], calls, (), evidence[own])
+
+    training = [fold.training for fold in run.by_fold if fold.training]
+    return LearnerResult(
+        name=name,
+        predictions=Predictions(
+            classes.names,
+            classes.sizes > 0,
+            run.votes,
+            PredictionKind.held_out,
+            classes.name,
+            folds=run.folds.tested_in[rows],
+            units=evidence.units[rows],
+        ),
+        held_out=confusion((run.votes, rows)),
+        training=confusion(*training) if training else None,
+        forced=data.answers(run.votes, rows, forced=True).right,
+        selected=_selection_table(planned.table, run.by_fold),
+        choices=[fold.choice for fold in run.by_fold],
+        repeats=[data.answers(run.votes, rows)],
     )
 
 
@@ -127,3 +214,21 @@ def _selection_table(table: Table, folds: list[FoldResult]) -> Table | None:
     columns = np.argsort(-times, kind="stable")[: np.count_nonzero(times)]
     figures = {"Times selected": times[columns], "Share of fits": times[columns] / len(fits)}
     return feature_table(table.domain, columns, figures, "Selected features")
+
+
+def _under_chance(planned: PlannedData, folds: Folds, forced: Ratio) -> list[Finding]:
+    """Holding rows out tilts the training classes against them. A model that leans on the classes'
+    sizes then scores far under chance."""
+    rows, classes = planned.training.rows, len(planned.classes.order)
+    if forced.value is None or planned.order or forced.value >= 1 / classes:
+        return []
+    cells = folds.tested_in[rows] * classes + planned.classes.strata[rows]
+    are_full = len(np.unique(cells)) >= SHARE_OF_CLASSES_IN_A_FULL_FOLD * classes * len(folds)
+    if are_full or Estimate.of_share(forced.value, planned.evidence[rows]).high >= 1 / classes:
+        return []
+    text = (
+        f"{forced.percent} is worse than guessing, and the folds are the cause. Each holds out so "
+        "little that the held-out class becomes the rarer one in training, and a model that has "
+        "learned little votes against it. Use 5 or 10 folds, and read this score as no signal."
+    )
+    return [Finding.risk("below chance", text)]

@@ -1,4 +1,4 @@
-"""What all our widgets share: one background job at a time, its notes, and safe reports."""
+"""What all our widgets share: one background job at a time, its findings, and safe reports."""
 
 import logging
 import time
@@ -14,7 +14,8 @@ from Orange.widgets.utils.concurrent import ConcurrentWidgetMixin, TaskState
 from Orange.widgets.widget import Msg, OWWidget
 from orangewidget.utils.signals import Output
 
-from ..core.messages import InputError, Note, cause_of
+from ..checks.finding import Finding
+from ..core.messages import InputError, cause_of
 from ..core.progress import Cancelled, Progress
 from ..data.tables import in_memory
 from ..reports.pipeline import software
@@ -66,7 +67,7 @@ class QuorumWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):  # type: ig
         self.Warning.notes = TextMessage(self.Warning)
         self.Information.notes = TextMessage(self.Information)
         self.data: Table | None = None
-        self.notes: list[Note] = []
+        self.findings: list[Finding] = []
         # The status bar has room for one line; this shows every message whole.
         self.notes_view = NotesView()
 
@@ -80,7 +81,7 @@ class QuorumWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):  # type: ig
         """Drop all that came from earlier inputs or settings, and compute anew."""
         self.cancel()
         self.clear_messages()
-        self.show_notes([])
+        self.show_findings([])
         self.clear()
         for output in vars(getattr(self, "Outputs", object)).values():
             if isinstance(output, Output):
@@ -117,12 +118,12 @@ class QuorumWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):  # type: ig
         self.Error.failed(text)
         self.notes_view.show_error(text)
 
-    def show_notes(self, notes: Iterable[Note]) -> None:
-        self.notes = sorted(notes, key=lambda note: not note.warning)
-        for group, warning in ((self.Warning, True), (self.Information, False)):
-            texts = [note.text for note in self.notes if note.warning == warning]
+    def show_findings(self, findings: Iterable[Finding]) -> None:
+        self.findings = sorted(findings, key=lambda finding: -finding.grade)
+        for group, as_warning in ((self.Warning, True), (self.Information, False)):
+            texts = [each.text for each in self.findings if each.is_warning == as_warning]
             group.notes(*texts, shown=bool(texts))
-        self.notes_view.show_notes(self.notes)
+        self.notes_view.show_findings(self.findings)
 
     def scores(self) -> list[tuple[str, str]]:
         """The headline figures, for reports and for runs without a window."""
@@ -148,8 +149,8 @@ class QuorumWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):  # type: ig
             title, [[escape(str(cell)) for cell in row] for row in rows], header_rows=1
         )
 
-    def report_notes(self) -> None:
-        self.report_lines(note.text for note in self.notes)
+    def report_findings(self) -> None:
+        self.report_lines(finding.text for finding in self.findings)
 
     def onDeleteWidget(self) -> None:
         self.shutdown()

@@ -9,7 +9,7 @@ from orangecanvas.document.schemeedit import SchemeEditWidget
 from orangecanvas.scheme import Scheme, SchemeLink
 
 from ..checks.canvas.graph import Node
-from ..diagnostics.audit.findings import Rewiring
+from ..checks.canvas.rewiring import Rewiring
 
 
 def editor_of(scheme: Scheme) -> SchemeEditWidget | None:

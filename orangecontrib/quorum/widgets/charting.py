@@ -6,9 +6,8 @@ from AnyQt.QtWidgets import QGraphicsScene
 from Orange.base import Learner
 from Orange.widgets.widget import Input
 
-from ..diagnostics.studies import CheckedLeakage, Study
-from ..diagnostics.verdict import NO_VERDICT
 from ..studies.curves import Curves
+from ..studies.leakage import Leakage
 from .evaluator import EvaluatorWidget
 from .views.chart import Chart
 from .views.drawing import DrawingView, Paragraph
@@ -23,7 +22,7 @@ class ChartingWidget(EvaluatorWidget, openclass=True):  # type: ignore[call-arg]
 
     def __init__(self, chart: Chart) -> None:
         super().__init__()
-        self.result: Curves | CheckedLeakage | None = None
+        self.result: Curves | Leakage | None = None
         self.judgement: list[str] = []
         self.chart, self.verdict = chart, DrawingView()
         self.mainArea.layout().addWidget(self.chart, 1)
@@ -39,26 +38,23 @@ class ChartingWidget(EvaluatorWidget, openclass=True):  # type: ignore[call-arg]
         return self.chart.picture()
 
     def clear(self) -> None:
-        self.result, self.chart.leaked = None, False
+        self.result = None
         self.chart.display(None)
-        waiting = not self.learners or self.data is None
-        self.verdict.display(*[Paragraph(self.prompt)] * waiting)
+        self.verdict.prompt(self.prompt, shown=not self.learners or self.data is None)
 
     def on_partial_result(self, result: Any) -> None:
         self.chart.display(result)
 
-    def show_study(self, study: Study[Any]) -> None:
-        self.result = result = study.result
-        self.chart.leaked = study.leaks
+    def show_result(self, result: Curves | Leakage) -> None:
+        self.result, self.judgement = result, result.verdict()
         self.chart.display(result)
-        self.judgement = NO_VERDICT if study.leaks else result.verdict()
         self.verdict.display(*map(Paragraph, self.judgement))
-        self.show_plan(study.planned)
-        self.show_notes(study.notes)
+        self.show_study(result)
 
     def report_result(self, *settings: tuple[str, object]) -> None:
         if self.result is not None:
             self.report_inputs(*settings)
             self.report_plot()
-            self.report_lines(self.judgement)
-            self.report_notes()
+            coverage = self.result.checklist.coverage  # it comes last, after the findings
+            self.report_lines(line for line in self.judgement if line != coverage)
+            self.report_findings()

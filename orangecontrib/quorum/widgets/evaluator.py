@@ -41,9 +41,10 @@ class EvaluatorWidget(SplittingWidget, openclass=True):  # type: ignore[call-arg
         return [PreprocessInCV(learner, self.preprocessor) for learner in learners]
 
     def report_inputs(self, *facts: tuple[str, object]) -> None:
-        if self.planned is not None:
+        if self.study is not None:
+            planned = self.study.planned
             inputs = [
-                ("Data", f"{self.planned.source.name}, {data_text(self.planned)}"),
+                ("Data", f"{planned.source.name}, {data_text(planned)}"),
                 *((learner.name, describe_learner(learner)) for learner in self.pipelines),
             ]
             self.report_facts(

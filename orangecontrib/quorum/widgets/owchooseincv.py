@@ -9,13 +9,13 @@ from Orange.widgets.widget import Input, MultiInput, Output
 
 from ..core.limits import MAX_FOLDS
 from ..core.messages import counted
-from ..diagnostics.studies import Study, study_choice
 from ..learners.candidates import PLAIN_NAMES, candidates, parse_values, tunable_parameters
-from ..learners.choose_in_cv import INNER_FOLDS, Choice, ChooseInCV
+from ..learners.choose_in_cv import INNER_FOLDS, ChooseInCV
 from ..learners.preprocess_in_cv import FEATURE_COUNT
 from ..reports.methods import data_text
 from ..reports.pipeline import describe_learner
-from ..scores.metrics import CHOOSING_SCORES
+from ..scores.metrics import METRICS, Use, metrics_for
+from ..studies.choice import ChoiceStudy, study_choice
 from .controls import Form, offer
 from .splitting import SplittingWidget
 from .views.listing import FeatureList
@@ -60,10 +60,12 @@ class OWChooseInCV(SplittingWidget):
         super().__init__()
         self.learners: list[Learner | None] = []
         self.learner: ChooseInCV | None = None
-        self.result: Study[Choice] | None = None
+        self.result: ChoiceStudy | None = None
         form = Form(self, True, self.settings_changed)
         form.text("Name", "learner_name").setPlaceholderText(self.name)
-        form.choice("Choose by", "score", {key: m.label for key, m in CHOOSING_SCORES.items()})
+        form.choice(
+            "Choose by", "score", {key: m.label for key, m in metrics_for(Use.CHOOSING).items()}
+        )
         form.spin("Inner folds", "folds", 2, MAX_FOLDS)
         form.spin("Seed", "seed", 0, 1_000_000)
         form = Form(self, "Values to try", self.settings_changed)
@@ -122,8 +124,16 @@ class OWChooseInCV(SplittingWidget):
         lists = self._lists(learners)
         if not learners:
             return
-        options = {"folds": self.folds, "seed": self.seed, **vars(self.split_choices)}
-        self.learner = learner = ChooseInCV(candidates(learners, lists), self.score, **options)
+        split = self.split_choices
+        self.learner = learner = ChooseInCV(
+            candidates(learners, lists),
+            self.score,
+            folds=self.folds,
+            seed=self.seed,
+            groups=split.groups,
+            order=split.order,
+            copies=split.copies,
+        )
         learner.name = self.learner_name or self.name
         if lists:
             tried = (f"{PLAIN_NAMES.get(name, name)} in {values}" for name, values in lists.items())
@@ -135,26 +145,24 @@ class OWChooseInCV(SplittingWidget):
         self.listing.show_rows([["Candidate"], *([each.name] for each in learner.learners)])
         self.Outputs.learner.send(learner)
         if (data := self.data) is not None:
-            audited = self.auditor()
-            self.run(lambda job: audited(study_choice(learner, data, job.progress)))
+            self.run_study(lambda options, _job: study_choice(learner, data, options))
 
-    def on_done(self, result: Study[Choice]) -> None:
+    def on_done(self, result: ChoiceStudy) -> None:
         assert self.learner is not None
-        self.result, choice, metric = result, result.result, CHOOSING_SCORES[self.learner.score]
+        self.result, choice, metric = result, result.choice, METRICS[self.learner.score]
         names = [each.name for each in self.learner.learners]
-        order = (choice.scores * (1 if metric.lower_is_better else -1)).argsort(kind="stable")
+        order = (-metric.sign * choice.scores).argsort(kind="stable")
         header = ["Candidate", f"Inner {metric.name}, {'leaked' if result.leaks else 'optimistic'}"]
         self.listing.show_rows(
             [header, *([names[at], metric.text(float(choice.scores[at]))] for at in order)]
         )
         self.summary.setText(f"Picked: {names[choice.best]}. {EXPLANATION}")
-        self.show_plan(result.planned)
-        self.show_notes(result.notes)
+        self.show_study(result)
         choice.model.pipeline = f"{describe_learner(self.learner)}; it picked {names[choice.best]}"
         self.Outputs.model.send(choice.model)
 
     def scores(self) -> list[tuple[str, str]]:
-        return [("Picked", self.result.result.model.choice)] if self.result else []
+        return [("Picked", self.result.choice.model.choice)] if self.result else []
 
     def write_report(self) -> None:
         if self.learner is None:
@@ -165,4 +173,4 @@ class OWChooseInCV(SplittingWidget):
         if self.result:
             self.report_rows("Candidates", self.listing.rows)
             self.report_lines([EXPLANATION])
-        self.report_notes()
+        self.report_findings()

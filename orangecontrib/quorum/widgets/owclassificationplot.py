@@ -14,11 +14,13 @@ from Orange.widgets.utils.annotated_data import ANNOTATED_DATA_SIGNAL_NAME
 from Orange.widgets.widget import Input, Output
 from orangewidget.utils.saveplot import save_plot
 
-from ..core.messages import InputError, Note
-from ..data.marks import latest_prediction, mark_of, truth_column
+from ..checks.finding import Finding
+from ..core.messages import InputError
+from ..data.marks import latest_prediction, truth_column, users_metas
 from ..data.requirements import check_has_rows
 from ..data.tables import column_values, fingerprint
-from ..predictions.table import Predictions, read_predictions, with_calls
+from ..predictions.predictions import Predictions
+from ..predictions.table import read_predictions, with_calls
 from ..studies.confusion import comparable_columns
 from ..studies.explanation import explain_sample
 from ..studies.sample_votes import ORDERS, SampleVotes, Verdict
@@ -142,7 +144,7 @@ class OWClassificationPlot(ViewerWidget):
         self.truth_choice.offer(
             others, self.truth_name, truth_column(domain, prediction), "(nothing)"
         )
-        labels = [meta for meta in domain.metas if mark_of(meta, "role") is None]
+        labels = users_metas(domain)
         text = next((label for label in labels if label.is_string), None)
         self.label_choice.offer(labels, self.label_name, text, "(row number)")
 
@@ -150,19 +152,19 @@ class OWClassificationPlot(ViewerWidget):
             self.selection, self.selection_key = [], key
         self.selected = np.zeros(len(self.data), bool)
         self.selected[self.selection] = True
-        if self.chosen_votes and self.chosen_votes[:2] != [votes.members, votes.required]:
+        if self.chosen_votes and self.chosen_votes[:2] != [votes.members, votes.rule.required]:
             self.chosen_votes = None
         self.slider.blockSignals(True)
         self.slider.setMaximum(votes.members)
-        self.slider.setValue(self.chosen_votes[2] if self.chosen_votes else votes.required)
+        self.slider.setValue(self.chosen_votes[2] if self.chosen_votes else votes.rule.required)
         self.slider.blockSignals(False)
         self.slider.setEnabled(votes.members > 1)
         self._compare()
         self._explain()
         # Orange lets no task start here, so saved votes are applied at once.
-        required = self.slider.value()
+        assert self.sample_votes is not None
         self._called = _Called(
-            required, with_calls(self.data, self.predictions.requiring(required))
+            self.slider.value(), with_calls(self.data, self.sample_votes.predictions)
         )
         self.commit.now()
 
@@ -175,17 +177,17 @@ class OWClassificationPlot(ViewerWidget):
         )
         try:
             self.sample_votes = SampleVotes.of(predictions, self.data, truth)
-            self.show_notes([])
+            self.show_findings([])
         except InputError as error:
             self.sample_votes = SampleVotes.of(predictions, self.data, None)
-            self.show_notes([Note("truth", str(error))])
+            self.show_findings([Finding.risk("truth", str(error))])
         self._redraw()
 
     def _votes_changed(self, required: int) -> None:
         if self.predictions is None or self.sample_votes is None:
             return
         votes = self.predictions.votes
-        self.chosen_votes = [votes.members, votes.required, required]
+        self.chosen_votes = [votes.members, votes.rule.required, required]
         self.sample_votes = self.sample_votes.requiring(required)
         self._redraw()
         self.commit.deferred()
@@ -198,15 +200,24 @@ class OWClassificationPlot(ViewerWidget):
         return lambda row: str(values[row] if column.is_string else column.str_val(values[row]))
 
     def _grid(self, sample_votes: SampleVotes, most: int | None = None) -> VoteGrid:
-        only = [Verdict.WRONG] * self.only_wrong + [Verdict.REFUSED] * self.only_refused
-        return VoteGrid(
-            sample_votes, sample_votes.rows(self.order, only)[:most], self._namer(), self.selected
-        )
+        rows = sample_votes.rows(self.order, list(self._only()))
+        return VoteGrid(sample_votes, rows[:most], self._namer(), self.selected)
+
+    def _only(self) -> dict[Verdict, str]:
+        """The kinds of row that are ticked, with their names."""
+        only = {}
+        if self.only_wrong:
+            only[Verdict.WRONG] = "wrong calls"
+        if self.only_refused:
+            only[Verdict.REFUSED] = "refusals"
+        return only
 
     def _redraw(self) -> None:
         if (sample_votes := self.sample_votes) is None:
             return
-        self.votes_label.setText(f"{sample_votes.votes.required} of {sample_votes.votes.members}")
+        self.votes_label.setText(
+            f"{sample_votes.votes.rule.required} of {sample_votes.votes.members}"
+        )
         self.caption.display(
             Paragraph(f"{sample_votes.predictions.kind.value}\n{sample_votes.summary()}")
         )
@@ -230,7 +241,7 @@ class OWClassificationPlot(ViewerWidget):
             return
         rows = np.array(self.selection)
         try:
-            why = explain_sample(self.model, self.data[rows], self.predictions.votes.of_rows(rows))
+            why = explain_sample(self.model, self.data[rows], self.predictions.votes[rows])
             self.pushes.display(Pushes(self._namer()(rows[0]), why))
         except InputError as error:
             self.pushes.display(Paragraph(str(error)))
@@ -240,7 +251,7 @@ class OWClassificationPlot(ViewerWidget):
         if (data := self.data) is None or self.sample_votes is None:
             return
         predictions = self.sample_votes.predictions
-        required, called = predictions.votes.required, self._called
+        required, called = predictions.votes.rule.required, self._called
         if called is None or called.required != required:  # a large table would stall the slider
             self.run(lambda _job: _Called(required, with_calls(data, predictions)))
             return
@@ -257,12 +268,10 @@ class OWClassificationPlot(ViewerWidget):
         if (sample_votes := self.sample_votes) is None:
             return []
         most = min(MAX_PICTURE_ROWS, MAX_PICTURE_BOXES // len(sample_votes.classes))
-        rest = Paragraph(f"The first {most:,} of {self.view.grid.rows:,} rows.")
-        return [
-            self._grid(sample_votes, most),
-            *[rest] * (self.view.grid.rows > most),
-            VoteLegend(),
-        ]
+        drawings: list[Drawing] = [self._grid(sample_votes, most)]
+        if self.view.grid.rows > most:
+            drawings.append(Paragraph(f"The first {most:,} of {self.view.grid.rows:,} rows."))
+        return [*drawings, VoteLegend()]
 
     def save_curve(self) -> None:
         if (picture := self.curve.picture()) is not None:
@@ -274,7 +283,6 @@ class OWClassificationPlot(ViewerWidget):
     def write_report(self) -> None:
         if self.sample_votes is None:
             return
-        shown = ["wrong calls"] * self.only_wrong + ["refusals"] * self.only_refused
         self.report_facts(
             "",
             [
@@ -284,7 +292,7 @@ class OWClassificationPlot(ViewerWidget):
                 *self.scores(),
                 ("Compared with", self.truth_choice.currentText()),
                 ("Sorted by", ORDERS[self.order]),
-                ("Only", " and ".join(shown)),
+                ("Only", " and ".join(self._only().values())),
             ],
         )
         self.report_plot()

@@ -8,9 +8,10 @@ from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Output
 
-from ..core.messages import Note
-from ..predictions.table import REASONS, write_predictions
-from ..scores.confusion import Ratio
+from ..checks.finding import Finding
+from ..predictions.decision import REASONS
+from ..predictions.table import write_predictions
+from ..scores.figures import Ratio
 from ..studies.classification import Classification, run_classification
 from .base import Job, QuorumWidget
 from .views.bars import Bar, Bars
@@ -65,8 +66,9 @@ class OWClassify(QuorumWidget):
     def clear(self) -> None:
         self.result = self.table = None
         self.accept_box.hide()
-        waiting = self.model is None or self.data is None
-        self.figures.display(*[Paragraph("Connect a model and data.")] * waiting)
+        self.figures.prompt(
+            "Connect a model and data.", shown=self.model is None or self.data is None
+        )
 
     def compute(self) -> None:
         model, data = self.model, self.data
@@ -103,8 +105,11 @@ class OWClassify(QuorumWidget):
         self.figures.display(Paragraph(self.result.predictions.kind.value), _bars(self.result))
         self.accept_box.setVisible(self.result.too_shifted)
         self.accept_box.setChecked(not self.withheld)
-        text = "The shift is too large for these calls to be believed, so nothing is sent."
-        self.show_notes([*self.result.notes, *[Note("withheld", text)] * self.withheld])
+        findings = list(self.result.findings)
+        if self.withheld:
+            text = "The shift is too large for these calls to be believed, so nothing is sent."
+            findings.append(Finding.risk("withheld", text))
+        self.show_findings(findings)
         self.Outputs.predictions.send(None if self.withheld else self.table)
 
     def scores(self) -> list[tuple[str, str]]:
@@ -117,7 +122,7 @@ class OWClassify(QuorumWidget):
                 "", [("Model", getattr(self.model, "name", "")), pipeline, *self.scores()]
             )
             self.report_lines([self.result.predictions.kind.value])
-            self.report_notes()
+            self.report_findings()
 
 
 def _bars(result: Classification) -> Bars:

@@ -10,26 +10,26 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Output
 from orangewidget.utils.signals import LazyValue
 
-from ..committee.choice import Wishes
+from ..committee.choice import NetworkOptions
 from ..core.limits import MAX_HIDDEN_UNITS, MAX_MEMBERS, MIN_MEMBERS
 from ..core.messages import counted
-from ..diagnostics.studies import Study, study_committee
 from ..learners.committee import CommitteeLearner
+from ..predictions.decision import DEFAULT_QUORUM, votes_required
 from ..predictions.table import with_calls, write_predictions
-from ..predictions.votes import DEFAULT_QUORUM, votes_required
 from ..reports.model_card import card_columns, card_facts, card_limits
 from ..reports.pipeline import describe_learner
-from ..studies.committee import CommitteeScores
+from ..studies.committee import CommitteeStudy, study_committee
 from ..studies.explanation import columns_used
+from ..studies.study import Options
 from .base import Job
 from .column_choice import AUTOMATIC
 from .controls import Form
-from .splitting import SplittingWidget, rival_bars
+from .splitting import SplittingWidget, other_score_bars
 from .views.bars import Bar, Bars, error_target_text
 from .views.drawing import DrawingView, Paragraph
 from .views.listing import FeatureList
 from .views.notes import wrapped_label
-from .views.theme import BLUE, held_out_colour
+from .views.theme import BLUE, held_out_colour, held_out_label
 
 # The spin boxes show their lowest values as Automatic.
 AUTOMATIC_PENALTY = -0.1
@@ -65,8 +65,8 @@ class OWCommittee(SplittingWidget):
     n_members = Setting(10)
     quorum = Setting(DEFAULT_QUORUM)
     hidden_units = Setting(0)
-    max_iter = Setting(Wishes.max_iter)
-    tol = Setting(Wishes.tol)
+    max_iter = Setting(NetworkOptions.max_iter)
+    tol = Setting(NetworkOptions.tol)
     alpha = Setting(AUTOMATIC_PENALTY)
     replicable = Setting(True)
     refuse_unfamiliar = Setting(False)
@@ -79,7 +79,7 @@ class OWCommittee(SplittingWidget):
         super().__init__()
         self.preprocessor: Preprocess | None = None
         self.base_learner: Learner | None = None
-        self.result: tuple[Study[CommitteeScores], Table, Table] | None = None
+        self.result: tuple[CommitteeStudy, Table, Table] | None = None
         self.learner: CommitteeLearner | None = None
         self.required = votes_required(self.quorum, self.n_members)
 
@@ -231,35 +231,32 @@ class OWCommittee(SplittingWidget):
         if (data := self.data) is None:
             return
 
-        audited = self.auditor()
-
-        def train(job: Job) -> tuple[Study[CommitteeScores], Table, Table]:
-            study = audited(study_committee(learner, data, job.progress))
-            columns = columns_used(study.result.model, study.planned.training)
-            predictions = replace(study.result.predictions, pipeline=describe_learner(learner))
+        def train(options: Options, _job: Job) -> tuple[CommitteeStudy, Table, Table]:
+            study = study_committee(learner, data, options)
+            columns = columns_used(study.model, study.planned.training)
+            predictions = replace(study.predictions, pipeline=describe_learner(learner))
             return study, write_predictions(data, predictions), columns
 
-        self.run(train)
+        self.run_study(train)
 
-    def on_done(self, result: tuple[Study[CommitteeScores], Table, Table]) -> None:
+    def on_done(self, result: tuple[CommitteeStudy, Table, Table]) -> None:
         self.result = study, table, columns = result
         self.figures.display(self._bars(study), *map(Paragraph, self._target_lines(study)))
         self.needs.display(Paragraph(f"The model needs {counted(len(columns), 'column')}."))
         self.listing.display(columns, "Importance", "{:.1%}", counts="Members")
         self.Outputs.columns.send(columns)
-        self.show_plan(study.planned)
-        self.show_notes(study.notes)
-        suspects = study.result.suspects
+        self.show_study(study)
+        suspects = study.suspects
         self.Outputs.suspects.send(table[suspects] if len(suspects) else None)
         self._send_calls()
 
     def _send_calls(self) -> None:
         if self.result is None:
             return
-        scores, table = self.result[0].result, self.result[1]
-        required = votes_required(self.quorum, scores.predictions.votes.members)
-        predictions = scores.predictions.requiring(required)
-        model = scores.model.with_quorum(self.quorum)
+        study, table, _ = self.result
+        required = votes_required(self.quorum, study.predictions.votes.members)
+        predictions = study.predictions.requiring(required)
+        model = study.model.with_quorum(self.quorum)
         model.pipeline = describe_learner(self.learner)
         self.Outputs.model.send(model)
         self.Outputs.predictions.send(
@@ -267,24 +264,23 @@ class OWCommittee(SplittingWidget):
         )
 
     @staticmethod
-    def _bars(study: Study[CommitteeScores]) -> Bars:
-        scores = study.result
+    def _bars(study: CommitteeStudy) -> Bars:
         return Bars(
             [
-                Bar.plain("Training", scores.fit, BLUE),
+                Bar.plain("Training", study.fit, BLUE),
                 Bar.plain(
-                    "Held-out" + ", leaked" * study.leaks,
-                    scores.held_out,
+                    held_out_label("Held-out", study.leaks),
+                    study.held_out,
                     held_out_colour(study.leaks),
                 ),
-                *rival_bars(study.rivals),
-                Bar.plain("Majority baseline", scores.majority),
+                *other_score_bars(study),
+                Bar.plain("Majority baseline", study.majority),
             ]
         )
 
     @staticmethod
-    def _target_lines(study: Study[CommitteeScores]) -> list[str]:
-        confusion = study.result.under_target
+    def _target_lines(study: CommitteeStudy) -> list[str]:
+        confusion = study.under_target
         return [f"With the error target. {error_target_text(confusion)}"] if confusion else []
 
     def scores(self) -> list[tuple[str, str]]:
@@ -309,4 +305,4 @@ class OWCommittee(SplittingWidget):
             f"Scale in training, for {len(rows) - 1:,} of {len(columns):,} columns", rows
         )
         self.report_facts("Limits", [("In general", " ".join(card_limits(self.learner)))])
-        self.report_notes()
+        self.report_findings()

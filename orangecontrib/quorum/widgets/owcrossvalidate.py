@@ -12,27 +12,27 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.widget import MultiInput, Output
 
 from ..core.limits import MAX_FOLDS, MAX_REPEATS
-from ..diagnostics.studies import Study, study_validations
+from ..predictions.results import as_results
 from ..predictions.table import write_predictions
 from ..reports.methods import methods_text, split_text
 from ..reports.pipeline import describe_learner
-from ..scores.metrics import COMPARING_SCORES
-from ..studies.compare import Standings, metric_for, standings_of
-from ..studies.results import as_results
-from ..studies.validate import Validation
+from ..scores.metrics import METRICS, Use, metrics_for
+from ..studies.compare import Standings, compare
+from ..studies.validate import LearnerResult, Validation, validate
 from .column_choice import AUTOMATIC
 from .controls import Form, offer, scrolling_page
 from .evaluator import EvaluatorWidget
-from .splitting import rival_bars
+from .splitting import other_score_bars
 from .views.bars import Bar, Bars, error_target_text, interval_text
 from .views.drawing import Drawing, DrawingView, Paragraph, scene_of
 from .views.folds import FoldStrip
 from .views.listing import FeatureList
 from .views.notes import wrapped_label
 from .views.standings import StandingsPlot, StandingsView
-from .views.theme import BLUE, held_out_colour
+from .views.theme import BLUE, held_out_colour, held_out_label
 
 EXPLANATION = "A refusal counts as an error. Training figures pool the training rows of all folds."
+# One deal of folds can favour a learner by luck. Three even that out at a bearable cost.
 REPEATS_FOR_COMPARING = 3
 
 
@@ -40,16 +40,38 @@ REPEATS_FOR_COMPARING = 3
 class _Shown:
     """What comes from a finished run without training again."""
 
-    study: Study[list[Validation]]
+    study: Validation
     standings: Standings
     chosen: int
     predictions: Table
     results: Results
     methods: str
 
+    @classmethod
+    def of(
+        cls, study: Validation, score: str, positive: str | None, chosen: int | None
+    ) -> "_Shown":
+        """With no `score`, `positive` class or `chosen` learner, each is chosen automatically."""
+        score = score or ("accuracy" if len(study.learners) == 1 else "balanced_accuracy")
+        standings = compare(
+            study, score, positive if positive in study.planned.classes.names else None
+        )
+        if chosen is None or chosen >= len(study.learners):
+            chosen = standings.best
+        each = [
+            replace(result.predictions, pipeline=describe_learner(learner))
+            for result, learner in zip(study.results, study.learners, strict=True)
+        ]
+        sent = replace(each[chosen], pipeline=f"{each[chosen].pipeline}; by {split_text(study)}")
+        table, results = (
+            write_predictions(study.tested, sent),
+            as_results(study.tested, each, study.learners),
+        )
+        return cls(study, standings, chosen, table, results, methods_text(study, standings))
+
     @property
-    def validation(self) -> Validation:
-        return self.study.result[self.chosen]
+    def learner(self) -> LearnerResult:
+        return self.study.results[self.chosen]
 
 
 class OWCrossValidate(EvaluatorWidget):
@@ -66,7 +88,8 @@ class OWCrossValidate(EvaluatorWidget):
 
     class Outputs:
         predictions = Output("Predictions", Table, default=True)
-        results = Output("Evaluation Results", Results)
+        # Explicit, so that a link dragged to our matrix carries the chosen learner's Predictions.
+        results = Output("Evaluation Results", Results, explicit=True)
         selected = Output("Selected Features", Table)
         scores = Output("Scores", Table)
 
@@ -81,7 +104,6 @@ class OWCrossValidate(EvaluatorWidget):
     def __init__(self) -> None:
         super().__init__()
         self.result: _Shown | None = None
-        self._ran: tuple[list[Learner], int] = [], 0
         form = Form(self, "Folds", self.settings_changed)
         form.spin("Number of folds", "folds", 2, MAX_FOLDS)
         form.check("Leave one out", "leave_one_out", "One row at a time, or one group.")
@@ -89,7 +111,7 @@ class OWCrossValidate(EvaluatorWidget):
         form.spin("Repeats", "repeats", 0, MAX_REPEATS, tip).setSpecialValueText(AUTOMATIC)
         form.spin("Seed", "seed", 0, 1_000_000)
         form = Form(self, "Compare", self._rescore)
-        scores = {key: metric.label for key, metric in COMPARING_SCORES.items()}
+        scores = {key: metric.label for key, metric in metrics_for(Use.COMPARING).items()}
         self.score_choice = form.choice("Score", "score", {"": AUTOMATIC, **scores})
         self.class_choice = form.choice("Class", "positive", {})
         self.learner_choice = form.choice("Send on", "chosen_learner", {}, "Or click a learner.")
@@ -128,13 +150,13 @@ class OWCrossValidate(EvaluatorWidget):
     def _update_controls(self) -> None:
         for control in (self.controls.folds, self.controls.repeats):
             control.setEnabled(not self.leave_one_out)
-        self.class_choice.setEnabled(self.score in ("sensitivity", "specificity"))
+        self.class_choice.setEnabled(self.score in METRICS and METRICS[self.score].about_one_class)
         self.learner_choice.setEnabled(len(self.pipelines) > 1)
 
     def clear(self) -> None:
         self.result = None
         waiting = not self.pipelines or self.data is None
-        self.figures.display(*[Paragraph("Connect data, and one learner or several.")] * waiting)
+        self.figures.prompt("Connect data, and one learner or several.", shown=waiting)
         for view in (self.plot, self.strip):
             view.display()
         self.listing.display(None, "")
@@ -142,49 +164,51 @@ class OWCrossValidate(EvaluatorWidget):
 
     def compute(self) -> None:
         self._update_controls()
-        if self.data is None or not (learners := self.pipelines):
+        if (data := self.data) is None or not (learners := self.pipelines):
             return
         repeats = self.repeats or (1 if len(learners) == 1 else REPEATS_FOR_COMPARING)
-        options = self.split_choices, None if self.leave_one_out else self.folds, repeats, self.seed
-        self._ran = learners, self.seed
-        validate = partial(study_validations, learners, self.data, *options)
-        display, audited = self._presenter(), self.auditor()
-        self.run(lambda job: display(audited(validate(progress=job.progress))))
+        present = self._presenter()
+        self.run_study(
+            lambda options, _job: present(
+                validate(learners, data, options, repeats=repeats, in_detail=True)
+            ),
+            folds=None if self.leave_one_out else self.folds,
+            seed=self.seed,
+        )
 
     def _presenter(self) -> partial[_Shown]:
-        learners, seed = self._ran
-        score = self.score or ("accuracy" if len(learners) == 1 else "balanced_accuracy")
-        return partial(_shown, learners, seed, score, self.positive, self.chosen_learner)
+        return partial(
+            _Shown.of, score=self.score, positive=self.positive, chosen=self.chosen_learner
+        )
 
     def _rescore(self) -> None:
         if self.result is None:
             self.settings_changed()
             return
         self._update_controls()
-        display, study = self._presenter(), self.result.study
-        self.run(lambda _job: display(study))
+        present, study = self._presenter(), self.result.study
+        self.run(lambda _job: present(study))
 
     def choose(self, learner: int) -> None:
-        if self.result and learner < len(self.result.study.result):
+        if self.result and learner < len(self.result.study.results):
             self.chosen_learner = learner
             self._rescore()
 
     def on_done(self, result: _Shown) -> None:
-        self.result, study, selected = result, result.study, result.validation.selected
-        names, classes = result.standings.names, study.planned.truth.names
+        self.result, study, selected = result, result.study, result.learner.selected
+        names, classes = result.standings.names, study.planned.classes.names
         offer(
             self.learner_choice, {None: "The best", **dict(enumerate(names))}, self.chosen_learner
         )
         offer(self.class_choice, {None: "The rarest", **{c: c for c in classes}}, self.positive)
         self.plot.display(*self._comparison(result.chosen if len(names) > 1 else None))
         self.figures.display(*map(Paragraph, self._verdict()), *self._details())
-        strip = FoldStrip(study.planned, result.validation)
+        strip = FoldStrip(study, result.learner)
         self.strip.display(Paragraph(strip.caption), strip)
         self.listing.display(selected, "Share of fits", "{:.0%}")
         self.tabs.setTabEnabled(self.tabs.indexOf(self.listing), selected is not None)
         self.methods.setText(result.methods)
-        self.show_plan(study.planned)
-        self.show_notes(study.notes)
+        self.show_study(study)
         self.Outputs.predictions.send(result.predictions)
         self.Outputs.results.send(result.results)
         self.Outputs.selected.send(selected)
@@ -193,8 +217,8 @@ class OWCrossValidate(EvaluatorWidget):
     def _comparison(self, chosen: int | None = None) -> list[Drawing]:
         """Nothing for one learner's accuracy in one deal of folds, which the bars show."""
         assert self.result is not None
-        results = self.result.study.result
-        if len(results) == len(results[0].repeats) == 1 and self.score in ("", "accuracy"):
+        study = self.result.study
+        if len(study.results) == study.repeats == 1 and self.score in ("", "accuracy"):
             return []
         return [StandingsPlot(self.result.standings, self.result.study.leaks, chosen)]
 
@@ -205,10 +229,13 @@ class OWCrossValidate(EvaluatorWidget):
 
     def _details(self) -> list[Drawing]:
         assert self.result is not None
-        result = self.result.validation
-        title = f"\n{result.name}{', in the first repeat' * (len(result.repeats) > 1)}:"
-        titles = [Paragraph(title)] * bool(self._comparison())
-        return [*titles, _bars(self.result), Paragraph(_explanation(self.result))]
+        study, name = self.result.study, self.result.learner.name
+        texts = _explanation(self.result), study.checklist.coverage
+        details: list[Drawing] = [_bars(self.result), *map(Paragraph, texts)]
+        if not self._comparison():
+            return details
+        title = f"{name}, in the first repeat" if study.repeats > 1 else name
+        return [Paragraph(f"\n{title}:"), *details]
 
     @property
     def picture(self) -> QGraphicsScene | None:
@@ -224,73 +251,52 @@ class OWCrossValidate(EvaluatorWidget):
     def scores(self) -> list[tuple[str, str]]:
         if self.result is None:
             return []
-        standings, verdict = self.result.standings, " ".join(self._verdict())
-        rows = [
-            (f"{standings.metric.label} of {name}", standings.score_text(at))
-            for at, name in enumerate(standings.names)
-        ]
-        compared = rows * bool(self._comparison()) + [("Verdict", verdict)] * bool(verdict)
-        return [*compared, *_bars(self.result).facts()]
+        standings, scores = self.result.standings, []
+        if self._comparison():
+            for at, name in enumerate(standings.names):
+                scores.append((f"{standings.metric.label} of {name}", standings.score_text(at)))
+        if verdict := self._verdict():
+            scores.append(("Verdict", " ".join(verdict)))
+        return [*scores, *_bars(self.result).facts()]
 
     def write_report(self) -> None:
         if (result := self.result) is None:
             return
-        split = split_text(result.study.planned, result.validation, self._ran[1])
-        self.report_inputs(("Split", split))
+        self.report_inputs(("Split", split_text(result.study)))
         self.report_plot()
-        self.report_facts("Scores", [*self.scores(), ("The last are of", result.validation.name)])
+        self.report_facts("Scores", [*self.scores(), ("The last are of", result.learner.name)])
         self.report_lines([_explanation(result)])
-        picks = enumerate(result.validation.choices, start=1)
+        picks = enumerate(result.learner.choices, start=1)
         self.report_facts("", [(f"Fold {fold} picked", pick) for fold, pick in picks])
-        self.report_notes()
+        self.report_findings()
         self.report_facts("", [("Methods", result.methods)])
         if self.listing.rows:
             self.report_rows("Selected features", self.listing.rows)
 
 
-def _shown(
-    learners: list[Learner],
-    seed: int,
-    score: str,
-    positive: str | None,
-    chosen: int | None,
-    study: Study[list[Validation]],
-) -> _Shown:
-    planned, pipelines = study.planned, list(map(describe_learner, learners))
-    metric = metric_for(score, planned, positive if positive in planned.truth.names else None)
-    standings = standings_of(study.result, planned, metric)
-    chosen = standings.best if chosen is None or chosen >= len(learners) else chosen
-    own = study.result[chosen]
-    pipeline = f"{pipelines[chosen]}; by {split_text(planned, own, seed)}"
-    table = write_predictions(own.tested, replace(own.predictions, pipeline=pipeline))
-    each = [
-        replace(r.predictions, pipeline=p) for r, p in zip(study.result, pipelines, strict=True)
-    ]
-    methods = methods_text(study, pipelines, standings, seed)
-    return _Shown(study, standings, chosen, table, as_results(own.tested, each, learners), methods)
-
-
 def _bars(shown: _Shown) -> Bars:
-    study, result = shown.study, shown.validation
+    study, result = shown.study, shown.learner
     assert result.training is not None
-    label, colour = "Held-out accuracy" + ", leaked" * study.leaks, held_out_colour(study.leaks)
-    return Bars(
-        [
-            Bar.plain("Training accuracy", result.training.correct, BLUE),
-            Bar.plain(label, result.held_out.correct, colour),
-            *rival_bars(study.rivals if shown.chosen == 0 else []),
-            Bar.plain("Majority baseline", result.held_out.majority),
-            Bar.plain("Training coverage", result.training.called, BLUE),
-            Bar.plain("Held-out coverage", result.held_out.called, colour),
-            *[Bar.plain("Held-out, forced calls", result.forced, colour)]
-            * bool(result.held_out.refused.part),
-        ]
-    )
+    colour = held_out_colour(study.leaks)
+    bars = [
+        Bar.plain("Training accuracy", result.training.correct, BLUE),
+        Bar.plain(
+            held_out_label("Held-out accuracy", study.leaks), result.held_out.correct, colour
+        ),
+        # Other splits are measured with the first learner.
+        *(other_score_bars(study) if shown.chosen == 0 else []),
+        Bar.plain("Majority baseline", result.held_out.majority),
+        Bar.plain("Training coverage", result.training.called, BLUE),
+        Bar.plain("Held-out coverage", result.held_out.called, colour),
+    ]
+    if result.held_out.refused.part:
+        bars.append(Bar.plain("Held-out, forced calls", result.forced, colour))
+    return Bars(bars)
 
 
 def _explanation(shown: _Shown) -> str:
     if shown.study.leaks:
         return EXPLANATION
-    held_out = shown.validation.held_out
+    held_out = shown.learner.held_out
     refusals = f"\n{error_target_text(held_out)}" if held_out.refused.part else ""
     return f"Held-out accuracy, 95% interval: {interval_text(held_out)}. {EXPLANATION}{refusals}"

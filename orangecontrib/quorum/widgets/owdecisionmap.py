@@ -14,10 +14,19 @@ from Orange.widgets.widget import Input, Output
 
 from ..core.arrays import Array
 from ..data.tables import fingerprint
-from ..diagnostics.studies import Study, study_plane
 from ..reports.methods import data_text
 from ..reports.pipeline import describe_learner
-from ..studies.decision_map import MEMBERS, MOST_ROWS, STOPS, Film, Frame, Plane, map_committee
+from ..studies.decision_map import (
+    MEMBERS,
+    MOST_ROWS_DRAWN,
+    STOPS,
+    Frame,
+    Plane,
+    TrainingHistory,
+    map_committee,
+    map_plane,
+)
+from ..studies.study import Options
 from .base import Job
 from .controls import Form
 from .splitting import SplittingWidget
@@ -25,10 +34,11 @@ from .viewer import send_rows
 from .views.bars import Bars, error_bar
 from .views.drawing import DrawingView, Paragraph, scene_of
 from .views.plane import PlanePlot, PlaneView
+from .views.theme import held_out_label
 
 HIDDEN_UNITS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32)
 PENALTIES = (0.0, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0)
-ROWS = (10, 20, 30, 50, 75, 100, 150, 200, 300, 500, 1_000, MOST_ROWS)
+ROWS = (10, 20, 30, 50, 75, 100, 150, 200, 300, 500, 1_000, MOST_ROWS_DRAWN)
 PLAY_MILLISECONDS = 150
 
 
@@ -53,7 +63,7 @@ class OWDecisionMap(SplittingWidget):
     up = Setting(None, schema_only=True)
     hidden_units = Setting(8)
     penalty = Setting(0.1)
-    rows = Setting(MOST_ROWS)
+    rows = Setting(MOST_ROWS_DRAWN)
     required = Setting(7)
     boundaries = Setting(False)
     unfamiliar = Setting(True)
@@ -64,8 +74,8 @@ class OWDecisionMap(SplittingWidget):
     def __init__(self) -> None:
         super().__init__()
         self.learner: Learner | None = None
-        self.study: Study[Plane] | None = None
-        self.film: Film | None = None
+        self.plane: Plane | None = None
+        self.history: TrainingHistory | None = None
         self.frame: Frame | None = None
         form = Form(self, True, self.settings_changed)
         self.axis_choices = [form.column("Across", "across"), form.column("Up", "up")]
@@ -113,13 +123,13 @@ class OWDecisionMap(SplittingWidget):
         self.learner = learner
 
     def clear(self) -> None:
-        self.film = self.frame = None
+        self.history = self.frame = None
         self._set_playing(False)
         self.view.display(None)
-        self.figures.display(*[Paragraph("Connect data with a class.")] * (self.data is None))
+        self.figures.prompt("Connect data with a class.", shown=self.data is None)
 
     def compute(self) -> None:
-        self.study = None
+        self.plane = None
         for name in ("hidden_units", "penalty", "required"):
             self.sliders[name].setEnabled(self.learner is None)
         self.controls.unfamiliar.setEnabled(self.learner is None)
@@ -141,31 +151,26 @@ class OWDecisionMap(SplittingWidget):
             return
         self._set_playing(False)
         self.Error.clear()
-        names = tuple(combo.column.name for combo in self.axis_choices if combo.column is not None)
-        known, rows, learner = self.study, self.rows, self._learner()
-        plan, audited = (
-            partial(study_plane, data, self.split_choices, names, self.seed),
-            self.auditor(),
-        )
+        names = [combo.column.name for combo in self.axis_choices if combo.column is not None]
+        known, rows, learner = self.plane, self.rows, self._learner()
 
-        def train(job: Job) -> tuple[Study[Plane], Film, Frame]:
-            study = known or audited(plan())
-            film = Film(study.result, rows, learner)
-            return study, film, film.train(job.progress, job.show)
+        def train(options: Options, job: Job) -> tuple[TrainingHistory, Frame]:
+            history = TrainingHistory(known or map_plane(data, options, names), rows, learner)
+            return history, history.train(job.progress, job.show)
 
-        self.run(train)
+        self.run_study(train, seed=self.seed)
 
     def on_partial_result(self, result: Frame) -> None:
         self.frame = result
         self._redraw()
 
-    def on_done(self, result: tuple[Study[Plane], Film, Frame]) -> None:
-        is_new = self.study is None
-        self.study, self.film, self.frame = result
-        self.show_notes(self.study.notes)
+    def on_done(self, result: tuple[TrainingHistory, Frame]) -> None:
+        is_new = self.plane is None
+        self.history, self.frame = result
+        self.plane = self.frame.plane
+        self.show_study(self.plane)
         if is_new:
-            self.show_plan(self.study.planned)
-            if (key := fingerprint(self.study.planned.samples)) != self.selection_key:
+            if (key := fingerprint(self.plane.planned.samples)) != self.selection_key:
                 self.selection, self.selection_key = [], key
             self._send()
         self._set_playing(False)
@@ -184,34 +189,37 @@ class OWDecisionMap(SplittingWidget):
         self.view.display(
             PlanePlot(frame, self.boundaries, np.isin(frame.drawn_rows, self.selection))
         )
-        progress = [Paragraph(f"After iteration {frame.iteration}")] * bool(frame.iteration)
+        progress = [Paragraph(f"After iteration {frame.iteration}")] if frame.iteration else []
         self.figures.display(self._bars(frame), *progress)
 
     def _bars(self, frame: Frame) -> Bars:
         training, held_out = frame.confusions()
-        label = "Held-out error" + ", leaked" * bool(self.study and self.study.leaks)
+        label = held_out_label("Held-out error", frame.plane.leaks)
         return Bars([error_bar("Training error", training), error_bar(label, held_out)])
 
     def _set_playing(self, playing: bool) -> None:
-        self._player.start() if playing else self._player.stop()
+        if playing:
+            self._player.start()
+        else:
+            self._player.stop()
         self.play_button.setText("Pause" if playing else "Play")
         for button in (self.play_button, self.step_button):
-            button.setEnabled(bool(self.film and self.frame and self.frame.iteration))
+            button.setEnabled(bool(self.history and self.frame and self.frame.iteration))
 
     def play_or_pause(self) -> None:
         self._set_playing(not self._player.isActive())
 
     def step(self) -> None:
         """After the last iteration comes the first."""
-        if self.film and self.frame and self.frame.iteration:
+        if self.history and self.frame and self.frame.iteration:
             stop = STOPS[(STOPS.index(self.frame.iteration) + 1) % len(STOPS)]
-            self.frame = self.film.frame(stop)
+            self.frame = self.history.frame(stop)
             self._redraw()
             if stop == STOPS[-1]:
                 self._set_playing(False)
 
     def resample(self) -> None:
-        self.seed, self.study = self.seed + 1, None
+        self.seed, self.plane = self.seed + 1, None
         self.retrain()
 
     def _selection_changed(self, selected: Array) -> None:
@@ -221,8 +229,8 @@ class OWDecisionMap(SplittingWidget):
             self._send()
 
     def _send(self) -> None:
-        if self.study is not None:
-            table = self.study.planned.samples
+        if self.plane is not None:
+            table = self.plane.planned.samples
             send_rows(self, lambda: table, len(table), np.array(self.selection, int))
 
     @property
@@ -233,7 +241,7 @@ class OWDecisionMap(SplittingWidget):
         return self._bars(frame).facts() if (frame := self._shown()) else []
 
     def write_report(self) -> None:
-        if self.study is None or self.frame is None:
+        if self.plane is None or self.frame is None:
             return
         learner = self._learner()
         if self.learner is None:
@@ -241,11 +249,11 @@ class OWDecisionMap(SplittingWidget):
         split = (
             f"{self.frame.rows:,} rows train, and {len(self.frame.plane.held_out):,} are held out"
         )
-        facts = [("Data", data_text(self.study.planned)), ("Learner", describe_learner(learner))]
+        facts = [("Data", data_text(self.plane.planned)), ("Learner", describe_learner(learner))]
         self.report_facts("", [*facts, ("Split", split), *self.split_facts(), ("Seed", self.seed)])
         self.report_plot()
         self.report_facts("", [("Iteration", self.frame.iteration), *self.scores()])
-        self.report_notes()
+        self.report_findings()
 
     def onDeleteWidget(self) -> None:
         self._player.stop()

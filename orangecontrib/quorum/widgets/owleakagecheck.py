@@ -8,9 +8,8 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Output
 
 from ..core.limits import MAX_FOLDS, MAX_PERMUTATIONS
-from ..diagnostics.studies import CheckedLeakage, Study, study_leakage
-from ..scores.metrics import SCORES
-from ..studies.leakage import Leakage
+from ..scores.metrics import METRICS, Use, metrics_for
+from ..studies.leakage import Leakage, measure_leakage
 from .charting import ChartingWidget
 from .controls import Form
 from .views.drawing import Paragraph
@@ -50,7 +49,7 @@ class OWLeakageCheck(ChartingWidget):
         form.choice(
             "Score",
             "score",
-            {key: score.label for key, score in SCORES.items()},
+            {key: score.label for key, score in metrics_for(Use.TESTING_CHANCE).items()},
             "AUC and balanced accuracy also work when a class is rare.",
         )
         form.spin("Seed", "seed", 0, 1_000_000)
@@ -62,27 +61,25 @@ class OWLeakageCheck(ChartingWidget):
         if self.data is None or not self.learners:
             return
         check = partial(
-            study_leakage,
+            measure_leakage,
             self.learners[0],
             self.preprocessor,
             self.data,
-            self.split_choices,
-            self.permutations,
-            self.folds,
-            self.seed,
+            permutations=self.permutations,
             score=self.score,
         )
-        audited = self.auditor()
-        self.run(lambda job: audited(check(progress=job.progress, show=job.show)))
+        self.run_study(
+            lambda options, job: check(options, show=job.show), folds=self.folds, seed=self.seed
+        )
 
     def on_partial_result(self, result: Leakage) -> None:
         super().on_partial_result(result)
         done = f"{len(result.safe_shuffled):,} of {self.permutations:,} permutations done."
         self.verdict.display(Paragraph(done))
 
-    def on_done(self, result: Study[CheckedLeakage]) -> None:
-        self.show_study(result)
-        self.Outputs.scores.send(result.result.table())
+    def on_done(self, result: Leakage) -> None:
+        self.show_result(result)
+        self.Outputs.scores.send(result.table())
 
     def scores(self) -> list[tuple[str, str]]:
         return [("Verdict", " ".join(self.judgement))] if self.result else []
@@ -91,5 +88,5 @@ class OWLeakageCheck(ChartingWidget):
         self.report_result(
             ("Permutations", self.permutations),
             ("Folds", self.folds),
-            ("Score", SCORES[self.score].label),
+            ("Score", METRICS[self.score].label),
         )

@@ -83,8 +83,10 @@ class OWLessonData(QuorumWidget):
 
     def _options(self) -> dict[str, int]:
         """The settings that this data set has."""
-        names = ["rows", "label_noise", "seed"] * (self.dataset in SIMULATED)
-        if self.dataset == "noise":
+        names = []
+        if self.dataset in SIMULATED:
+            names = ["rows", "label_noise", "seed"]
+        elif self.dataset == "noise":
             names = [name for name in SETTINGS if name != "label_noise"]
         return {name: getattr(self, name) for name in names}
 

@@ -1,12 +1,13 @@
 """Lesson Guide: a lesson's steps, which take the student's guess before they show what happens."""
 
 import zlib
+from enum import Enum
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from AnyQt.QtCore import Qt, QTimer
-from AnyQt.QtGui import QGuiApplication, QKeyEvent, QShowEvent, QWindow
+from AnyQt.QtGui import QGuiApplication, QKeyEvent, QShowEvent
 from AnyQt.QtWidgets import QApplication, QInputDialog, QLineEdit
 from Orange.evaluation import CA, Results
 from Orange.widgets import gui
@@ -19,13 +20,22 @@ from ..lessons import find_lesson
 from .base import QuorumWidget
 from .canvas_editing import editor_of, open_workflow
 from .controls import scrolling_page
+from .views.dots import AccuracyDots
 from .views.drawing import DrawingView
 from .views.notes import wrapped_label
-from .views.proofs import Tally
 from .workflow_graph import scheme_of
 
 GUESSING, DOING, DONE = range(3)
 OPENING_MILLISECONDS = 300
+
+
+class Action(Enum):
+    """What the main button does, with its label."""
+
+    KEEP_GUESS = "Keep My Guess"
+    SHOW_ANSWER = "Show the Answer"
+    NEXT_STEP = "Next Step"
+    NEXT_LESSON = "Next Lesson"
 
 
 class OWLessonGuide(QuorumWidget):
@@ -88,10 +98,10 @@ class OWLessonGuide(QuorumWidget):
             self._placed, screen = True, self.screen().availableGeometry()
             self.move(screen.right() - self.width() - 4, screen.top() + 60)
 
-    def _make_room(self, window: QWindow | None) -> None:
+    def _make_room(self) -> None:
         """Windows open in the middle of the screen, and on a small one that is under the guide."""
         widget = QApplication.activeWindow()
-        if not (window and self.isVisible() and isinstance(widget, OWWidget)) or widget is self:
+        if not (self.isVisible() and isinstance(widget, OWWidget)) or widget is self:
             return
         if widget.captionTitle not in self._met:
             self._met.add(widget.captionTitle)
@@ -134,41 +144,45 @@ class OWLessonGuide(QuorumWidget):
     def _show_step(self) -> None:
         step, (guess, found, stage) = self.lesson.steps[self.step], self._own()
         self.title.setText(f"{self.lesson.title}\nStep {self.step + 1} of {len(self.lesson.steps)}")
+        do, answer = _revealed(step, stage)
         for part, text, shown in (
             (self.ask, step.ask, step.ask),
             (self.guess, guess, step.ask),
-            (self.do, step.do * (stage >= DOING), step.do and stage >= DOING),
+            (self.do, do, do),
             (self.found, found, step.answer and stage >= DOING),
-            (self.answer, step.answer * (stage == DONE), step.answer and stage == DONE),
+            (self.answer, answer, answer),
         ):
             part.setText(text)
             part.setVisible(bool(shown))
         self.guess.setEnabled(stage == GUESSING)
         self.found.setEnabled(stage == DOING)
         (self.guess if stage == GUESSING else self.found).setFocus()
-        self.plot.display(*[Tally(list(self.tally.values()))] * (len(self.tally) > 1))
+        if len(self.tally) > 1:
+            self.plot.display(AccuracyDots(list(self.tally.values())))
+        else:
+            self.plot.display()
         self.back_button.setEnabled(self.step > 0)
         self._update_button()
 
-    def _next_action(self) -> str:
+    def _next_action(self) -> Action:
         stage, is_last = self._own()[2], self.step == len(self.lesson.steps) - 1
         if stage == GUESSING:
-            return "Keep My Guess"
+            return Action.KEEP_GUESS
         if stage == DOING and self.lesson.steps[self.step].answer:
-            return "Show the Answer"
-        return "Next Lesson" if is_last else "Next Step"
+            return Action.SHOW_ANSWER
+        return Action.NEXT_LESSON if is_last else Action.NEXT_STEP
 
     def _update_button(self) -> None:
         action = self._next_action()
-        needs = {"Keep My Guess": self._own()[0].strip(), "Next Lesson": self.lesson.next}
-        self.go_button.setText(action)
+        needs = {Action.KEEP_GUESS: self._own()[0].strip(), Action.NEXT_LESSON: self.lesson.next}
+        self.go_button.setText(action.value)
         self.go_button.setEnabled(bool(needs.get(action, True)))
 
     def go_on(self) -> None:
         action = self._next_action()
-        if action == "Next Lesson":
+        if action is Action.NEXT_LESSON:
             self._open_next()
-        elif action == "Next Step":
+        elif action is Action.NEXT_STEP:
             self.step += 1
         else:
             self._record(2, self._own()[2] + 1)
@@ -206,12 +220,20 @@ class OWLessonGuide(QuorumWidget):
             zip(self.lesson.steps, self.work, strict=False), 1
         ):
             if number <= self.step + 1 or guess or found:
+                do, answer = _revealed(step, stage)
                 facts = [
                     ("Question", step.ask),
                     ("My guess", guess),
-                    ("Task", step.do * (stage >= DOING)),
+                    ("Task", do),
+                    ("I found", found),
+                    ("Answer", answer),
                 ]
-                facts += [("I found", found), ("Answer", step.answer * (stage == DONE))]
                 self.report_facts(f"Step {number}", facts)
-        accuracies = ", ".join(f"{score:.0%}" for score in self.tally.values())
-        self.report_facts("", [("Accuracies seen", accuracies * (len(self.tally) > 1))])
+        if len(self.tally) > 1:
+            accuracies = ", ".join(f"{score:.0%}" for score in self.tally.values())
+            self.report_facts("", [("Accuracies seen", accuracies)])
+
+
+def _revealed(step: LessonStep, stage: int) -> tuple[str, str]:
+    """The task and the answer, each empty until the student has come so far."""
+    return step.do if stage >= DOING else "", step.answer if stage == DONE else ""

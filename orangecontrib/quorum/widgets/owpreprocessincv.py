@@ -14,6 +14,7 @@ from ..preprocess import samples
 from ..preprocess.balance import METHODS, BalanceClasses
 from ..preprocess.recipes import describe_recipe, steps_of
 from ..reports.pipeline import describe_learner
+from ..studies.remarks import model_remarks
 from .base import ComputingWidget
 from .controls import Form
 from .views.notes import wrapped_label
@@ -153,7 +154,7 @@ class OWPreprocessInCV(ComputingWidget):
     def on_done(self, result: tuple[VotingModel, str]) -> None:
         model, pipeline = result
         model.pipeline = pipeline
-        self.show_notes(model.notes())
+        self.show_findings(model_remarks(model))
         self.Outputs.model.send(model)
 
     def write_report(self) -> None:

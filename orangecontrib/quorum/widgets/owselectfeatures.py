@@ -8,7 +8,9 @@ from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, Output
 
-from ..core.messages import InputError, Note, counted
+from ..checks.finding import Finding
+from ..core.messages import InputError, counted
+from ..data.training import check_several_classes, classified_rows
 from ..preprocess.ranking import FEATURE_SCORES
 from ..preprocess.selection import SelectFeatures
 from .base import ComputingWidget, Job
@@ -92,6 +94,7 @@ class OWSelectFeatures(ComputingWidget):
             return
 
         def select(job: Job) -> tuple[Table, Table]:
+            check_several_classes(classified_rows(data).classes)
             selection = selector.select(data, job.progress)
             return selection.reduced, selection.scores_table()
 
@@ -103,12 +106,12 @@ class OWSelectFeatures(ComputingWidget):
         self.listing.display(scores[:kept], "Score")
         if self.choose_k or kept < self.k:
             text = f"Kept {kept:,} of {counted(len(scores), 'feature')}."
-            self.show_notes([Note("kept", text, warning=False)])
+            self.show_findings([Finding.note("kept", text)])
         self.Outputs.reduced.send(reduced)
         self.Outputs.scores.send(scores)
 
     def write_report(self) -> None:
         self.report_facts("", [("Recipe", self.selector)])
-        self.report_notes()
+        self.report_findings()
         if self.listing.rows:
             self.report_rows("Kept features", self.listing.rows)

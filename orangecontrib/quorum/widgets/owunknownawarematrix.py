@@ -11,23 +11,22 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.utils.annotated_data import ANNOTATED_DATA_SIGNAL_NAME
 from Orange.widgets.widget import Input, Output
 
-from ..core.messages import Note
-from ..data.marks import truth_column
+from ..checks.finding import Finding
+from ..data.marks import mark_of, truth_column
 from ..data.names import UNKNOWN_NAME
 from ..data.requirements import check_has_rows
-from ..predictions.table import kind_of, pipeline_of
+from ..predictions.results import learner_names, results_table
+from ..predictions.table import kind_of
 from ..scores.confusion import Confusion
-from ..splitting.units import Evidence
 from ..studies.confusion import (
     comparable_columns,
-    compare,
-    comparison_notes,
     confusion_matrix,
+    confusion_remarks,
     counts_table,
     default_predicted,
 )
-from ..studies.evidence import evidence_of_results
-from ..studies.results import Outcome, learner_names, read_results, results_table
+from ..studies.sample_votes import SampleVotes
+from ..studies.stock_results import read_results
 from .controls import Form, offer
 from .upstream import results_source
 from .viewer import ViewerWidget, send_rows
@@ -72,8 +71,9 @@ class OWUnknownAwareMatrix(ViewerWidget):
     def __init__(self) -> None:
         super().__init__()
         self.results: Results | None = None
-        self.outcome: Outcome | None = None
-        self.evidence = Evidence.of_plain_rows(0)
+        # Both come from Evaluation Results; a table is counted as it is.
+        self.sample_votes: SampleVotes | None = None
+        self.results_findings: list[Finding] = []
         self.counted: Confusion | None = None
         self.grid: MatrixGrid | None = None
 
@@ -132,7 +132,8 @@ class OWUnknownAwareMatrix(ViewerWidget):
         self.results = results
 
     def clear(self) -> None:
-        self.outcome = self.counted = self.grid = None
+        self.sample_votes = self.counted = self.grid = None
+        self.results_findings = []
         self.figures.display()
         self.view.display(None)
         self.screening_form.box.hide()
@@ -152,12 +153,7 @@ class OWUnknownAwareMatrix(ViewerWidget):
             index = self.learner_index if self.learner_index < len(names) else 0
             offer(self.learner_choice, dict(enumerate(names)), index)
             source = results_source(self, names, index)
-            self.run(
-                lambda job: (
-                    read_results(results, index, job.progress, source),
-                    evidence_of_results(results),
-                )
-            )
+            self.run(lambda job: read_results(results, index, job.progress, source))
 
     def _offer_columns(self) -> None:
         if self.data is None:
@@ -171,44 +167,40 @@ class OWUnknownAwareMatrix(ViewerWidget):
         truth = None if predicted is None else truth_column(domain, predicted)
         self.observed_choice.offer(columns, self.observed_name, truth)
 
-    def on_done(self, result: Confusion | tuple[Outcome, Evidence]) -> None:
-        if isinstance(result, tuple):
-            self.outcome, self.evidence = result
-            self.counted = self._count(self.outcome)
-            by_vote = self.outcome.by_vote
+    def on_done(self, result: Confusion | tuple[SampleVotes, list[Finding]]) -> None:
+        if isinstance(result, Confusion):
+            self.counted = result
+        else:
+            self.sample_votes, self.results_findings = result
+            self.counted = self.sample_votes.unknown_under(self.chosen_threshold).confusion
+            by_vote = self.sample_votes.votes.members > 1
             self.threshold_spin.blockSignals(True)
             self.threshold_spin.setValue(0 if by_vote else 100 * (self.chosen_threshold or 0))
             self.threshold_spin.blockSignals(False)
             self.threshold_spin.setEnabled(not by_vote)
-        else:
-            self.counted = result
         self._redraw()
         self.commit.now()
 
-    def _count(self, outcome: Outcome) -> Confusion:
-        calls = outcome.predicted(self.chosen_threshold)
-        return compare(outcome.observed, calls, outcome.untrained, self.evidence)
-
     def _threshold_changed(self, percent: float) -> None:
         self.chosen_threshold = percent / 100 or None
-        if self.outcome is not None:
-            self.counted = self._count(self.outcome)
+        if self.sample_votes is not None:
+            self.counted = self.sample_votes.unknown_under(self.chosen_threshold).confusion
             self._redraw()
             self.commit.deferred()
 
     def _caption(self) -> Paragraph:
-        if self.outcome is None:
+        if self.sample_votes is None:
             kind = kind_of(self.predicted_choice.column)
             names = self.observed_choice.currentText(), self.predicted_choice.currentText()
             subject = "Observed: {}. Predicted: {}.".format(*names)
         else:
-            kind, rule = self.outcome.kind, "its own calls"
-            if self.outcome.by_vote:
+            kind, rule = self.sample_votes.predictions.kind, "its own calls"
+            if self.sample_votes.votes.members > 1:
                 rule = "the committee's own calls"
             elif self.chosen_threshold is not None:
                 rule = f"Unknown under a probability of {self.chosen_threshold:.1%}"
             subject = f"{self.learner_choice.currentText()}: {rule}."
-        return Paragraph(f"{subject}\n{kind.value}" if kind else subject)
+        return Paragraph(f"{subject}\n{kind.value}".strip())
 
     def _redraw(self) -> None:
         if (counted := self.counted) is None:
@@ -228,10 +220,12 @@ class OWUnknownAwareMatrix(ViewerWidget):
         offer(self.positive_choice, {name: name for name in counted.classes[::-1]}, self.positive)
         self.figures.display(self._caption(), accuracy_bars(confusion), self._facts(confusion))
         self.view.display(self.grid)
-        notes = [*comparison_notes(confusion), *(self.outcome.notes if self.outcome else ())]
+        findings = [*confusion_remarks(confusion), *self.results_findings]
         if self.data is not None and self.results is not None:
-            notes.append(Note("inputs", "Both inputs are connected. The matrix shows Data."))
-        self.show_notes(notes)
+            findings.append(
+                Finding.risk("inputs", "Both inputs are connected. The matrix shows Data.")
+            )
+        self.show_findings(findings)
 
     def _facts(self, confusion: Confusion) -> Facts:
         positive = int(self.positive != confusion.classes[0]) if confusion.classes else 0
@@ -270,10 +264,10 @@ class OWUnknownAwareMatrix(ViewerWidget):
         confusion, data, results = self.grid.confusion, self.data, self.results
         self.Outputs.counts.send(counts_table(confusion))
         rows = confusion.rows_in(self.grid.selected)
-        if self.outcome is None:
+        if self.sample_votes is None:
             send_rows(self, lambda: data, len(confusion.cells), rows)
         elif results is not None and results.data is not None:
-            predicted = self.outcome.predicted(self.chosen_threshold)
+            predicted = self.sample_votes.unknown_under(self.chosen_threshold).predictions
             send_rows(self, lambda: results_table(results, predicted), len(confusion.cells), rows)
 
     def copy_text(self) -> None:
@@ -293,11 +287,12 @@ class OWUnknownAwareMatrix(ViewerWidget):
 
     def write_report(self) -> None:
         if self.grid is not None:
-            made_by = (
-                self.outcome.pipeline if self.outcome else pipeline_of(self.predicted_choice.column)
-            )
+            if self.sample_votes is None:
+                made_by = mark_of(self.predicted_choice.column, "pipeline")
+            else:
+                made_by = self.sample_votes.predictions.pipeline
             self.report_facts("", [("Made by", made_by)])
             self.report_lines([self._caption().text])
             self.report_plot()
             self.report_facts("", self.scores())
-            self.report_notes()
+            self.report_findings()

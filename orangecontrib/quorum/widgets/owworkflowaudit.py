@@ -9,18 +9,18 @@ from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Output
 
-from ..checks.canvas.graph import Node
-from ..core.messages import Note, counted
-from ..diagnostics.audit.findings import Finding, Grade, titles
-from ..studies.audit import CHECKED, COLUMNS, QUESTIONS, Audit, audit
-from ..studies.shuffle_test import Proof
+from ..checks.canvas.graph import Node, titles
+from ..checks.finding import Finding, Grade
+from ..core.messages import counted
+from ..studies.audit import FINDING_COLUMNS, QUESTIONS, Audit, audit
+from ..studies.shuffle_test import ShuffledScores
 from .base import QuorumWidget
 from .canvas_editing import rewire, select_nodes
 from .controls import scrolling_page
 from .shuffle_test import copy_of, run_copy, scripts_before, testable_scores
+from .views.dots import ShuffledScoresPlot
 from .views.drawing import DrawingView, Paragraph
 from .views.findings import FindingsView, rich_label
-from .views.proofs import ProofPlot
 from .workflow_graph import graph_of, scheme_of
 
 # Settings and titles change without a signal, so the canvas is looked at again and again.
@@ -57,16 +57,14 @@ class OWWorkflowAudit(QuorumWidget):
         super().__init__()
         self.nodes: list[Node] = []
         self.result: Audit | None = None
-        self.proofs: list[Proof] = []
+        self.shuffled: list[ShuffledScores] = []
         self._state: Hashable = None
         self._shuffling = False
         self.view, self.plot = FindingsView(), DrawingView()
         self.view.selected.connect(self._select)
         self.view.mend_asked.connect(self._mend)
         questions = "".join(f"<li>{question}</li>" for question in QUESTIONS)
-        ending = rich_label(
-            f"<hr>{CHECKED}<p><b>Only you can answer these:</b></p><ul>{questions}</ul>"
-        )
+        ending = rich_label(f"<hr><p><b>Only you can answer these:</b></p><ul>{questions}</ul>")
         self.mainArea.layout().addWidget(
             scrolling_page(self.notes_view, self.plot, self.view, ending)
         )
@@ -91,7 +89,7 @@ class OWWorkflowAudit(QuorumWidget):
 
     def clear(self) -> None:
         """The old cards stay until the new ones come, so that the list does not flicker."""
-        self.result, self.proofs = None, []
+        self.result, self.shuffled = None, []
         self.plot.display()
         self.view.setEnabled(False)
         self._set_shuffling(False)
@@ -100,22 +98,24 @@ class OWWorkflowAudit(QuorumWidget):
         nodes = self.nodes
         self.run(lambda job: audit(nodes, job.progress))
 
-    def on_done(self, result: Audit | list[Proof]) -> None:
+    def on_done(self, result: Audit | list[ShuffledScores]) -> None:
         if isinstance(result, Audit):
             self.result = result
             self.view.display(result)
             self.view.setEnabled(True)
             self.Outputs.findings.send(result.table())
         else:
-            self.proofs = result
-            ending = NOT_SHOWN if result else "No score came out of the copy of the workflow."
-            self.plot.display(*[ProofPlot(result)] * bool(result), Paragraph(ending))
+            self.shuffled = result
+            if result:
+                self.plot.display(ShuffledScoresPlot(result), Paragraph(NOT_SHOWN))
+            else:
+                self.plot.display(Paragraph("No score came out of the copy of the workflow."))
         self._set_shuffling(False)
         self._show_status()
 
-    def on_partial_result(self, result: list[Proof]) -> None:
+    def on_partial_result(self, result: list[ShuffledScores]) -> None:
         if result and self._shuffling:
-            self.plot.display(ProofPlot(result))
+            self.plot.display(ShuffledScoresPlot(result))
 
     def on_exception(self, ex: BaseException) -> None:
         result = self.result
@@ -125,19 +125,21 @@ class OWWorkflowAudit(QuorumWidget):
         self._set_shuffling(False)
 
     def _show_status(self) -> None:
-        notes = []
+        findings = []
         if self.result and (leaks := self.result.count(Grade.LEAK)):
-            notes.append(Note("leaks", f"This workflow has {counted(leaks, 'leak')}."))
-        if proved := sum(proof.leaks for proof in self.proofs):
-            notes.append(
-                Note("proofs", f"Over chance on shuffled labels: {counted(proved, 'score')}.")
+            findings.append(Finding.risk("leaks", f"This workflow has {counted(leaks, 'leak')}."))
+        if proved := sum(scores.leaks for scores in self.shuffled):
+            findings.append(
+                Finding.risk(
+                    "shuffled", f"Over chance on shuffled labels: {counted(proved, 'score')}."
+                )
             )
-        self.show_notes(notes)
+        self.show_findings(findings)
 
     def _set_shuffling(self, shuffling: bool) -> None:
         self._shuffling = shuffling
         self.test_button.setText("Cancel" if shuffling else "Test with Shuffled Labels")
-        self.test_button.setEnabled(bool(self.result and self.result.verdicts))
+        self.test_button.setEnabled(bool(self.result and self.result.scores))
 
     def _select(self, finding: Finding) -> None:
         select_nodes(scheme_of(self), finding.blamed)
@@ -187,15 +189,15 @@ class OWWorkflowAudit(QuorumWidget):
             return
         self.report_lines([self.result.summary()])
         if rows := self.result.rows():
-            self.report_rows("Findings", [COLUMNS, *rows])
-        for verdict in self.result.verdicts:
-            caveats = ["Nothing found."] * (not verdict.findings) + verdict.caveats
-            self.report_facts("", [(verdict.score.node.title, " ".join(caveats))])
-        if self.proofs:
+            self.report_rows("Findings", [FINDING_COLUMNS, *rows])
+        for each in self.result.scores:
+            outcome = [f"{each.outcome.capitalize()}."] if each.outcome else []
+            self.report_facts("", [(each.score.node.title, " ".join(outcome + each.caveats))])
+        if self.shuffled:
             self.report_facts(
-                "On shuffled labels", [(each.title, each.text) for each in self.proofs]
+                "On shuffled labels", [(each.title, each.text) for each in self.shuffled]
             )
-        self.report_lines([CHECKED, "Only you can answer these:", *QUESTIONS])
+        self.report_lines(["Only you can answer these:", *QUESTIONS])
 
     def onDeleteWidget(self) -> None:
         self._timer.stop()

@@ -17,7 +17,7 @@ from orangecanvas.scheme import Scheme
 from ..checks.canvas.graph import Node, links_before, sources_of
 from ..checks.canvas.scores import Method, Score, scores_in
 from ..core.messages import InputError, cause_of
-from ..studies.shuffle_test import Proof, label_names
+from ..studies.shuffle_test import ShuffledScores, label_names
 from .base import Job
 from .workflow_graph import class_name
 
@@ -94,7 +94,7 @@ def copy_of(scheme: Scheme, scores: list[Score], shuffles: int) -> Copy:
     )
 
 
-def run_copy(copy: Copy, job: Job) -> list[Proof]:
+def run_copy(copy: Copy, job: Job) -> list[ShuffledScores]:
     with tempfile.TemporaryDirectory(prefix="quorum-", ignore_cleanup_errors=True) as name:
         folder = Path(name)
         try:
@@ -108,17 +108,17 @@ def run_copy(copy: Copy, job: Job) -> list[Proof]:
             process = subprocess.Popen(command, stdout=log, stderr=log, env=os.environ | paths)
         try:
             while not _ended(process):
-                proofs, done = _read(figures)
+                shuffled, done = _read(figures)
                 job.progress(done / copy.shuffles)
-                job.show(proofs)
+                job.show(shuffled)
         finally:
             process.kill()
             process.wait()
-        proofs, done = _read(figures)
+        shuffled, done = _read(figures)
         if done < copy.shuffles:
             last = (folder / "log.txt").read_text("utf-8", "replace").strip().rpartition("\n")[2]
             raise InputError(f"The copy of the workflow stopped: {last or 'it gave no reason.'}")
-        return proofs
+        return shuffled
 
 
 def _ended(process: "subprocess.Popen[bytes]") -> bool:
@@ -129,11 +129,13 @@ def _ended(process: "subprocess.Popen[bytes]") -> bool:
     return True
 
 
-def _read(path: Path) -> tuple[list[Proof], int]:
+def _read(path: Path) -> tuple[list[ShuffledScores], int]:
     """A line for each finished shuffle."""
     *lines, _unfinished = path.read_text("utf-8").split("\n")
-    proofs: dict[tuple[int, int], Proof] = {}
+    shuffled: dict[tuple[int, int], ShuffledScores] = {}
     for line in lines:
         for node, learner, title, score, chance in json.loads(line):
-            proofs.setdefault((node, learner), Proof(title, chance, [])).scores.append(score)
-    return list(proofs.values()), len(lines)
+            shuffled.setdefault((node, learner), ShuffledScores(title, chance, [])).scores.append(
+                score
+            )
+    return list(shuffled.values()), len(lines)

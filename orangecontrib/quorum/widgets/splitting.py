@@ -1,18 +1,16 @@
 """What every widget that splits rows shares: Group by, Order by and Equal rows."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from Orange.widgets.settings import Setting
 
 from ..core.messages import listed
-from ..data.marks import mark_of
-from ..diagnostics.rival_plans import Rival
-from ..diagnostics.studies import Study
-from ..splitting.planned import ColumnChoice, PlannedData, SplitChoices
-from ..studies.audit import with_upstream
-from .base import ComputingWidget
+from ..data.marks import users_metas
+from ..splitting.choices import ColumnChoice, SplitChoices
+from ..studies.study import Options, Study
+from .base import ComputingWidget, Job
 from .controls import Form
 from .views.bars import Bar
 from .views.theme import ORANGE
@@ -29,14 +27,14 @@ class SplittingWidget(ComputingWidget, openclass=True):  # type: ignore[call-arg
 
     def __init__(self) -> None:
         super().__init__()
-        self.planned: PlannedData | None = None
+        self.study: Study | None = None
 
     def add_split_controls(self) -> None:
         form = Form(self, "Related rows", self.settings_changed)
         self.group_choice = form.column(
             "Group by",
             "group_name",
-            "Rows with the same value, such as a patient's, stay together.",
+            "Rows with the same value stay together, as do any patients that are found.",
         )
         self.order_choice = form.column(
             "Order by", "order_name", "Models are tested on later rows than they learn from."
@@ -57,29 +55,37 @@ class SplittingWidget(ComputingWidget, openclass=True):  # type: ignore[call-arg
         return SplitChoices(column(self.group_name), column(self.order_name), copies)
 
     def refresh(self) -> None:
-        self.planned, columns = None, []
+        self.study, columns = None, []
         if self.data is not None:
-            metas = [meta for meta in self.data.domain.metas if mark_of(meta, "role") is None]
-            columns = [*metas, *self.data.domain.attributes]
+            columns = [*users_metas(self.data.domain), *self.data.domain.attributes]
         self.group_choice.offer_or_automatic(columns, self.group_name)
         times = [column for column in columns if column.is_continuous]
         self.order_choice.offer_or_automatic(times, self.order_name)
         super().refresh()
 
-    def auditor(self) -> Callable[[Study[Any]], Study[Any]]:
-        """For the job to call: it adds what the audit's rules find before this widget."""
-        return partial(with_upstream, node=node_of(self))
+    def run_study(self, work: Callable[[Options, Job], Any], **settings: Any) -> None:
+        """`work` gets the options: `settings`, the choices of rows, and what lies on the canvas."""
+        options = Options(split=self.split_choices, node=node_of(self), **settings)
+        self.run(lambda job: work(replace(options, progress=job.progress), job))
 
-    def show_plan(self, planned: PlannedData) -> None:
-        self.planned = planned
+    def show_study(self, study: Study) -> None:
+        """Its findings, and what Automatic found."""
+        self.study = study
+        self.show_findings(study.findings)
         if self.group_name is None:
-            self.group_choice.show_automatic(", ".join(planned.groups))
+            self.group_choice.show_automatic(", ".join(study.planned.groups))
         if self.order_name is None:
-            self.order_choice.show_automatic(planned.order or "")
+            self.order_choice.show_automatic(study.planned.order or "")
+
+    def report_findings(self) -> None:
+        super().report_findings()
+        if self.study is not None:
+            self.report_lines([self.study.checklist.coverage])
 
     def split_facts(self) -> list[tuple[str, object]]:
-        if (planned := self.planned) is None:
+        if self.study is None:
             return []
+        planned = self.study.planned
         return [
             ("Grouped by", listed(planned.groups) or "nothing"),
             ("Ordered by", f"'{planned.order}'" if planned.order else "nothing"),
@@ -87,9 +93,7 @@ class SplittingWidget(ComputingWidget, openclass=True):  # type: ignore[call-arg
         ]
 
 
-def rival_bars(rivals: Sequence[Rival]) -> list[Bar]:
+def other_score_bars(study: Study) -> list[Bar]:
     return [
-        Bar.plain(f"Held-out, {rival.label}", rival.accuracy, ORANGE)
-        for rival in rivals
-        if rival.accuracy is not None
+        Bar.plain(f"Held-out, {each.label}", each.accuracy, ORANGE) for each in study.other_scores
     ]

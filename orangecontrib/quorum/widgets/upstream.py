@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from Orange.widgets.widget import OWWidget
 
-from ..studies.results import ResultsSource
+from ..studies.stock_results import ResultsSource
 from .workflow_graph import scheme_of
 
 

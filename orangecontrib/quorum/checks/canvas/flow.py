@@ -6,20 +6,20 @@ from Orange.data import Table
 from ...core.arrays import Array, dense
 from ...data.lineage import ancestry, parents
 from .graph import Link, Node, data_before
-from .steps import Step
+from .steps import CanvasStep
 
 
 class ColumnFlow:
     """The columns on each link that carry what one step learned."""
 
-    def __init__(self, step: Step) -> None:
-        self._step, self._found = step, dict[Link, frozenset[str]]()
+    def __init__(self, step: CanvasStep) -> None:
+        self.step, self._found = step, dict[Link, frozenset[str]]()
 
     def on(self, link: Link) -> frozenset[str]:
         if link not in self._found:
             self._found[link] = frozenset()  # a canvas may have loops
-            own = link.source is self._step.node
-            self._found[link] = self._step.marks(link) if own else self._passed_on(link)
+            own = link.source is self.step.node
+            self._found[link] = self.step.marks(link) if own else self._passed_on(link)
         return self._found[link]
 
     def _passed_on(self, link: Link) -> frozenset[str]:

@@ -7,6 +7,8 @@ from typing import Any
 
 from Orange.data import Table
 
+from ...core.messages import listed
+
 ROWS, COLUMNS, LEARNER, MODEL, RESULTS, OTHER = [
     "rows",
     "columns",
@@ -116,3 +118,7 @@ def tables_behind(model: Link) -> list[Link]:
     """The rows that made a model: its widget's own, or those behind the results that tuned it."""
     links = links_before([model], lambda node: node.carrying(MODEL))
     return [data for link in links if (data := link.source.data)]
+
+
+def titles(nodes: Iterable[Node]) -> str:
+    return listed(node.title for node in nodes)

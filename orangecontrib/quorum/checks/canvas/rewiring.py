@@ -1,10 +1,11 @@
 """Mending a leak by links alone."""
 
-from ...diagnostics.audit.findings import Rewiring
-from .graph import Node
+from dataclasses import dataclass
+
+from .graph import Link, Node
 from .scores import Score
 
-PICK_ROWS = ("OWDataSampler", "OWSelectRows")
+ROW_PICKERS = ("OWDataSampler", "OWSelectRows")
 TAKE_A_RECIPE = (
     "OWTestAndScore",
     "OWCommittee",
@@ -12,6 +13,14 @@ TAKE_A_RECIPE = (
     "OWLeakageCheck",
     "OWOverfittingCurves",
 )
+
+
+@dataclass(frozen=True)
+class Rewiring:
+    """Links to cut, and links to make: each a source, its output, a sink and its port."""
+
+    cut: list[Link]
+    made: list[tuple[Node, str, Node, str]]
 
 
 def recipe_into_folds(step: Node, score: Score) -> Rewiring | None:
@@ -26,7 +35,7 @@ def recipe_into_folds(step: Node, score: Score) -> Rewiring | None:
         return None
     while link.source is not step:
         between, earlier = link.source, link.source.data
-        if earlier is None or len(between.links_out) > 1 or between.kind not in PICK_ROWS:
+        if earlier is None or len(between.links_out) > 1 or between.kind not in ROW_PICKERS:
             return None
         link = earlier
     made = [(raw.source, raw.output, link.sink, link.port)]

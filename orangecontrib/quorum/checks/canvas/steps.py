@@ -30,7 +30,7 @@ _BY_FEATURES = {
 }
 
 
-class Saw(Enum):
+class LearnedFrom(Enum):
     FEATURES = auto()
     LABELS = auto()
     # Its columns are the calls of a model that was trained on the rows; or held-out calls.
@@ -39,15 +39,20 @@ class Saw(Enum):
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
-    """`did` completes "'Title' ...". `marks` gives the columns on its links that carry that."""
+class CanvasStep:
+    """Something that a widget learned from the rows on the `seen` links.
+
+    `did` completes "'Title' ...". `marks` gives the columns on a link that carry what was learned.
+    """
 
     node: Node
-    saw: Saw
+    learned_from: LearnedFrom
     did: str
     seen: list[Link]
     marks: Callable[[Link], frozenset[str]]
     selects: bool = False
+    only_fills_gaps: bool = False
+    by_formula: bool = False
 
 
 def _new_columns(link: Link) -> frozenset[str]:
@@ -68,47 +73,67 @@ def _refitted_columns(link: Link) -> frozenset[str]:
     return frozenset(c.name for c in made if fitted_step(c) not in (None, WITHIN_SAMPLES))
 
 
-def steps_at(node: Node) -> Iterator[Step]:
+def steps_at(node: Node) -> Iterator[CanvasStep]:
     behind_models = [table for model in node.carrying(MODEL) for table in tables_behind(model)]
     if node.kind in ("OWNomogram", "OWScoringSheetViewer"):
-        yield Step(node, Saw.LABELS, "chose columns", behind_models, _all_features, selects=True)
+        yield CanvasStep(
+            node, LearnedFrom.LABELS, "chose columns", behind_models, _all_features, selects=True
+        )
     if (data := node.data) is None:
         return
     kind, facts, seen = node.kind, node.facts, [data]
     if kind in ("OWRank", "OWSelectFeatures"):
-        yield Step(node, Saw.LABELS, "chose columns", seen, _all_features, selects=True)
+        yield CanvasStep(
+            node, LearnedFrom.LABELS, "chose columns", seen, _all_features, selects=True
+        )
     elif kind == "OWPreprocess":
         yield from _recipe_steps(node, seen)
     elif kind == "OWDiscretize":
         yield from _discretizing(node, data)
     elif kind in ("OWPLS", "OWFreeViz") or facts.get("placement") == BY_LDA:
-        yield Step(node, Saw.LABELS, "fitted a projection", seen, _new_columns)
+        yield CanvasStep(node, LearnedFrom.LABELS, "fitted a projection", seen, _new_columns)
     elif kind in ("OWGroupBy", "OWPivot", "OWFeatureConstructor"):
-        yield Step(node, Saw.LABELS, "made columns", seen, _made_from_the_class)
-    elif kind in ("OWImpute", "OWContinuize"):
-        did = "filled in missing values" if kind == "OWImpute" else "scaled columns"
-        yield Step(node, Saw.FEATURES, did, seen, _refitted_columns)
+        yield CanvasStep(
+            node, LearnedFrom.LABELS, "made columns", seen, _made_from_the_class, by_formula=True
+        )
+    elif kind == "OWImpute":
+        did = "filled in missing values"
+        yield CanvasStep(
+            node, LearnedFrom.FEATURES, did, seen, _refitted_columns, only_fills_gaps=True
+        )
+    elif kind == "OWContinuize":
+        yield CanvasStep(node, LearnedFrom.FEATURES, "scaled columns", seen, _refitted_columns)
     elif kind in _BY_FEATURES:
-        yield Step(node, Saw.FEATURES, f"fitted {_BY_FEATURES[kind]}", seen, _new_columns)
+        yield CanvasStep(
+            node, LearnedFrom.FEATURES, f"fitted {_BY_FEATURES[kind]}", seen, _new_columns
+        )
     elif kind in ("OWPredictions", "OWClassify"):
-        yield Step(node, Saw.OWN_CALLS, "made predictions", behind_models, _new_columns)
+        yield CanvasStep(
+            node, LearnedFrom.OWN_CALLS, "made predictions", behind_models, _new_columns
+        )
     elif kind in ("OWTestAndScore", "OWCrossValidate", "OWCommittee"):
         own = kind == "OWCommittee" or facts.get("resampling") in (ON_TRAINING_DATA, ON_TEST_DATA)
-        saw = Saw.OWN_CALLS if own else Saw.HELD_OUT_CALLS
-        yield Step(node, saw, "made predictions", seen, _new_columns)
+        source = LearnedFrom.OWN_CALLS if own else LearnedFrom.HELD_OUT_CALLS
+        yield CanvasStep(node, source, "made predictions", seen, _new_columns)
 
 
-def _recipe_steps(node: Node, seen: list[Link]) -> Iterator[Step]:
+def _recipe_steps(node: Node, seen: list[Link]) -> Iterator[CanvasStep]:
     steps = steps_of(node.outputs.get("preprocessor"))
     if any(isinstance(getattr(step, "method", None), EntropyMDL) for step in steps):
-        yield Step(node, Saw.LABELS, "cut columns into bins", seen, _all_features)
+        yield CanvasStep(node, LearnedFrom.LABELS, "cut columns into bins", seen, _all_features)
     elif any(isinstance(step, stock.SelectBestFeatures) for step in steps):
-        yield Step(node, Saw.LABELS, "chose columns", seen, _all_features, selects=True)
-    if fitted := [describe(step) for step in steps if isinstance(step, _FITTED_STOCK_STEPS)]:
-        yield Step(node, Saw.FEATURES, f"fitted {' and '.join(fitted)}", seen, _all_features)
+        yield CanvasStep(
+            node, LearnedFrom.LABELS, "chose columns", seen, _all_features, selects=True
+        )
+    if fitted := [step for step in steps if isinstance(step, _FITTED_STOCK_STEPS)]:
+        did = f"fitted {' and '.join(map(describe, fitted))}"
+        only_fills = all(isinstance(step, stock.Impute) for step in fitted)
+        yield CanvasStep(
+            node, LearnedFrom.FEATURES, did, seen, _all_features, only_fills_gaps=only_fills
+        )
 
 
-def _discretizing(node: Node, data: Link) -> Iterator[Step]:
+def _discretizing(node: Node, data: Link) -> Iterator[CanvasStep]:
     methods = node.facts.get("methods", {})
 
     def by_entropy(link: Link) -> frozenset[str]:
@@ -119,8 +144,8 @@ def _discretizing(node: Node, data: Link) -> Iterator[Step]:
         )
 
     if ENTROPY in methods.values():
-        yield Step(node, Saw.LABELS, "cut columns into bins", [data], by_entropy)
-    yield Step(node, Saw.FEATURES, "cut columns into bins", [data], _refitted_columns)
+        yield CanvasStep(node, LearnedFrom.LABELS, "cut columns into bins", [data], by_entropy)
+    yield CanvasStep(node, LearnedFrom.FEATURES, "cut columns into bins", [data], _refitted_columns)
 
 
 def _made_from_the_class(link: Link) -> frozenset[str]:

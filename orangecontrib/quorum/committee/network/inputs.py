@@ -5,6 +5,7 @@ weights (`forward`), carries an error back to them (`backward`), and turns train
 weights on the original columns (`column_weights`). The last input is always 1, for the bias.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,32 +14,41 @@ from scipy.linalg import solve_triangular
 
 from ...core.arrays import Array, spans
 from ...core.standardising import impute
-from .scaling import FLOAT, TrainingRows
+from .rows import TrainingRows
+from .scaling import FLOAT, Scaling, stacked_inputs
 
-
-def _write_inputs(row_set: TrainingRows, out: Array) -> None:
-    for span in spans(len(row_set.rows), 4 * row_set.width):
-        out[span] = row_set.scaling.inputs(row_set.values(span))
+# With this many times as many columns as rows, training in the rows' span is the quicker way.
+WIDE_ENOUGH_FOR_THE_SPAN = 1.5
 
 
 class DenseInputs:
     """One (members, inputs, rows) tensor. Members with fewer rows or columns are padded with 0."""
 
-    def __init__(self, row_sets: Sequence[TrainingRows]) -> None:
-        self.size = max(self._size_of(row_set) for row_set in row_sets) + 1
-        height = max(len(row_set.rows) for row_set in row_sets)
+    def __init__(self, row_sets: Sequence[TrainingRows], scalings: Sequence[Scaling]) -> None:
+        self.size = max(map(self.size_of, row_sets)) + 1
+        height = max(len(own.rows) for own in row_sets)
         self._tensor = np.zeros((len(row_sets), self.size, height), FLOAT)
         self._tensor[:, -1] = 1
-        self._widths = [row_set.width for row_set in row_sets]
-        for row_set, inputs in zip(row_sets, self._tensor, strict=True):
-            own = inputs[: self._size_of(row_set), : len(row_set.rows)]
-            self._fill(row_set, own.T)
+        self._widths = [own.width for own in row_sets]
+        self._fill(row_sets, scalings)
 
-    def _size_of(self, row_set: TrainingRows) -> int:
+    @staticmethod
+    def size_of(row_set: TrainingRows) -> int:
         return row_set.width
 
-    def _fill(self, row_set: TrainingRows, out: Array) -> None:
-        _write_inputs(row_set, out)
+    def _fill(self, row_sets: Sequence[TrainingRows], scalings: Sequence[Scaling]) -> None:
+        alike = defaultdict(list)
+        for member, own in enumerate(row_sets):
+            alike[len(own.rows), own.width].append(member)
+        for (height, width), members in alike.items():
+            for span in spans(height, 4 * width * len(members)):
+                values = np.array([row_sets[member].values(span) for member in members])
+                inputs = stacked_inputs(values, [scalings[member] for member in members])
+                self._tensor[members, :width, span] = inputs.transpose(0, 2, 1)
+
+    def keep(self, members: Array) -> None:
+        """From now on `forward` and `backward` are about these members alone."""
+        self._tensor = self._tensor[members]
 
     def forward(self, weights: Array, out: Array) -> None:
         np.matmul(weights, self._tensor, out=out)
@@ -57,21 +67,23 @@ class SpanInputs(DenseInputs):
     number of columns. The Cholesky factor of the rows' Gram matrix holds the coordinates.
     """
 
-    def __init__(self, row_sets: Sequence[TrainingRows]) -> None:
-        self._bases: list[tuple[Array, Array]] = []
-        super().__init__(row_sets)
-
-    def _size_of(self, row_set: TrainingRows) -> int:
+    @staticmethod
+    def size_of(row_set: TrainingRows) -> int:
         return len(row_set.rows)
 
-    def _fill(self, row_set: TrainingRows, out: Array) -> None:
-        rows = np.empty((len(row_set.rows), row_set.width), FLOAT)
-        _write_inputs(row_set, rows)
-        gram = (rows @ rows.T).astype(float)
-        # Centred rows are linearly dependent; this much outweighs single-precision rounding.
-        gram.flat[:: len(gram) + 1] += 2e-6 * gram.trace() + 1e-12
-        out[:] = factor = np.linalg.cholesky(gram)
-        self._bases.append((rows, factor))
+    def _fill(self, row_sets: Sequence[TrainingRows], scalings: Sequence[Scaling]) -> None:
+        self._bases: list[tuple[Array, Array]] = []
+        for own, scaling, inputs in zip(row_sets, scalings, self._tensor, strict=True):
+            height = len(own.rows)
+            rows = np.empty((height, own.width), FLOAT)
+            for span in spans(height, 4 * own.width):
+                rows[span] = scaling.inputs(own.values(span))
+            gram = (rows @ rows.T).astype(float)
+            # Centred rows are linearly dependent; this much outweighs single-precision rounding.
+            gram.flat[:: height + 1] += 2e-6 * gram.trace() + 1e-12
+            factor = np.linalg.cholesky(gram)
+            inputs[:height, :height] = factor.T
+            self._bases.append((rows, factor))
 
     def column_weights(self, member: int, weights: Array) -> Array:
         rows, factor = self._bases[member]
@@ -83,9 +95,9 @@ class SpanInputs(DenseInputs):
 class SparseInputs:
     """One member's rows, kept sparse: the mean is subtracted after the product."""
 
-    def __init__(self, row_sets: Sequence[TrainingRows]) -> None:
-        (row_set,) = row_sets
-        scaling, factor = row_set.scaling, row_set.scaling.factor
+    def __init__(self, row_sets: Sequence[TrainingRows], scalings: Sequence[Scaling]) -> None:
+        (row_set,), (scaling,) = row_sets, scalings
+        factor = scaling.factor
         self._used = np.flatnonzero(factor)
         rows = impute(scaling.bent(row_set.values(slice(None))), scaling.mean)
         rows.data *= factor[rows.indices]
@@ -93,6 +105,13 @@ class SparseInputs:
         self._mean = (scaling.mean * factor)[self._used].astype(FLOAT)
         self.size = len(self._used) + 1
         self._width = row_set.width
+
+    @staticmethod
+    def size_of(row_set: TrainingRows) -> int:
+        return row_set.width
+
+    def keep(self, members: Array) -> None:
+        """There is only the one member, and training ends with it."""
 
     def forward(self, weights: Array, out: Array) -> None:
         slopes, bias = weights[0, :, :-1], weights[0, :, -1]
@@ -111,8 +130,9 @@ class SparseInputs:
 Inputs = DenseInputs | SparseInputs
 
 
-def inputs_for(row_sets: Sequence[TrainingRows]) -> Inputs:
-    first = row_sets[0]
-    if sp.issparse(first.matrix):
-        return SparseInputs(row_sets)
-    return SpanInputs(row_sets) if first.width > 1.5 * len(first.rows) else DenseInputs(row_sets)
+def form_for(row_set: TrainingRows) -> type[Inputs]:
+    if sp.issparse(row_set.matrix):
+        return SparseInputs
+    return (
+        SpanInputs if row_set.width > WIDE_ENOUGH_FOR_THE_SPAN * len(row_set.rows) else DenseInputs
+    )

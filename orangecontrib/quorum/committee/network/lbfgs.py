@@ -2,18 +2,28 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
 from ...core.arrays import Array
 
-# Maps points (problems, parameters) to their losses and gradients.
-Objective = Callable[[Array], tuple[Array, Array]]
 
-MEMORY = 6
-PATIENCE = 3
-SUFFICIENT_DECREASE = 1e-4
-SMALLEST_STEP = 1e-6
+class Objective(Protocol):
+    def __call__(self, points: Array) -> tuple[Array, Array]:
+        """From (problems, parameters) to each problem's loss and gradient."""
+
+    def keep(self, problems: Array) -> None:
+        """Forget all other problems."""
+
+
+# Finished problems leave the batch once they are this share of it; sooner is not worth the copying.
+FINISHED_SHARE = 0.25
+
+# The steps remembered, and Armijo's constant: both in the range that Nocedal and Wright advise.
+MEMORY, SUFFICIENT_DECREASE = 6, 1e-4
+# A problem is finished after so many slow steps in a row, or once its step has shrunk this far.
+PATIENCE, SMALLEST_STEP = 3, 1e-6
 # Without a penalty the loss heads for zero, where a relative tolerance would never be met.
 SMALLEST_LOSS = 1e-2
 
@@ -39,6 +49,10 @@ class Curvature:
         self._sy = np.zeros((problems, MEMORY, 1))
         self._scale = 1 / np.maximum(np.linalg.norm(gradient, axis=1), 1e-3).astype(float)
         self._slot = 0
+
+    def keep(self, problems: Array) -> None:
+        for name in ("_pairs", "_r_inverse", "_yy", "_sy", "_scale"):
+            setattr(self, name, getattr(self, name)[problems])
 
     def add(self, step: Array, change: Array) -> Array:
         """Replace the oldest pair. Returns where the curvature was positive, and so of use."""
@@ -76,41 +90,56 @@ def minimise(
     start: Array,
     max_iter: int,
     tolerance: float,
-    watch: Callable[[int, Array], None],
+    watch: Callable[[int, Callable[[], Array]], None],
 ) -> Minimum:
-    """Minimise each row of `start`.
+    """Minimise each row of `start`. `watch` gets each iteration, and a way to ask for the points.
 
     An iteration is one evaluation. A problem whose trial step fails stays put and tries a shorter
     one next time, so that no problem waits for another's line search.
     """
-    points = start.copy()
+    end = Minimum(start.copy(), np.zeros(len(start), int), np.zeros(len(start), bool))
+    points = start
+    problems: Array = np.arange(len(start))
     loss, gradient = objective(points)
     curvature = Curvature(gradient)
-    length = np.ones(len(points))
-    stalls = np.zeros(len(points), int)
-    iterations = np.zeros(len(points), int)
-    running = np.ones(len(points), bool)
+    length: Array = np.ones(len(points))
+    stalls: Array = np.zeros(len(points), int)
+    running: Array = np.ones(len(points), bool)
+
+    def all_points() -> Array:
+        end.points[problems] = points
+        return end.points
+
     for iteration in range(1, max_iter + 1):
         move = curvature.move(gradient, length)
         trial = points + move
         trial_loss, trial_gradient = objective(trial)
         slope = np.einsum("ij,ij->i", move, gradient)
         gain = loss - trial_loss
-        accepted = gain > np.maximum(-SUFFICIENT_DECREASE * slope, 0)
+        accepted = running & (gain > np.maximum(-SUFFICIENT_DECREASE * slope, 0))
         convex = curvature.add(move, trial_gradient - gradient)
         if not accepted.all():
             failed = ~accepted
             trial[failed], trial_gradient[failed] = points[failed], gradient[failed]
             trial_loss[failed] = loss[failed]
         points, loss, gradient = trial, trial_loss, trial_gradient
-
         slow = gain < tolerance * np.maximum(loss, SMALLEST_LOSS)
         stalls = np.where(accepted, (stalls + 1) * (slow & convex), stalls)
         length = np.where(accepted, np.where(convex, 1, 2 * length), length / 3)
-        iterations += running
+        end.iterations[problems] += running
         running &= (stalls < PATIENCE) & (length > SMALLEST_STEP)
         length *= running
-        watch(iteration, points)
-        if not running.any():
+        watch(iteration, all_points)
+        kept = np.flatnonzero(running)
+        if not len(kept):
             break
-    return Minimum(points, iterations, ~running)
+        if len(problems) - len(kept) >= FINISHED_SHARE * len(problems):
+            all_points()
+            objective.keep(kept)
+            curvature.keep(kept)
+            state = problems, points, loss, gradient, length, stalls, running
+            problems, points, loss, gradient, length, stalls, running = (x[kept] for x in state)
+    all_points()
+    end.converged[:] = True
+    end.converged[problems[running]] = False
+    return end

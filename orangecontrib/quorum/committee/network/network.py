@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import softmax
 
-from ...core.arrays import Array, Matrix, dense
+from ...core.arrays import Array, Matrix, dense, softmax
 from ...saved.models import Saved
 from .scaling import Scaling
 
@@ -25,7 +24,7 @@ class Network(Saved):
         hidden = self.scaling.project(matrix, self.hidden_weights)
         hidden += self.hidden_bias
         scores = np.tanh(hidden, out=hidden) @ self.output_weights + self.output_bias
-        return np.asarray(softmax(scores, axis=1))
+        return softmax(scores)
 
     def contributions(self, matrix: Matrix, towards: Array) -> tuple[Array, Array]:
         """The columns that it reads, and how far each moves a row's scores along `towards`.

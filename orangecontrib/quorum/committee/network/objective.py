@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...core.arrays import Array, one_hot
+from ...core.arrays import Array
 from .inputs import Inputs
-from .scaling import FLOAT, TrainingRows
+from .rows import TrainingRows
+from .scaling import FLOAT
 
 
 class CrossEntropy:
@@ -26,15 +27,15 @@ class CrossEntropy:
         members, height = len(row_sets), max(len(row_set.rows) for row_set in row_sets)
         self._inputs, self._classes, self._units = inputs, classes, units
         self._shares = np.zeros((members, 1, height), FLOAT)
-        self._targets = np.zeros((members, classes, height), FLOAT)
         self._penalty = np.empty((members, units * inputs.size + classes * (units + 1)), FLOAT)
+        labels = np.zeros((members, 1, height), int)
         for member, row_set in enumerate(row_sets):
             total, rows = row_set.weights.sum(), len(row_set.rows)
             self._shares[member, 0, :rows] = row_set.weights / total
-            self._targets[member, :, :rows] = one_hot(row_set.labels, classes, FLOAT)
+            labels[member, 0, :rows] = row_set.labels
             # Wide data can always be separated, and there a light penalty cross-validates best.
             self._penalty[member] = alphas[member] * min(1, rows / row_set.width) / total
-        self._targets *= self._shares
+        self._targets = self._shares * (labels == np.arange(classes)[:, None])
         for layer in self.layers(self._penalty):
             layer[:, :, -1] = 0
         self._hidden = np.ones((members, units + 1, height), FLOAT)
@@ -43,6 +44,13 @@ class CrossEntropy:
     @property
     def shape(self) -> tuple[int, ...]:
         return self._penalty.shape
+
+    def keep(self, members: Array) -> None:
+        """From now on it is about these members alone."""
+        self._inputs.keep(members)
+        self._shares, self._targets = self._shares[members], self._targets[members]
+        self._penalty = self._penalty[members]
+        self._hidden, self._error = self._hidden[: len(members)], self._error[: len(members)]
 
     def layers(self, points: Array) -> tuple[Array, Array]:
         """Views of the two layers' weights; the last column of each is its bias."""

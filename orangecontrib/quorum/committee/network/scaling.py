@@ -2,19 +2,20 @@
 
 A column is centred on its median, measured in its quartiles, and bent by asinh, so that a stray
 -999 or a long tail cannot drown the ordinary values. It is then standardised, and weighted by how
-well it separates the classes.
+well it separates the classes. The constants were chosen with benchmarks/defaults.py.
 """
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import scipy.sparse as sp
 
-from ...core.arrays import Array, Matrix, dense, dense_part, mostly_zeros, one_hot, spans
+from ...core.arrays import Array, Matrix, dense, dense_part, mostly_zeros, spans
 from ...core.standardising import impute
 from ...saved.models import Saved
+from .rows import TrainingRows
 
 FLOAT = np.float32
 MOST_ROWS_FOR_QUARTILES, MOST_ROWS_FOR_WEIGHTS = 256, 2_048
@@ -74,7 +75,7 @@ class Scaling(Saved):
 
 def _asinh(values: Array) -> Array:
     """NumPy's own is several times slower on most processors."""
-    values = np.clip(values, -1e15, 1e15, out=values).astype(FLOAT)
+    values = values.clip(-1e15, 1e15, out=values).astype(FLOAT)
     size = np.square(values)
     size += 1
     np.sqrt(size, out=size)
@@ -82,91 +83,89 @@ def _asinh(values: Array) -> Array:
     return np.asarray(np.copysign(np.log(size, out=size), values, out=size))
 
 
-@dataclass(frozen=True)
-class TrainingRows:
-    """The rows of `matrix` that one member learns from, and the `columns` that it reads."""
-
-    matrix: Matrix
-    rows: Array
-    labels: Array
-    weights: Array
-    columns: Array
-    weighted_columns: bool = True
-
-    @property
-    def width(self) -> int:
-        return len(self.columns)
-
-    @property
-    def is_wide(self) -> bool:
-        return bool(self.matrix.shape[1] > len(self.rows))
-
-    def values(self, places: Array | slice) -> Matrix:
-        if sp.issparse(self.matrix):
-            return self.matrix[self.rows[places]][:, self.columns]
-        if self.width == self.matrix.shape[1]:
-            return self.matrix[self.rows[places]]
-        return dense_part(self.matrix, self.rows[places], self.columns)
-
-    def representatives(self, most: int) -> Array:
-        """Places among the rows, evenly spaced by weight, so that they need no weights."""
-        uniform = self.weights.min() == self.weights.max()
-        count = min(most, len(self.rows)) if uniform else most
-        reached = np.cumsum(self.weights)
-        return np.asarray(reached.searchsorted((np.arange(count) + 0.5) / count * reached[-1]))
-
-    @cached_property
-    def scaling(self) -> Scaling:
-        if sp.issparse(self.matrix):
-            places = np.arange(len(self.rows))
-            weights, values = self.weights, self.values(places)
-            median, unit = np.zeros(self.width), _typical_size(values)
-        else:
-            places = self.representatives(MOST_ROWS_FOR_WEIGHTS)
-            weights, values = np.ones(len(places)), self.values(places)
-            median, unit = _quartiles(values, self._range_of_rare_values)
-        bent = Scaling(median, unit, self.columns, median, unit).bent(values)
-        mean, variance, between = _moments(bent, self.labels[places], weights)
-        deviation = np.maximum(np.sqrt(variance), LEAST_DEVIATION)
-        varies = np.isfinite(unit)
-        factor = varies * self._column_weights(between / np.maximum(variance, 1e-12), varies)
-        factor /= deviation
-        total = float(np.square(factor) @ variance)
-        factor *= np.sqrt(MOST_VARIANCE / max(total, MOST_VARIANCE))
-        figures = mean.astype(FLOAT), factor.astype(FLOAT), self.columns, median, unit
-        return Scaling(*figures, min(total, MOST_VARIANCE))
-
-    def _range_of_rare_values(self, columns: Array, median: Array) -> Array:
-        """For columns that mostly have one value, how far their other values lie from it."""
-        return _typical_size(dense_part(self.matrix, self.rows, self.columns[columns]) - median)
-
-    def _column_weights(self, explained: Array, varies: Array) -> Array:
-        ratio = explained / (1.05 - explained)
-        # What luck gives, so that columns which matter only together are not shut out.
-        luck = (self.labels.max() + 1) / self.weights.sum()
-        if not self.weighted_columns:
-            return np.ones(len(ratio))
-        if self.is_wide and not mostly_zeros(self.matrix, self.rows):
-            weights = (ratio + luck / 4) ** WIDE_WEIGHTING
-        else:
-            weights = (ratio + luck + 0.2 * ratio.mean()) ** NARROW_WEIGHTING
-        return np.asarray(
-            weights / np.sqrt(np.square(weights[varies]).mean() if varies.any() else 1)
-        )
+def fit_scalings(row_sets: Sequence[TrainingRows]) -> list[Scaling]:
+    """Small sets of one shape are fitted as one stack, each with the result it would have alone."""
+    if any(sp.issparse(own.matrix) for own in row_sets):
+        return [
+            _of_sparse(own) if sp.issparse(own.matrix) else fit_scalings([own])[0]
+            for own in row_sets
+        ]
+    places = [own.representatives(MOST_ROWS_FOR_WEIGHTS) for own in row_sets]
+    alike = defaultdict(list)
+    for number, own in enumerate(row_sets):
+        alike[len(places[number]), own.width, own.labels.max()].append(number)
+    scalings: dict[int, Scaling] = {}
+    for (height, width, _), numbers in alike.items():
+        for span in spans(len(numbers), 2 * height * width):
+            stack = numbers[span]
+            fitted = _of_dense([row_sets[at] for at in stack], [places[at] for at in stack])
+            scalings.update(zip(stack, fitted, strict=True))
+    return [scalings[number] for number in range(len(row_sets))]
 
 
-def _quartiles(
-    values: Array, size_of_rare_values: Callable[[Array, Array], Array]
-) -> tuple[Array, Array]:
-    """Each column's median, and its spread in the middle; infinite for a constant column."""
-    ordered = np.sort(values[:: -(-len(values) // MOST_ROWS_FOR_QUARTILES)], axis=0)
-    last = np.maximum((~np.isnan(ordered)).sum(axis=0) - 1, 0)
-    places = (np.array([[0.25], [0.5], [0.75]]) * last).round().astype(int)
-    low, median, high = np.nan_to_num(np.take_along_axis(ordered, places, axis=0))
-    unit = (high - low) / 1.35
-    if len(flat := np.flatnonzero(unit == 0)):
-        unit[flat] = size_of_rare_values(flat, median[flat])
-    return median, unit
+def _of_dense(row_sets: list[TrainingRows], places: list[Array]) -> list[Scaling]:
+    values = np.array([own.values(at) for own, at in zip(row_sets, places, strict=True)])
+    labels = np.array([own.labels[at] for own, at in zip(row_sets, places, strict=True)])
+    median, unit = _median_and_spread(values)
+    # A column that mostly has one value is measured by how far its other values lie from it.
+    for number in np.flatnonzero((unit == 0).any(axis=1)):
+        own, flat = row_sets[number], unit[number] == 0
+        rare = dense_part(own.matrix, own.rows, own.columns[flat]) - median[number, flat]
+        unit[number, flat] = _typical_size(rare)
+    values -= median[:, None]
+    values /= unit[:, None]
+    moments = _moments(_asinh(values), labels, np.ones(labels.shape))
+    return _weighted(row_sets, median, unit, *moments)
+
+
+def _of_sparse(own: TrainingRows) -> Scaling:
+    values = own.values(slice(None))
+    median, unit = np.zeros(own.width), _typical_size(values)
+    bent = Scaling(median, unit, own.columns, median, unit).bent(values)
+    return _weighted([own], median[None], unit[None], *_moments(bent, own.labels, own.weights))[0]
+
+
+def _weighted(
+    row_sets: list[TrainingRows],
+    median: Array,
+    unit: Array,
+    mean: Array,
+    variance: Array,
+    between: Array,
+) -> list[Scaling]:
+    """Every array has a row for each set, and a figure for each column."""
+    explained, varies = between / np.maximum(variance, 1e-12), np.isfinite(unit)
+    ratio = explained / (1.05 - explained)
+    # What luck gives, so that columns which matter only together are not shut out.
+    luck = np.array([[(own.labels.max() + 1) / own.weights.sum()] for own in row_sets])
+    is_wide = [[own.is_wide and not mostly_zeros(own.matrix, own.rows)] for own in row_sets]
+    factor = varies * np.where(
+        is_wide,
+        (ratio + luck / 4) ** WIDE_WEIGHTING,
+        (ratio + luck + 0.2 * ratio.mean(axis=1, keepdims=True)) ** NARROW_WEIGHTING,
+    )
+    squares = np.square(factor).sum(axis=1, keepdims=True)
+    factor *= np.sqrt(varies.sum(axis=1, keepdims=True) / np.maximum(squares, 1e-300))
+    factor /= np.maximum(np.sqrt(variance), LEAST_DEVIATION)
+    total = (np.square(factor) * variance).sum(axis=1)
+    factor *= np.sqrt(MOST_VARIANCE / np.maximum(total, MOST_VARIANCE))[:, None]
+    mean, factor, total = mean.astype(FLOAT), factor.astype(FLOAT), total.clip(max=MOST_VARIANCE)
+    return [
+        Scaling(mean[at], factor[at], own.columns, median[at], unit[at], float(total[at]))
+        for at, own in enumerate(row_sets)
+    ]
+
+
+def _median_and_spread(values: Array) -> tuple[Array, Array]:
+    """Of (sets, rows, columns). The spread is a standard deviation, judged by the quartiles."""
+    sampled = values[:, :: -(-values.shape[1] // MOST_ROWS_FOR_QUARTILES)]
+    ordered = sampled.transpose(0, 2, 1).copy()
+    ordered.sort()
+    last = np.maximum((~np.isnan(ordered)).sum(axis=2, keepdims=True) - 1, 0)
+    places = (last * np.array([0.25, 0.5, 0.75])).round().astype(int)
+    quartiles = np.nan_to_num(np.take_along_axis(ordered, places, axis=2))
+    low, median, high = quartiles.transpose(2, 0, 1)
+    return median.copy(), (high - low) / 1.35
 
 
 def _typical_size(values: Matrix) -> Array:
@@ -183,15 +182,32 @@ def _typical_size(values: Matrix) -> Array:
 
 
 def _moments(bent: Matrix, labels: Array, weights: Array) -> tuple[Array, Array, Array]:
-    """Each column's mean and variance, and the part of that which lies between the classes."""
-    by_class = (one_hot(labels, labels.max() + 1) * (weights / weights.sum())).astype(FLOAT)
-    shares, sizes = by_class.sum(axis=0), by_class.sum(axis=1, keepdims=True)
+    """Each column's mean and variance, and the part of that which lies between the classes.
+
+    `bent` is a stack of dense matrices, or one sparse one. The results have a row for each.
+    """
+    is_class = labels[..., None, :] == np.arange(labels.max() + 1)[:, None]
+    by_class = (is_class * (weights / weights.sum(axis=-1, keepdims=True))[..., None, :]).astype(
+        FLOAT
+    )
+    shares, sizes = by_class.sum(axis=-2, keepdims=True), by_class.sum(axis=-1, keepdims=True)
     mean = shares @ bent
     if np.isnan(mean).any():
-        known = 1 - shares @ (bent != bent)
-        mean = shares @ impute(bent, np.zeros(len(mean), FLOAT)) / np.maximum(known, 1e-6)
-        bent = impute(bent, mean)
+        known = np.where(np.isnan(mean), 1 - shares @ (bent != bent), 1)
+        mean = shares @ impute(bent, np.zeros(bent.shape[-1], FLOAT)) / np.maximum(known, 1e-6)
+        bent = impute(bent, mean[0] if sp.issparse(bent) else mean)
     squares = bent.power(2) if sp.issparse(bent) else np.square(bent)
     variance = np.maximum(shares @ squares - np.square(mean), 0)
-    between = (np.square(by_class @ bent - sizes * mean) / np.maximum(sizes, 1e-12)).sum(axis=0)
-    return mean, variance, np.minimum(between, variance)
+    between = np.square(by_class @ bent - sizes * mean) / np.maximum(sizes, 1e-12)
+    between = np.minimum(between.sum(axis=-2, keepdims=True), variance)
+    width = bent.shape[-1]
+    return mean.reshape(-1, width), variance.reshape(-1, width), between.reshape(-1, width)
+
+
+def stacked_inputs(values: Array, scalings: Sequence[Scaling]) -> Array:
+    """`Scaling.inputs` of (sets, rows, columns), each set by its own scaling."""
+    figures = {
+        name: np.array([getattr(each, name) for each in scalings])[:, None]
+        for name in ("mean", "factor", "median", "unit")
+    }
+    return Scaling(**figures).inputs(values)  # type: ignore[arg-type]

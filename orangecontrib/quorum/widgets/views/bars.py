@@ -7,7 +7,8 @@ from AnyQt.QtCore import QRect
 from AnyQt.QtGui import QColor, QPainter
 
 from ...core.messages import DASH, amount, counted
-from ...scores.confusion import Confusion, Ratio
+from ...scores.confusion import Confusion
+from ...scores.figures import Ratio
 from .drawing import GAP, line_height, text_width, write
 from .theme import AMBER, RED, Theme
 

@@ -23,7 +23,6 @@ class Chart(PlotWidget):
 
     def __init__(self, legend_columns: int = 0) -> None:
         self.content: Any = None
-        self.leaked = False
         self.pen_scale = 1.0  # lines are measured in the device's own pixels
         super().__init__(enableMenu=False)
         self.setAntialiasing(True)
@@ -55,9 +54,7 @@ class Chart(PlotWidget):
         """Drawn anew for print: on white, and of one size, whatever the window is like."""
         if self.content is None:
             return None
-        chart = type(self)()
-        chart.leaked = self.leaked
-        return scene_of([_Printed(chart, self.content)])
+        return scene_of([_Printed(type(self)(), self.content)])
 
     def draw(self, content: Any) -> None:
         raise NotImplementedError

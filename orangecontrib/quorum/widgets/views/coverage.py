@@ -42,7 +42,7 @@ class CoverageChart(Chart):
         called, right = self._line[1]
         self.line(called, right, BLUE, 1.5)
         lowest = min(accuracy.min(), right[called > 0.3].min(initial=0.9))
-        current = required == content.votes.required
+        current = required == content.votes.rule.required
         # Thresholds that give the same calls share a point, which stands for the strictest.
         shown = np.r_[coverage[1:] != coverage[:-1], True]
         self.points = pg.ScatterPlotItem(

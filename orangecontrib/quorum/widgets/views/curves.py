@@ -7,7 +7,7 @@ from AnyQt.QtCore import Qt
 from ...core.arrays import Array
 from ...studies.curves import AXES, Curves
 from .chart import Chart
-from .theme import BLUE, held_out_colour, translucent
+from .theme import BLUE, held_out_colour, held_out_label, translucent
 
 MOST_TICKS = 9
 MOST_MEMBER_CURVES = 30
@@ -29,9 +29,9 @@ class CurvesChart(Chart):
         for name, scores, colour, style in (
             ("Training", content.training, BLUE, Qt.DashLine),
             (
-                "Held-out" + ", leaked" * self.leaked,
+                held_out_label("Held-out", content.leaks),
                 content.held_out,
-                held_out_colour(self.leaked),
+                held_out_colour(content.leaks),
                 Qt.SolidLine,
             ),
         ):

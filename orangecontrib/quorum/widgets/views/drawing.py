@@ -105,6 +105,13 @@ class DrawingView(QWidget):
         self._fit()
         self.update()
 
+    def prompt(self, text: str, shown: bool) -> None:
+        """Clears the view, and asks for what is missing if anything is."""
+        if shown:
+            self.display(Paragraph(text))
+        else:
+            self.display()
+
     def _fit(self) -> None:
         self.setFixedHeight(self.stack.height(max(self.width(), 200 if self.isVisible() else 500)))
 

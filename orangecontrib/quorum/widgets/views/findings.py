@@ -7,8 +7,9 @@ from AnyQt.QtCore import Qt, Signal
 from AnyQt.QtGui import QKeyEvent, QMouseEvent
 from AnyQt.QtWidgets import QFrame, QLabel, QPushButton, QVBoxLayout, QWidget
 
-from ...diagnostics.audit.findings import Finding, Grade, Rule, titles
-from ...studies.audit import Audit
+from ...checks.canvas.graph import titles
+from ...checks.finding import Finding, Grade
+from ...studies.audit import Audit, heading
 from .theme import AMBER, BLUE, PURPLE
 
 COLOURS = {Grade.LEAK: PURPLE, Grade.RISK: AMBER, Grade.NOTE: BLUE}
@@ -19,7 +20,7 @@ def rich_label(html: str) -> QLabel:
 
 
 class Card(QFrame):
-    def __init__(self, rule: Rule, finding: Finding, select: Callable[[], None]) -> None:
+    def __init__(self, finding: Finding, select: Callable[[], None]) -> None:
         super().__init__(
             objectName="card", focusPolicy=Qt.StrongFocus, cursor=Qt.PointingHandCursor
         )
@@ -27,9 +28,10 @@ class Card(QFrame):
         edge = f"border-left: 6px solid {COLOURS[finding.grade].name()}"
         self.setStyleSheet(f"#card {{ {edge}; background: palette(base); }}")
         self.setToolTip("Click to select these widgets on the canvas.")
+        cure = f"<br><b>Change:</b> {escape(finding.cure)}" if finding.cure else ""
         label = rich_label(
-            f"<b>{finding.grade}: {rule.name}.</b> Look at {escape(titles(finding.blamed))}.<br>"
-            f"{escape(finding.evidence)}<br><b>Change:</b> {escape(finding.cure)}"
+            f"<b>{heading(finding)}</b> Look at {escape(titles(finding.blamed))}.<br>"
+            f"{escape(finding.evidence)}{cure}"
         )
         label.setAttribute(Qt.WA_TransparentForMouseEvents)
         self.mend_button = QPushButton("Mend the Links", self, autoDefault=False)
@@ -65,16 +67,16 @@ class FindingsView(QWidget):
         if audit is None:
             return
         layout.addWidget(rich_label(escape(audit.summary())))
-        for verdict in audit.verdicts:
-            clean = ": nothing found" * (not verdict.findings)
-            layout.addWidget(rich_label(f"<b>{escape(verdict.score.node.title)}</b>{clean}"))
-            for rule, finding in verdict.findings:
-                self._add_card(rule, finding)
-            for caveat in verdict.caveats:
-                layout.addWidget(rich_label(f"<i>{escape(caveat)}</i>"))
+        for each in audit.scores:
+            outcome = f": {each.outcome}" if each.outcome else ""
+            layout.addWidget(rich_label(f"<b>{escape(each.score.node.title)}</b>{outcome}"))
+            for finding in each.findings:
+                self._add_card(finding)
+            for caveat in each.caveats:
+                layout.addWidget(rich_label(f"<small><i>{escape(caveat)}</i></small>"))
 
-    def _add_card(self, rule: Rule, finding: Finding) -> None:
-        card = Card(rule, finding, lambda: self.selected.emit(finding))
+    def _add_card(self, finding: Finding) -> None:
+        card = Card(finding, lambda: self.selected.emit(finding))
         card.mend_button.clicked.connect(lambda: self.mend_asked.emit(finding))
         self.layout().addWidget(card)
         self.cards.append(card)

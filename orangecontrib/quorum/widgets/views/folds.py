@@ -5,8 +5,7 @@ from AnyQt.QtCore import QRect
 from AnyQt.QtGui import QImage, QPainter
 
 from ...core.arrays import first_rows, run_starts
-from ...splitting.planned import PlannedData
-from ...studies.validate import Validation
+from ...studies.validate import LearnerResult, Validation
 from .drawing import GAP, line_height, text_width, write
 from .theme import BLUE, ORANGE, WHITE, Theme, blend
 
@@ -16,15 +15,16 @@ MOST_FOLDS, MOST_ROWS, MOST_GROUPS_MARKED = 30, 1_000, 150
 class FoldStrip:
     """A line for each fold. Rows run from left to right: by time, or else group by group."""
 
-    def __init__(self, planned: PlannedData, result: Validation) -> None:
-        plan, count = planned.plan, min(len(result.folds), MOST_FOLDS)
+    def __init__(self, study: Validation, result: LearnerResult) -> None:
+        planned, folds = study.planned, study.folds
+        plan, count = planned.plan, min(len(folds), MOST_FOLDS)
         units = first_rows(plan.units)
         order = np.argsort(units if plan.times is None else plan.times, kind="stable")
         order = order[np.linspace(0, len(order) - 1, min(len(order), MOST_ROWS)).astype(int)]
         colours = np.array([WHITE.rgb(), blend(WHITE, BLUE, 0.45).rgb(), ORANGE.rgb()], np.uint32)
         self._pixels, self._labels = np.empty((count, len(order)), np.uint32), []
         for fold in range(count):
-            split, roles = result.folds.split(fold), np.zeros(len(units), int)
+            split, roles = folds.split(fold), np.zeros(len(units), int)
             roles[split.training], roles[split.test] = 1, 2
             self._pixels[fold] = colours[roles[order]]
             picked = result.choices[fold] and f", picked {result.choices[fold]}"
@@ -36,9 +36,11 @@ class FoldStrip:
             across = f"by '{planned.order or planned.groups[0]}'"
         self.caption = (
             f"Rows from left to right, {across}. Orange: tested. Blue: trained on. White: neither."
-            + f" These are the first {count} folds." * (count < len(result.folds))
-            + " This is the first repeat." * (len(result.repeats) > 1)
         )
+        if count < len(folds):
+            self.caption += f" These are the first {count} folds."
+        if study.repeats > 1:
+            self.caption += " This is the first repeat."
 
     def width(self) -> int:
         return 44 * line_height()

@@ -11,7 +11,8 @@ from AnyQt.QtGui import QColor, QPainter, QPen
 from ...core.arrays import Array
 from ...core.messages import DASH, amount
 from ...data.names import UNKNOWN_NAME
-from ...scores.confusion import Confusion, Ratio
+from ...scores.confusion import Confusion
+from ...scores.figures import Ratio
 from .bars import Bar, Bars, Facts, error_bar, interval_text
 from .drawing import CENTRE, GAP, LEFT, RIGHT, line_height, text_width, tooltip, write
 from .grid import HEADER, Grid
@@ -45,8 +46,8 @@ def further_facts(confusion: Confusion, positive: int = 0, prevalence: float = 0
             ("Positive", positive, prevalence),
             ("Negative", 1 - positive, 1 - prevalence),
         ):
-            values = confusion.predictive_value(code, share)
-            text = "{} ({} to {})".format(*map(_percent, values)) if values else DASH
+            estimate = confusion.predictive_value(code, share)
+            text = estimate.text(_percent) if estimate else DASH
             facts.append((f"{kind} predictive value at {100 * prevalence:g}%", text))
     return Facts(facts)
 
@@ -55,7 +56,8 @@ def as_clipboard_text(rows: list[list[str]]) -> str:
     """Tab-separated. A leading apostrophe keeps a spreadsheet from running a name as a formula."""
     text = io.StringIO()
     csv.writer(text, "excel-tab", lineterminator="\n").writerows(
-        ["'" * cell.startswith(("=", "+", "-", "@")) + cell for cell in row] for row in rows
+        [f"'{cell}" if cell.startswith(("=", "+", "-", "@")) else cell for cell in row]
+        for row in rows
     )
     return text.getvalue()
 

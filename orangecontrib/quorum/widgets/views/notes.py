@@ -7,7 +7,7 @@ from AnyQt.QtCore import Qt
 from AnyQt.QtGui import QColor
 from AnyQt.QtWidgets import QLabel, QSizePolicy
 
-from ...core.messages import Note
+from ...checks.finding import Finding
 from .theme import AMBER, BLUE, RED
 
 
@@ -27,8 +27,10 @@ class NotesView(QLabel):
         self.setTextInteractionFlags(Qt.TextSelectableByMouse)
         self.hide()
 
-    def show_notes(self, notes: Sequence[Note]) -> None:
-        self._show([("▲", AMBER, n.text) if n.warning else ("●", BLUE, n.text) for n in notes])
+    def show_findings(self, findings: Sequence[Finding]) -> None:
+        self._show(
+            [("▲", AMBER, f.text) if f.is_warning else ("●", BLUE, f.text) for f in findings]
+        )
 
     def show_error(self, text: str) -> None:
         self._show([("■", RED, text)])

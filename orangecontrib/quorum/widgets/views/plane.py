@@ -11,7 +11,7 @@ from pyqtgraph import AxisItem
 
 from ...core.arrays import Array
 from ...data.names import UNKNOWN
-from ...predictions.votes import Refusal
+from ...predictions.decision import Refusal
 from ...studies.decision_map import Frame
 from .drawing import CENTRE, GAP, RIGHT, line_height, text_width, write
 from .theme import AMBER, WHITE, Theme, blend
@@ -25,7 +25,7 @@ RADIUS = 3.5
 class PlanePlot:
     def __init__(self, frame: Frame, boundaries: bool, selected: Array) -> None:
         self.frame, self.selected, plane = frame, selected, frame.plane
-        target, truth = plane.table.domain.class_var, plane.planned.truth
+        target, truth = plane.table.domain.class_var, plane.planned.classes
         values = [value.strip() for value in target.values]
         self._colours = [QColor(*map(int, target.colors[values.index(n)])) for n in truth.names]
         self._picture = self._coloured(boundaries)
@@ -35,7 +35,7 @@ class PlanePlot:
         self._places = (places - plane.ends[0]) / (plane.ends[1] - plane.ends[0])
 
     def _coloured(self, boundaries: bool) -> QImage:
-        votes, side = self.frame.area, isqrt(len(self.frame.area.top))
+        votes, side = self.frame.area, isqrt(len(self.frame.area))
         tints = [
             *(blend(WHITE, each, 0.35) for each in self._colours),
             UNFAMILIAR_COLOUR,
@@ -77,7 +77,7 @@ class PlanePlot:
         area, frame = self.area_in(rect), self.frame
         painter.setRenderHints(QPainter.SmoothPixmapTransform | QPainter.Antialiasing)
         painter.drawImage(area, self._picture)
-        codes = frame.plane.planned.truth.codes[frame.drawn_rows]
+        codes = frame.plane.planned.classes.values[frame.drawn_rows]
         for at, (x, y) in enumerate(self.positions(area).tolist()):
             _mark(painter, QPointF(x, y), self._colours[codes[at]], at >= frame.rows)
             if self.selected[at]:
@@ -115,7 +115,7 @@ class PlanePlot:
                     write(painter, beside.translated(0, down), text, grey, RIGHT)
 
     def _paint_legend(self, painter: QPainter, rect: QRect, theme: Theme) -> None:
-        line, names = line_height(), self.frame.plane.planned.truth.names
+        line, names = line_height(), self.frame.plane.planned.classes.names
         classes = list(zip(names, self._colours, strict=True))[:MOST_CLASSES_NAMED]
         others = [("training row", None), ("held-out row", None)]
         others += [("Unknown", UNKNOWN_COLOUR), ("unfamiliar", UNFAMILIAR_COLOUR)]

@@ -6,7 +6,7 @@ from AnyQt.QtCore import Qt
 
 from ...studies.leakage import Leakage
 from .chart import Chart
-from .theme import ORANGE, PURPLE, translucent
+from .theme import ORANGE, PURPLE, held_out_label, translucent
 
 BINS = 25
 
@@ -20,7 +20,7 @@ class ShuffleChart(Chart):
 
     def draw(self, content: Leakage) -> None:
         metric = content.metric
-        self.setLabel("bottom", f"Cross-validated {metric.name}" + ", leaked" * self.leaked)
+        self.setLabel("bottom", held_out_label(f"Cross-validated {metric.name}", content.leaks))
         ticks = [(value, metric.text(value)) for value in np.linspace(0, 1, 11)]
         self.getAxis("bottom").setTicks([ticks])
         ways = [("inside the folds", content.inside.scores, ORANGE, Qt.SolidLine)]
@@ -28,8 +28,9 @@ class ShuffleChart(Chart):
             ways.append(("before the split", content.before.scores, PURPLE, Qt.DashLine))
         arms = [(where, scores[0], scores[1:], *look) for where, scores, *look in ways]
         # An accuracy is a whole number of rows; bins that split those steps would show a comb.
-        width = np.ceil(content.rows / BINS) / content.rows
-        edges = np.arange(0, 1 + 2 * width, width) - 0.5 / content.rows
+        rows = len(content.planned.training.rows)
+        width = np.ceil(rows / BINS) / rows
+        edges = np.arange(0, 1 + 2 * width, width) - 0.5 / rows
         heights = [np.histogram(shuffled, edges)[0] for _, _, shuffled, _, _ in arms]
         top = 1.15 * max(4, *(counts.max() for counts in heights))
         for (where, true, _, colour, style), counts in zip(arms, heights, strict=True):

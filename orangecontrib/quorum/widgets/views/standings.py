@@ -5,7 +5,7 @@ from AnyQt.QtGui import QMouseEvent, QPainter, QPen
 
 from ...studies.compare import Standings
 from .drawing import CENTRE, GAP, RIGHT, DrawingView, line_height, text_width, write
-from .theme import BLUE, Theme, held_out_colour, translucent
+from .theme import BLUE, Theme, held_out_colour, held_out_label, translucent
 
 
 def _row_height() -> int:
@@ -59,7 +59,10 @@ class StandingsPlot:
             score = least + (most - least) * step / 4
             label = QRect(round(x_of(score)) - 4 * GAP, top + 2, 8 * GAP, line)
             write(painter, label, standings.metric.text(score), theme.shade(0.7), CENTRE)
-        title = f"Held-out {standings.metric.name}{', leaked' * self.leaked}, with 95% intervals"
+        title = (
+            held_out_label(f"Held-out {standings.metric.name}", self.leaked)
+            + ", with 95% intervals"
+        )
         write(painter, QRect(left, top + line, length, line), title, theme.ink, CENTRE)
 
 

@@ -51,3 +51,8 @@ class Theme:
 
 
 PRINT = Theme(WHITE, QColor("#202020"))
+
+
+def held_out_label(label: str, leaked: bool) -> str:
+    """Words say what the colour says."""
+    return f"{label}, leaked" if leaked else label

@@ -7,7 +7,7 @@ from AnyQt.QtCore import QRect, QRectF, QSize, Qt
 from AnyQt.QtGui import QColor, QPainter, QPen
 
 from ...core.arrays import Array
-from ...predictions.votes import Refusal
+from ...predictions.decision import Refusal
 from ...studies.sample_votes import SampleVotes, Verdict
 from .drawing import CENTRE, GAP, RIGHT, line_height, text_width, tooltip, write
 from .grid import HEADER, Grid
@@ -189,7 +189,7 @@ class VoteLegend:
     def _places(self, width: int) -> list[tuple[int, int]]:
         places, left, top = [], 0, 2
         for key, _, text in self._items():
-            needed = bool(key) * (line_height() + GAP) + text_width(text, bold=False)
+            needed = text_width(text, bold=False) + (line_height() + GAP if key else 0)
             if left and left + needed > width:
                 left, top = 0, top + line_height() + 4
             places.append((left, top))
@@ -212,5 +212,5 @@ class VoteLegend:
                 write(painter, swatch, key, theme.as_text(colour), CENTRE, bold=True)
             elif key:
                 paint_box(painter, swatch.adjusted(0, 1, 0, -1), key, theme)
-            left = swatch.left() + bool(key) * (line + GAP - 2)
+            left = swatch.left() + (line + GAP - 2 if key else 0)
             write(painter, QRect(left, swatch.top(), text_width(text), line), text, theme.ink)

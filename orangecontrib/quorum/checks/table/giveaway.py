@@ -1,0 +1,101 @@
+"""A feature that alone tells the class, as an id or a copy of the diagnosis does."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+from scipy.special import bdtr
+
+from ...core.arrays import Array, Matrix, column_blocks, dense_if_small, take_columns
+from ...core.messages import listed
+from ..canvas.graph import Link
+from ..evaluation import Evaluation
+from ..finding import Check, Finding, Grade, NotRun
+
+# The shares of rows on which such a column may be wrong. A measurement may be a true marker, so it
+# has to be nearer to perfect than a code. By judgement.
+SLIPS_IN_A_MEASUREMENT, SLIPS_IN_A_CODE = 0.02, 0.05
+# A column that is emptier than this could tell the class of few rows. By judgement.
+LEAST_SHARE_FILLED = 0.5
+# The chance that any of a table's columns is reported by luck: a fifth of the usual 5%.
+CHANCE_OF_A_FALSE_GIVEAWAY = 0.01
+MOST_ROWS_SORTED = 5_000
+# A first look at so few rows rules out nearly every column.
+SCREENING_ROWS = 32
+
+
+def run(evaluation: Evaluation) -> Iterator[Finding]:
+    training = evaluation.planned.training
+    labels = evaluation.classes.strata[training.rows]
+    search = partial(_giveaways, dense_if_small(training.table.X), labels)
+    codes, measurements = evaluation.memo.once(("giveaways", evaluation.planned), search)
+    for columns, grade in ((codes, Grade.LEAK), (measurements, Grade.RISK)):
+        if names := [training.table.domain.attributes[at].name for at in columns]:
+            yield Finding(
+                grade,
+                f"One column alone gives the class away: {listed(names)}.",
+                "If it is an id, a copy of the class or was recorded after the outcome, remove it "
+                "in Select Columns.",
+                blamed=evaluation.origins.where_first(partial(_has_feature, names[0])),
+                may_be_the_signal=True,
+            )
+
+
+def _has_feature(name: str, link: Link) -> bool:
+    return name in link.features
+
+
+def _giveaways(matrix: Matrix, labels: Array) -> tuple[Array, Array]:
+    """The columns that are codes for the class, and the measurements that part it perfectly.
+
+    Sorted by such a column, the class changes about as seldom as it can. Among thousands of columns
+    and few rows some do that by luck; those are not reported.
+    """
+    # Shuffled, so that a file sorted by class does not make every constant column look perfect.
+    rows = np.random.default_rng(0).permutation(len(labels))[:MOST_ROWS_SORTED]
+    shares = np.unique(labels, return_counts=True)[1] / len(labels)
+    classes, change_rate = len(shares), 1 - shares @ shares
+    columns = np.arange(matrix.shape[1])
+    if bdtr(classes - 1, len(rows) - 1, change_rate) * len(columns) >= CHANCE_OF_A_FALSE_GIVEAWAY:
+        raise NotRun("among so few rows, some column would do so by luck")
+    if len(rows) > SCREENING_ROWS:
+        few = rows[:SCREENING_ROWS]
+        changes = _changes(matrix[few], labels[few])[0]
+        columns = columns[changes <= classes + 8]
+    changes, known, values = _changes(take_columns(matrix[rows], columns), labels[rows])
+    is_code = values <= 2 * classes
+    slips = np.floor(np.where(is_code, SLIPS_IN_A_CODE, SLIPS_IN_A_MEASUREMENT) * known)
+    # One stray row makes two changes. With a rare class, a column must find most of its rows.
+    allowed = np.where(is_code, np.maximum(values, classes), classes) - 1
+    allowed = allowed + np.minimum(2 * slips, change_rate * known / 4)
+    luck = bdtr(changes, np.maximum(known - 1, 1), change_rate) * matrix.shape[1]
+    found = (
+        (changes <= allowed)
+        & (luck < CHANCE_OF_A_FALSE_GIVEAWAY)
+        & (known >= LEAST_SHARE_FILLED * len(rows))
+    )
+    return columns[found & is_code], columns[found & ~is_code]
+
+
+def _changes(matrix: Matrix, labels: Array) -> Array:
+    """For each column: the changes of class along it, its known cells, and its distinct values."""
+    counts = np.empty((3, matrix.shape[1]), int)
+    for span, block in column_blocks(matrix):
+        order = np.argsort(block, axis=0, kind="stable")
+        ordered, values = labels[order], np.take_along_axis(block, order, axis=0)
+        known = ~np.isnan(values)
+        counts[0, span] = ((ordered[1:] != ordered[:-1]) & known[1:]).sum(axis=0)
+        counts[1, span] = known.sum(axis=0)
+        counts[2, span] = 1 + (values[1:] > values[:-1]).sum(axis=0)
+    return counts
+
+
+CHECK = Check(
+    run=run,
+    looks_for="columns that give the class away",
+    name="A column gives the class away",
+    grades="Leak for a code; a risk for a measurement, which may be a true marker",
+    cause="It will not be there, or not be filled in, when a new sample needs a call.",
+    bad="The treatment as a feature for the diagnosis",
+    good="Select Columns, which removes it",
+)

@@ -1,0 +1,1 @@
+"""Checks of the widgets and links before a score."""

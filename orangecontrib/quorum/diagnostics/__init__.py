@@ -1,1 +1,0 @@
-"""Findings about data and results. Nothing here imports Qt."""

@@ -1,0 +1,60 @@
+"""A model's votes with all that is needed to read them: the classes, and where they came from."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
+from enum import Enum
+from itertools import compress
+
+from ..core.arrays import Array
+from ..data.names import UNKNOWN
+from .votes import Votes
+
+# A refused sample's classes are named up to this many, so that the text fits a cell.
+MOST_CLASSES_NAMED = 4
+
+
+class PredictionKind(Enum):
+    """How the rows relate to the model, which decides what the scores are worth."""
+
+    applied = "Predictions of a trained model. They are fair only for rows it was not trained on."
+    training = "Predictions on the model's own training rows. They flatter the model."
+    mixed = "Some of these rows were in the model's training data, which flatters the model."
+    held_out = "Cross-validated predictions. Each row was held out from the model that called it."
+    # Results from other widgets may not say.
+    unstated = ""
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """`trained` says of each class whether the model saw it, and `target` names their column.
+
+    `folds` holds each row's fold, and `units` numbers the sets of rows that are not independent.
+    `former_names` leads from the truth column's names to the model's, for renamed classes.
+    `pipeline` says in words how the predictions were made.
+    """
+
+    classes: tuple[str, ...]
+    trained: Array
+    votes: Votes
+    kind: PredictionKind
+    target: str
+    _: KW_ONLY
+    folds: Array | None = None
+    units: Array | None = None
+    former_names: Mapping[str, str] = field(default_factory=dict)
+    pipeline: str = ""
+
+    def requiring(self, required: int) -> "Predictions":
+        return replace(self, votes=self.votes.requiring(required))
+
+    @property
+    def untrained(self) -> list[str]:
+        return list(compress(self.classes, ~self.trained))
+
+
+def running_text(classes: Sequence[str], codes: Iterable[int]) -> str:
+    """Such as "RMS or NB"."""
+    *names, last = (classes[code] for code in codes if code != UNKNOWN)
+    if len(names) >= MOST_CLASSES_NAMED:
+        names, last = names[: MOST_CLASSES_NAMED - 1], "others"
+    return f"{', '.join(names)} or {last}"

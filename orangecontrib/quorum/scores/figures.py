@@ -1,0 +1,64 @@
+"""The two forms of a figure: a count out of a total, and a score with its interval."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.stats import binomtest
+
+from ..core.arrays import Array
+from ..core.messages import DASH, amount
+from ..splitting.units import Evidence
+
+
+@dataclass(frozen=True)
+class Ratio:
+    """A figure that keeps its numerator and denominator. 0 of 0 has no value."""
+
+    part: float
+    whole: float
+
+    @classmethod
+    def of(cls, hits: Array, weights: Array) -> "Ratio":
+        return cls(float(weights[hits].sum()), float(weights.sum()))
+
+    @property
+    def value(self) -> float | None:
+        return self.part / self.whole if self.whole else None
+
+    @property
+    def percent(self) -> str:
+        if not self.whole:
+            return DASH
+        share = self.part / self.whole
+        # One error among thousands must not read as none.
+        if 0 < share < 0.001 or 0.999 < share < 1:
+            return "<0.1%" if share < 0.5 else ">99.9%"
+        return f"{share:.1%}".replace(".0%", "%")
+
+    def __str__(self) -> str:
+        if not self.whole:
+            return DASH
+        return f"{self.percent} ({amount(self.part)} of {amount(self.whole)})"
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A score with its 95% interval, which rests on this many independent `samples`."""
+
+    value: float
+    low: float
+    high: float
+    samples: int
+
+    @classmethod
+    def of_share(cls, share: float, evidence: Evidence, most_samples: float = np.inf) -> "Estimate":
+        """With Wilson's interval, widened to hold a share that is no whole number of samples."""
+        count = max(1, round(min(evidence.effective_samples, most_samples)))
+        low, high = binomtest(round(share * count), count).proportion_ci(method="wilson")
+        samples = max(1, round(evidence.independent_samples))
+        return cls(share, min(float(low), share), max(float(high), share), samples)
+
+    def text(self, number: Callable[[float], str]) -> str:
+        """Such as "80% (70% to 87%)"."""
+        return f"{number(self.value)} ({number(self.low)} to {number(self.high)})"

@@ -1,0 +1,26 @@
+"""Choose in CV on the rows that it is given: what it picked, and by which inner scores."""
+
+from dataclasses import dataclass, replace
+
+from Orange.data import Table
+
+from ..learners.choose_in_cv import Choice, ChooseInCV
+from ..splitting.planned import plan_for_classes
+from .held_out import accuracy_of
+from .remarks import model_remarks
+from .study import Options, Study, checked
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChoiceStudy(Study):
+    choice: Choice
+
+
+def study_choice(learner: ChooseInCV, data: Table, options: Options) -> ChoiceStudy:
+    """The learner's own folds, seed and choices of groups and order hold here."""
+    planned = plan_for_classes(data, learner.split_choices)
+    choice = learner.choose(planned, options.progress, options.n_jobs)
+    inner = replace(options.stopped_at(1), folds=learner.folds, seed=learner.seed)
+    measure = accuracy_of(learner.learners[choice.best], inner)
+    study = checked(planned, [learner], options, measure, model_remarks(choice.model))
+    return ChoiceStudy(**study, choice=choice)
