@@ -119,8 +119,9 @@ LESSONS = {
 
         Ask: What will the true labels score?
         Do: In 'Shuffled tumours', untick Shuffle the labels.
-        Answer: Between 55% and 75%, far under the score of lesson 5. The two widgets deal
-        different folds; Cross-Validate's interval shows how much luck that leaves.
+        Answer: About 70%, far under the score of lesson 5, and other folds move it by 10 points.
+        Always guessing the larger class scores 58%, which lies inside Cross-Validate's interval.
+        So these 24 tumours do not show that the genes predict anything.
         """,
     ),
     8: Lesson(

@@ -32,17 +32,19 @@ LESSONS = {
         Ask: A class is called when 7 of the 10 networks agree. Of the 25 test samples, 20 have one
         of the four cancers. How many of those will be called rightly?
         Do: Double-click Classification Plot. Each row is a sample, and the numbers are votes.
-        Answer: 19, and one is wrong. Its call is striped, and its true class is red.
+        Answer: Nearly all. A wrong call is striped, and its true class is red.
 
         Ask: The other five are outsiders. TEST-9 and TEST-13 are healthy muscle, and TEST-3, TEST-5
         and TEST-11 are other cancers. How many of the five will be called Unknown?
         Do: Find them in the plot. Then open Unknown-Aware Matrix, and read its Unknown row.
-        Answer: Only three. Both samples of healthy muscle are called RMS, a cancer of muscle. The
-        networks know four answers, and can agree on a wrong one.
+        Answer: Only some: two to four, as luck deals the training samples to the members. Healthy
+        muscle is called RMS, a cancer of muscle. The networks know four answers, and can agree on
+        a wrong one.
 
         Ask: What will happen if all 10 votes are required?
         Do: In the plot, move Votes required to 10, and watch the matrix.
-        Answer: The wrong call becomes Unknown, and so do some right ones. Safer calls cost calls.
+        Answer: Every call with a dissenter becomes Unknown. That catches most wrong calls, and
+        some right ones too. Safer calls cost calls.
         """,
     ),
     12: Lesson(
@@ -113,8 +115,9 @@ LESSONS = {
         notice that, having never seen either?
         Do: Open both matrices. Their Unknown rows are ticked, so refusing an outsider counts as
         right. In the plot, a diamond marks a sample that is refused as unfamiliar.
-        Answer: The check refuses more outsiders than the vote alone, as they lie far from every
-        training sample. It does not catch them all.
+        Answer: The check usually refuses one or two more outsiders than the vote alone, as they
+        lie far from every training sample. It does not catch them all, and it costs a real tumour
+        or two.
 
         Ask: What will it cost to catch them all?
         Do: In 'With the check', set Accepted loss to 30%.
