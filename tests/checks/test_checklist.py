@@ -1,0 +1,69 @@
+"""A check finds something, is clear, or was not run, and is the same wherever it is asked."""
+
+import pytest
+from Orange.classification import KNNLearner
+
+from orangecontrib.quorum import check_leakage, cross_validate, make_noise
+from orangecontrib.quorum.checks.checklist import CHECKS, TABLE_CHECKS, WORKFLOW_CHECKS
+from orangecontrib.quorum.checks.finding import Grade
+from orangecontrib.quorum.studies.audit import audit
+from orangecontrib.quorum.widgets.workflow_graph import graph_of
+from tests.checks.test_on_canvas import BAD, file
+from tests.studying import validated
+from tools import simulated
+
+NEAREST, NOISE = KNNLearner(1), make_noise(60, 20)
+NEAR_COPIES = simulated.with_near_copies(NOISE)
+
+
+def test_near_copies_are_one_finding_in_a_script_a_widget_and_the_audit(canvas):
+    with pytest.warns(UserWarning, match="near-copy") as warned:
+        cross_validate(NEAREST, NEAR_COPIES)
+    text = str(warned[0].message)
+    widget = canvas.feed(canvas.add("Cross-Validate"), {"Data": NEAR_COPIES, "Learner": NEAREST})
+    (audited,) = audit(graph_of(canvas.scheme)).scores
+    assert [each.text for each in audited.findings] == [text]
+    assert [each.text for each in widget.study.checklist.findings] == [text]
+    assert audited.checklist.grade is Grade.LEAK
+    assert text in canvas.messages("Warning")[0]
+
+
+@pytest.mark.filterwarnings("ignore:This score leaks")
+def test_near_copies_leave_no_verdict():
+    assert check_leakage(NEAREST, None, NEAR_COPIES, 1).verdict()[0].startswith("There is no")
+
+
+@pytest.mark.parametrize(
+    "topic", sorted(TABLE_CHECKS.keys() - {"patients", "time_order", "copies"})
+)
+def test_a_script_finds_what_the_audit_finds_in_a_table(topic):
+    """The other three are no leak in a script, whose plan keeps such rows together."""
+    (table,) = BAD[topic][0].outputs.values()
+    (audited,) = audit(BAD[topic]).scores
+    found = validated(NEAREST, table, folds=2).checklist.findings
+    assert [(f.topic, f.grade) for f in found] == [(f.topic, f.grade) for f in audited.findings]
+
+
+def test_what_is_called_checked_is_what_ran():
+    checklist = validated(NEAREST, make_noise(12, 3), folds=2).checklist
+    checked, not_checked = checklist.coverage.split(" Not checked: ")
+    assert {*checklist.ran, *checklist.not_run} == CHECKS.keys()
+    assert {"near_copies", "saw_labels"} <= checklist.not_run.keys()
+    assert "patients" in checklist.ran
+    for topic, check in CHECKS.items():
+        assert (check.looks_for in checked.removeprefix("Checked: ")[:-1].split(", ")) == (
+            topic in checklist.ran
+        )
+    assert all(reason in not_checked for reason in checklist.not_run.values())
+
+
+def test_without_data_no_check_of_a_table_is_clear():
+    (audited,) = audit(file(None)).scores
+    assert set(audited.checklist.ran) <= WORKFLOW_CHECKS.keys()
+    assert audited.outcome == "not checked in full"
+
+
+def test_an_error_in_a_check_is_not_swallowed(monkeypatch):
+    monkeypatch.setattr("orangecontrib.quorum.checks.table.near_copies.likeness", None)
+    with pytest.raises(TypeError):
+        cross_validate(NEAREST, NOISE)
