@@ -76,18 +76,20 @@ def synthetic(rows: int, columns: int, informative: int = 20) -> Arrays:
     return X, y
 
 
-def fit_race(name: str, target: float, data: Arrays) -> Race:
+def fit_race(name: str, target: float, data: Arrays, tol: float = 1e-4) -> Race:
+    """`tol` is the peer's stopping tolerance, by default scikit-learn's own."""
     X, X_test, y, y_test = train_test_split(*data, test_size=0.2, stratify=data[1], random_state=0)
     parts = quorum.CommitteeClassifier(**FIXED).fit(X, y).parts_
 
     def ten_networks() -> list[Any]:
-        # scikit-learn's own stopping rule and limit; our size, activation and penalty.
+        # scikit-learn's own limit of iterations; our size, activation and penalty.
         network = partial(
             MLPClassifier,
             (FIXED["hidden_units"],),
             "tanh",
             solver="lbfgs",
             alpha=FIXED["alpha"],
+            tol=tol,
         )
         return [
             make_pipeline(StandardScaler(), network(random_state=part)).fit(
@@ -187,12 +189,19 @@ def _leaky_score(X: Array, y: Array, folds: Any) -> float:
     return float(cross_val_score(LogisticRegression(), reduced, y, cv=folds).mean())
 
 
+def early_stopping_races() -> Iterator[Race]:
+    X, y = load_wine(return_X_y=True)
+    for data in ((X[:163], y[:163]), synthetic(7_500, 40)):
+        yield fit_race("peer with tol=1e-3,", 5, data, tol=1e-3)
+
+
 def races() -> Iterator[Race]:
     yield fit_race("wide,", 20, synthetic(125, 2_000))
     yield fit_race("wide,", 30, synthetic(125, 20_000))
     yield fit_race("wine,", 5, load_wine(return_X_y=True))
     yield fit_race("digits,", 5, load_digits(return_X_y=True))
     yield fit_race("tall,", 5, synthetic(25_000, 50))
+    yield from early_stopping_races()
 
     khan, test = quorum.load_dataset("khan-train"), quorum.load_dataset("khan-test")
     known = test[~np.isnan(test.Y)]

@@ -101,31 +101,39 @@ def search(model: Any, penalties: list[dict[str, list[float]]]) -> GridSearchCV:
     return GridSearchCV(pipeline, grid, scoring="balanced_accuracy")
 
 
-def races() -> Iterator[Race]:
+def usual_races() -> Iterator[Race]:
     pipeline = make_pipeline(
         SimpleImputer(), StandardScaler(), SelectKBest(k=32), LogisticRegression()
     )
     logistic = quorum.PreprocessInCV(LogisticRegressionLearner(), usual_steps())
+    for title, data in (
+        ("Khan", quorum.load_dataset("khan-train")),
+        ("GDS360", quorum.load_dataset("gds360")),
+        ("noise 50 × 7,000", quorum.make_noise(50, 7_000, informative=10)),
+    ):
+        job = f"Impute, Normalize, selection and logistic regression, {title}"
+        yield Race(job, 2, ours(logistic, 10), peer(pipeline, 10), fresh(data))
+
+
+def nested_races() -> Iterator[Race]:
     network = MLPClassifier((FIXED["hidden_units"],), "tanh", solver="lbfgs")
     ten = VotingClassifier([(f"n{number}", network) for number in range(10)], voting="soft")
     for title, name in (("Khan", "khan-train"), ("GDS360", "gds360")):
         data = fresh(quorum.load_dataset(name))
-        job = f"Impute, Normalize, selection and logistic regression, {title}"
-        yield Race(job, 2, ours(logistic, 10), peer(pipeline, 10), data)
         scaled = quorum.PreprocessInCV(
             LogisticRegressionLearner(), [quorum.SelectFeatures(), stock.Normalize()]
         )
         choose = quorum.ChooseInCV(candidates([scaled], {FEATURE_COUNT: SIZES, "C": PENALTIES}))
-        rival = search(LogisticRegression(), [{"model__C": PENALTIES}])
+        grid = search(LogisticRegression(), [{"model__C": PENALTIES}])
         yield Race(
-            f"Nested choice, logistic regression, {title}", 2, ours(choose, 5), peer(rival, 5), data
+            f"Nested choice, logistic regression, {title}", 2, ours(choose, 5), peer(grid, 5), data
         )
         lists: dict[str, Any] = {FEATURE_COUNT: SIZES, "alpha": PENALTIES}
         choose = quorum.ChooseInCV(candidates([quorum.CommitteeLearner(**FIXED)], lists))
-        rival = search(
+        grid = search(
             ten, [{f"model__n{n}__alpha": [alpha] for n in range(10)} for alpha in PENALTIES]
         )
-        yield Race(f"Nested choice, committees, {title}", 20, ours(choose, 3), peer(rival, 3), data)
+        yield Race(f"Nested choice, committees, {title}", 10, ours(choose, 3), peer(grid, 3), data)
 
 
 def print_leakage_of_committee() -> None:
@@ -138,5 +146,5 @@ def print_leakage_of_committee() -> None:
 def run() -> None:
     print_steps()
     print_cost_of_scaling(quorum.load_dataset("gds360"))
-    print_races(races())
+    print_races([*usual_races(), *nested_races()])
     print_leakage_of_committee()

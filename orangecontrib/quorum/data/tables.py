@@ -41,6 +41,10 @@ class Layout:
         return dict(zip(map(id, self._attributes), range(len(self._attributes)), strict=True))
 
     @cached_property
+    def names(self) -> set[str]:
+        return {column.name for column in self._attributes}
+
+    @cached_property
     def _types(self) -> set[type]:
         return set(map(type, self._attributes))
 
@@ -67,10 +71,12 @@ _layouts: dict[int, Layout] = {}
 
 def layout_of(domain: Domain) -> Layout:
     # Keyed by id, because hashing a domain visits every column.
-    layout = _layouts.get(id(domain))
-    if layout is None:
-        layout = _layouts[id(domain)] = Layout(domain.attributes)
-        weakref.finalize(domain, _layouts.pop, id(domain), None)
+    return _layouts.get(id(domain)) or _remember(domain, Layout(domain.attributes))
+
+
+def _remember(domain: Domain, layout: Layout) -> Layout:
+    _layouts[id(domain)] = layout
+    weakref.finalize(domain, _layouts.pop, id(domain), None)
     return layout
 
 
@@ -131,15 +137,28 @@ def keep_features(table: Table, columns: Array) -> Table:
 
 def unused_names(domain: Domain, names: Sequence[str]) -> list[str]:
     """The names, all numbered alike if any is taken. Orange's own helper is slow on wide data."""
-    taken = {variable.name for variable in domain}
+    features = layout_of(domain).names
+    others = {variable.name for variable in (*domain.class_vars, *domain.metas)}
     suffixes = itertools.chain([""], (f" ({number})" for number in itertools.count(1)))
     options = ([name + suffix for name in names] for suffix in suffixes)
-    return next(option for option in options if taken.isdisjoint(option))
+    return next(
+        option for option in options if features.isdisjoint(option) and others.isdisjoint(option)
+    )
+
+
+def _with_metas(source: Domain, metas: Sequence[Variable]) -> Domain:
+    """Orange would check every feature again, though they have passed once."""
+    domain, layout = Domain([], source.class_vars, metas), layout_of(source)
+    if not layout.names.isdisjoint(meta.name for meta in metas):
+        return Domain(source.attributes, source.class_vars, metas)  # which refuses them
+    domain.attributes, domain._variables = source.attributes, source.variables
+    _remember(domain, layout)
+    return domain
 
 
 def add_metas(table: Table, variables: Sequence[Variable], values: Array) -> Table:
     source = table.domain
-    domain = Domain(source.attributes, source.class_vars, (*source.metas, *variables))
+    domain = _with_metas(source, (*source.metas, *variables))
     # Numbers in an object array take four times the memory, so only text calls for one.
     has_text = not all(variable.is_primitive() for variable in domain.metas)
     metas = np.empty((len(table), len(domain.metas)), object if has_text else float)
