@@ -7,7 +7,8 @@ from orangecontrib.quorum.checks.checklist import CHECKS
 OPENING = """# The audit's rules
 
 [Workflow Audit](widgets/workflow-audit.md) applies these to every score on the canvas, and our \
-evaluators to what lies before them. A **leak** makes a score worthless. A **risk** may, and only \
+evaluators to what lies before them. Scripts get those that need no canvas. \
+A **leak** makes a score worthless. A **risk** may, and only \
 you can tell. A **note** is seldom worth more than a sentence in your methods.
 """
 

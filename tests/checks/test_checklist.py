@@ -10,6 +10,7 @@ from orangecontrib.quorum.studies.audit import audit
 from orangecontrib.quorum.widgets.workflow_graph import graph_of
 from tests.checks.test_on_canvas import BAD, file
 from tests.studying import validated
+from tests.tables import blobs, table_of
 from tools import simulated
 
 NEAREST, NOISE = KNNLearner(1), make_noise(60, 20)
@@ -67,3 +68,8 @@ def test_an_error_in_a_check_is_not_swallowed(monkeypatch):
     monkeypatch.setattr("orangecontrib.quorum.checks.table.near_copies.likeness", None)
     with pytest.raises(TypeError):
         cross_validate(NEAREST, NOISE)
+
+
+def test_small_classes_that_lie_far_apart_are_no_near_copies():
+    checklist = validated(NEAREST, table_of(*blobs(48, 12, classes=6, distance=30))).checklist
+    assert "near_copies" in checklist.ran and checklist.grade is None

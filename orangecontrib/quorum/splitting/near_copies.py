@@ -51,6 +51,11 @@ def likeness(
     distances = np.sqrt(np.take_along_axis(squares, nearest, axis=1))
     usable = np.isfinite(distances) & (labels[known][nearest] == labels[asked, None])
     furthest = np.nan_to_num(distances.max(axis=1, keepdims=True), posinf=0)
+    # A small class that lies apart from the rest is near itself by nature, so its own size counts.
+    of_its_class = np.isfinite(squares) & (labels[known] == labels[asked, None])
+    furthest = np.minimum(
+        furthest, np.sqrt(squares.max(1, keepdims=True, where=of_its_class, initial=0))
+    )
     near = (usable & (distances < SHARE_OF_DISTANCE_FOR_A_NEAR_COPY * furthest)).any(axis=1)
     # A made-up row has one of its two parents, or a sibling, among its very nearest.
     aligned, rows = np.zeros(len(asked), bool), np.arange(len(asked))

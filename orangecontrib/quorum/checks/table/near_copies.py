@@ -68,7 +68,8 @@ CHECK = Check(
     name="Near-copies and synthetic rows",
     grades="Leak; a risk under half of a class",
     cause="Replicates and rows made by SMOTE give their originals away. A near-copy is five "
-    "times nearer than the twelfth neighbour. This needs five columns of measurements.",
+    "times nearer than the twelfth neighbour, and than the furthest row of its class. This needs "
+    "five columns of measurements.",
     bad="A file that was oversampled with SMOTE → any cross-validation",
     good="The original file, with Balance classes in Preprocess in CV",
 )
