@@ -19,12 +19,13 @@ from orangecontrib.quorum import (
     cross_validate,
     make_noise,
 )
+from orangecontrib.quorum.data.names import UNKNOWN
 from orangecontrib.quorum.learners.candidates import candidates, parse_values
 from orangecontrib.quorum.learners.preprocess_in_cv import FEATURE_COUNT
 from orangecontrib.quorum.learners.shared_steps import with_shared_steps
 from orangecontrib.quorum.learners.training import member_count
 from orangecontrib.quorum.predictions.table import read_predictions
-from orangecontrib.quorum.scores.metrics import Use, metrics_for
+from orangecontrib.quorum.scores.metrics import METRICS, Use, metric, metrics_for
 from orangecontrib.quorum.scores.tally import Answers, Bootstrap, Tally
 from tests.tables import Recorder
 
@@ -53,8 +54,8 @@ def test_scores_equal_scikit_learns_also_in_a_draw(seed):
             "specificity": metrics.recall_score(truth != 0, calls != 0, **options),
             "coverage": 1,
         }
-        for name, metric in COMPARING.items():
-            score = metric.tallied(answers, tally)[0]
+        for name, each in COMPARING.items():
+            score = each.tallied(answers, tally)[0]
             assert score == pytest.approx(expected[name]), name
 
 
@@ -148,3 +149,23 @@ class TestChoosing:
     def test_bad_lists_are_named(self, lists, cause):
         with pytest.raises(InputError, match=cause):
             candidates([LOGISTIC], lists)
+
+
+def test_a_leak_leaves_no_winner(iris):
+    (verdict,) = compare_learners([MajorityLearner(), LOGISTIC], SelectFeatures(2)(iris)).verdict()
+    assert verdict.startswith("There is no verdict")
+
+
+def test_a_new_score_takes_one_function(iris):
+    @metric("Share refused", is_share=True, lower_is_better=True)
+    def share_refused(answers, tally):
+        return tally.mean(answers.calls == UNKNOWN)
+
+    try:
+        result = compare_learners(
+            [CommitteeLearner(quorum=1), LOGISTIC], iris, 3, 1, score="share_refused"
+        )
+    finally:
+        del METRICS["share_refused"]
+    low, high = result.intervals[0]
+    assert (result.best, result.scores[1]) == (1, 0) and 0 < low < result.scores[0] < high < 1

@@ -69,7 +69,7 @@ def test_a_leak_leaves_no_verdict_and_no_score_to_copy(canvas):
     widget = comparing(canvas, SelectFeatures(10)(SIGNAL))
     assert "NO SCORE CAN BE REPORTED" in widget.methods.text()
     assert "%" not in widget.methods.text()
-    assert "Verdict" not in dict(widget.scores())
+    assert dict(widget.scores())["Verdict"].startswith("There is no verdict")
 
 
 def test_choose_in_cv_shows_optimistic_scores_and_cross_validate_each_pick(canvas):

@@ -9,15 +9,16 @@ import scipy.sparse as sp
 from Orange.data import Domain, Table, Variable
 
 from ..core.arrays import Array, Matrix, dense, take_columns
-from ..core.messages import InputError, listed
+from ..core.messages import InputError, calling_other_package, listed
 from .column_names import check_twins, lacking_columns, match_columns
-from .derived import computed, from_unnamed_inputs
 from .labels import read_labels
-from .lineage import IMPUTATION, Walk, ancestry, counterpart, fitted_step, parents
+from .lineage import IMPUTATION, Walk, ancestry, counterpart, fitted_step, likely_inputs, parents
 from .names import ABSENT, AMBIGUOUS, UNKNOWN, means_no_value, parse_number
 from .renaming import renamed_from, value_places
 from .requirements import check_finite
 from .tables import column_values, features_only, layout_of, own_columns, with_parts
+
+ROWS_TRIED_AGAIN = 20
 
 
 @dataclass(frozen=True)
@@ -201,7 +202,49 @@ def _derive(data: Table, sources: _Sources, matrix: Matrix, wanted: Sequence[Var
     none = np.empty((len(data), 0))
     matched = with_parts(data, Domain([], None, variables), none, none, metas)
     clear = np.flatnonzero(~unclear)
-    result[:, clear] = computed(matched, [wanted[column] for column in clear])
+    result[:, clear] = _computed(matched, [wanted[column] for column in clear])
     if unclear.any():
-        result[:, unclear] = from_unnamed_inputs(data, list(compress(wanted, unclear)))
+        result[:, unclear] = _from_unnamed_inputs(data, list(compress(wanted, unclear)))
+    return result
+
+
+def _computed(table: Table, variables: Sequence[Variable]) -> Array:
+    with calling_other_package():
+        return dense(table.transform(Domain(variables)).X)
+
+
+def _from_unnamed_inputs(data: Table, wanted: Sequence[Variable]) -> Array:
+    """A step that does not name its inputs looks for them itself, and may make up what it lacks.
+
+    So it is tried again without the columns that it has no name for. If that changes nothing, it
+    did not find its inputs among them either.
+    """
+    result = _computed(data, wanted)
+    unclear = [step for step in ancestry(wanted) if parents(step) is None]
+    inputs = {id(each): each for each in map(likely_inputs, unclear)}.values()
+    names = list(dict.fromkeys(column.name for each in inputs for column in each))
+    lacking = [name for name in names if name not in data.domain]
+    if not len(data) or (names and not lacking):
+        return result
+    few, named = (
+        data[:ROWS_TRIED_AGAIN],
+        [data.domain[name] for name in names if name in data.domain],
+    )
+    bare = few.transform(
+        Domain([], None, [*named, *(m for m in few.domain.metas if m not in named)])
+    )
+    try:
+        blind = np.allclose(_computed(bare, wanted), result[:ROWS_TRIED_AGAIN], equal_nan=True)
+    except InputError:
+        blind = False
+    if lacking and blind:
+        raise lacking_columns(lacking, data)
+    made_up = np.isnan(result).all(axis=0) | (
+        blind and len(data) > 1 and not np.ptp(result, axis=0).any()
+    )
+    if made_up.any():
+        raise InputError(
+            f"'{wanted[int(made_up.argmax())].name}' cannot be computed from this data. Connect "
+            "data with the columns that the training data had before preprocessing."
+        )
     return result

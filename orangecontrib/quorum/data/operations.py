@@ -14,7 +14,7 @@ from scipy.stats import rankdata
 from ..core.arrays import Array, Matrix, dense, has_missing, same_storage_columns, spans, stored
 from ..core.limits import check_dense_size
 from ..core.messages import InputError
-from ..core.standardising import impute
+from ..core.standardising import impute, known_deviations, known_means
 
 Operation = tuple[Any, ...]
 FILL, DRAW, SCALE, LOG, BINS = "fill", "draw", "scale", "log", "bins"
@@ -93,10 +93,9 @@ def _ranks(block: Array) -> Array:
 
 
 def _z_scores(block: Array) -> Array:
-    known = np.maximum((~np.isnan(block)).sum(axis=1, keepdims=True), 1)
-    centred = block - np.nansum(block, axis=1, keepdims=True) / known
-    deviations = np.sqrt(np.nansum(np.square(centred), axis=1, keepdims=True) / known)
-    return np.asarray(centred / np.where(deviations > 0, deviations, 1))
+    means = known_means(block.T)
+    deviations = known_deviations(block.T, means)
+    return np.asarray((block - means[:, None]) / np.where(deviations > 0, deviations, 1)[:, None])
 
 
 _FUNCTIONS: dict[str, Callable[..., Matrix]] = {

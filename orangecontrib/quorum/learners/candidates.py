@@ -13,7 +13,7 @@ from ..core.limits import MAX_CANDIDATES, check_range
 from ..core.messages import InputError, calling_other_package, listed
 from .preprocess_in_cv import FEATURE_COUNT, PreprocessInCV, settings_of
 
-# These change how a learner runs or splits rows, and not how well it fits.
+# These change how a learner runs or splits rows, or cannot be typed as a list of values.
 _NOT_WORTH_CHOOSING = {
     "random_state",
     "n_jobs",
@@ -22,6 +22,8 @@ _NOT_WORTH_CHOOSING = {
     "groups",
     "order",
     "copies",
+    "preprocessors",
+    "base_learner",
 }
 PLAIN_NAMES = {
     FEATURE_COUNT: "features",
@@ -37,8 +39,7 @@ def tunable_parameters(learner: Learner) -> list[str]:
     return [
         name
         for name, value in settings.items()
-        if isinstance(value, int | float | str | None)
-        and name not in {*_NOT_WORTH_CHOOSING, "preprocessors", "base_learner"}
+        if isinstance(value, int | float | str | None) and name not in _NOT_WORTH_CHOOSING
     ]
 
 

@@ -134,7 +134,7 @@ def _output_columns(predictions: Predictions) -> Iterator[_Column]:
 def _with_clear_choice(outputs: Array) -> Array:
     choice = outputs.argmax(axis=1)
     near = outputs > outputs.max(axis=1, keepdims=True) - SAVED_PRECISION
-    # A saved tie goes to the first class, so only a choice with a close rival before it is at risk.
+    # A saved tie goes to the first class, so only a choice with a near equal before it is at risk.
     at_risk = np.flatnonzero(near.argmax(axis=1) != choice)
     if len(at_risk):
         outputs = outputs.copy()

@@ -8,7 +8,10 @@ from ..core.limits import check_oversampled_size
 from ..core.messages import InputError
 from ..data.training import classified_rows
 
-METHODS = {"oversample": "Oversample small classes", "undersample": "Undersample large classes"}
+BALANCING_METHODS = {
+    "oversample": "Oversample small classes",
+    "undersample": "Undersample large classes",
+}
 
 
 class BalanceClasses(Preprocess):
@@ -31,7 +34,7 @@ class BalanceClasses(Preprocess):
     """
 
     def __init__(self, method: str = "oversample", seed: int = 0) -> None:
-        if method not in METHODS:
+        if method not in BALANCING_METHODS:
             raise InputError(f"Balancing is 'oversample' or 'undersample', not '{method}'.")
         self.method = method
         self.seed = seed
@@ -51,4 +54,4 @@ class BalanceClasses(Preprocess):
         return training.table[np.sort(np.concatenate(rows))]
 
     def __str__(self) -> str:
-        return METHODS[self.method]
+        return BALANCING_METHODS[self.method]

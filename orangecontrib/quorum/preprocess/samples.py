@@ -9,7 +9,7 @@ from ..data.operations import LOG, SAMPLES, Operation
 from ..data.tables import in_memory, layout_of
 from .draft import Draft
 
-METHODS = {
+NORMALISING_METHODS = {
     "log": "Log",
     "log_cpm": "Log counts per million",
     "zscore": "Z-score within samples",
@@ -36,8 +36,10 @@ class NormalizeSamples(Preprocess):
     """
 
     def __init__(self, method: str) -> None:
-        if method not in METHODS:
-            raise InputError(f"There is no method '{method}'. Choose from {listed(METHODS)}.")
+        if method not in NORMALISING_METHODS:
+            raise InputError(
+                f"There is no method '{method}'. Choose from {listed(NORMALISING_METHODS)}."
+            )
         self.method = method
 
     def operations(self, table: Table) -> list[Operation]:
@@ -67,4 +69,4 @@ class NormalizeSamples(Preprocess):
         return draft.finished()
 
     def __str__(self) -> str:
-        return METHODS[self.method]
+        return NORMALISING_METHODS[self.method]

@@ -11,7 +11,7 @@ from ..checks.canvas.scores import OUR_EVALUATORS, OUR_VIEWERS, PLOTS
 from ..checks.finding import Grade
 from ..core.messages import cause_of, listed
 from ..studies.audit import Audit, audit
-from ..widgets.workflow_graph import class_name, graph_of, kind_of
+from ..widgets.workflow_graph import class_name, graph_of, known_kind
 from .application import widget_registry
 from .confinement import confine, forbid_pickles
 from .shuffled import IDLE
@@ -82,8 +82,8 @@ def audit_scheme(saved: Scheme) -> Audit:
     kept = [node for node in saved.nodes if node in needed]
     nodes = [
         stand_in(node.description, node.title)
-        if kind_of(node) is None
-        or kind_of(node) in FETCHING
+        if known_kind(node) is None
+        or known_kind(node) in FETCHING
         or not (node.properties or node.input_channels())
         else SchemeNode(node.description, node.title, properties=node.properties)
         for node in kept

@@ -8,6 +8,7 @@ from Orange.widgets.widget import OWWidget
 from orangecanvas.registry import WidgetDescription
 from orangecanvas.scheme import SchemeLink, SchemeNode
 
+from ..checks.canvas.graph import LEARNER
 from ..widgets.workflow_graph import carried_by, class_name
 from .workflow import Workflow
 
@@ -40,5 +41,5 @@ def build(
         if ends := [each for each in nodes[sink].input_channels() if each.id == port]:
             link = SchemeLink(nodes[source], starts[0], nodes[sink], ends[0])
             if sink not in feeding and class_name(nodes[sink]) in idle:
-                link.enabled = carried_by(link) != "learner"
+                link.enabled = carried_by(link) != LEARNER
             scheme.add_link(link)

@@ -19,7 +19,7 @@ from ..scores.metrics import Metric, Use, metric_named
 from ..scores.tally import Bootstrap
 from ..splitting.choices import ColumnChoice, SplitChoices
 from ..splitting.units import CROSS_VALIDATION_VARIANCE, Evidence, count_units
-from .study import Options
+from .study import NO_VERDICT, Options
 from .validate import Validation, validate
 
 # A bootstrap of predictions misses the luck in what the models learned. In a difference, which
@@ -107,6 +107,7 @@ class Standings:
     best: int
     corrected: float
     samples: str
+    leaks: bool
 
     @property
     def scores(self) -> Array:
@@ -147,6 +148,8 @@ class Standings:
     def verdict(self) -> list[str]:
         if len(self.names) == 1:
             return []
+        if self.leaks:
+            return [NO_VERDICT]
         others = [at for at in range(len(self.names)) if at != self.best]
         level = [self.names[at] for at in others if not self.differs(at)]
         best, text = f"'{self.names[self.best]}'", self.metric.text
@@ -199,6 +202,7 @@ def compare(study: Validation, score: str, positive: str | None = None) -> Stand
         best=best,
         corrected=sign * min(sign * scores[best], _winners_score(sign * drawn, sign * left_out)),
         samples=counted(units, "sample" if units == len(first.rows) else "group"),
+        leaks=study.leaks,
     )
 
 
@@ -224,7 +228,8 @@ def _winners_score(drawn: Array, left_out: Array) -> float:
 
 def _estimate(metric: Metric, score: float, variance: float, tested: Evidence) -> Estimate:
     variance *= CROSS_VALIDATION_VARIANCE
-    if metric.lower_is_better:  # a loss has no upper end, and cannot fall under 0
+    if metric.lower_is_better and not metric.is_share:
+        # A loss has no upper end, and cannot fall under 0.
         factor = float(np.exp(1.96 * np.sqrt(variance) / max(score, 1e-300)))
         return Estimate(score, score / factor, score * factor, round(tested.independent_samples))
     # An AUC is no share of the rows, and may vary more than one.

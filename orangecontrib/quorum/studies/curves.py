@@ -65,9 +65,9 @@ class Curves(Study):
     def best(self) -> int:
         return int(self.held_out.mean(axis=1).argmin())
 
-    def verdict(self) -> list[str]:
+    def judgement(self) -> list[str]:
         if self.leaks:
-            return [NO_VERDICT, self.checklist.coverage]
+            return [NO_VERDICT]
         training, held_out = self.training.mean(axis=1), self.held_out.mean(axis=1)
         runs = "members" if self.axis == "iterations" else "folds"
         return [

@@ -170,11 +170,15 @@ class Leakage(Study):
         return table
 
     def verdict(self) -> list[str]:
-        """What the figures say, in plain words, and what was checked."""
+        """The judgement, and what was checked."""
+        return [*self.judgement(), self.checklist.coverage]
+
+    def judgement(self) -> list[str]:
+        """What the figures say, in plain words."""
         if self.leaks:
-            return [NO_VERDICT, self.checklist.coverage]
+            return [NO_VERDICT]
         on_the_leak = [_on_the_leak(self)] if self.has_recipe else []
-        return [*on_the_leak, _on_chance(self), self.checklist.coverage]
+        return [*on_the_leak, _on_chance(self)]
 
 
 def measure_leakage(

@@ -18,8 +18,8 @@ from ..splitting.planned import PlannedData, plan_for_classes
 from .remarks import plan_remarks
 
 NO_VERDICT = (
-    "There is no verdict, because the data already leaks before this widget. Mend what the warning "
-    "names; until then, no score here says how a model will do on new samples."
+    "There is no verdict, because the data leaks already. Mend what the warning names; until "
+    "then, no score here says how a model will do on new samples."
 )
 
 

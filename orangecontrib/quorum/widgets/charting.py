@@ -10,7 +10,7 @@ from ..studies.curves import Curves
 from ..studies.leakage import Leakage
 from .evaluator import EvaluatorWidget
 from .views.chart import Chart
-from .views.drawing import DrawingView, Paragraph
+from .views.drawing import DrawingView, Paragraph, SmallPrint
 
 
 class ChartingWidget(EvaluatorWidget, openclass=True):  # type: ignore[call-arg]
@@ -46,15 +46,14 @@ class ChartingWidget(EvaluatorWidget, openclass=True):  # type: ignore[call-arg]
         self.chart.display(result)
 
     def show_result(self, result: Curves | Leakage) -> None:
-        self.result, self.judgement = result, result.verdict()
+        self.result, self.judgement = result, result.judgement()
         self.chart.display(result)
-        self.verdict.display(*map(Paragraph, self.judgement))
+        self.verdict.display(*map(Paragraph, self.judgement), SmallPrint(result.checklist.coverage))
         self.show_study(result)
 
     def report_result(self, *settings: tuple[str, object]) -> None:
         if self.result is not None:
             self.report_inputs(*settings)
             self.report_plot()
-            coverage = self.result.checklist.coverage  # it comes last, after the findings
-            self.report_lines(line for line in self.judgement if line != coverage)
+            self.report_lines(self.judgement)
             self.report_findings()

@@ -34,13 +34,9 @@ class _Entries(QAbstractListModel):
             text = value = column.name
         if role == Qt.DecorationRole:
             return None if column is None else gui.attributeIconDict[column]
-        return (
-            text
-            if role in (Qt.DisplayRole, Qt.EditRole)
-            else value
-            if role == Qt.UserRole
-            else None
-        )
+        if role in (Qt.DisplayRole, Qt.EditRole):
+            return text
+        return value if role == Qt.UserRole else None
 
 
 class ColumnCombo(ComboBoxSearch):

@@ -26,7 +26,7 @@ from .column_choice import AUTOMATIC
 from .controls import Form
 from .splitting import SplittingWidget, other_score_bars
 from .views.bars import Bar, Bars, error_target_text
-from .views.drawing import DrawingView, Paragraph
+from .views.drawing import DrawingView, Paragraph, SmallPrint
 from .views.listing import FeatureList
 from .views.notes import wrapped_label
 from .views.theme import BLUE, held_out_colour, held_out_label
@@ -154,8 +154,9 @@ class OWCommittee(SplittingWidget):
         gui.rubber(self.controlArea)
 
         self.figures, self.needs, self.listing = DrawingView(), DrawingView(), FeatureList()
+        self.coverage = DrawingView()
         box = gui.vBox(self.mainArea, "Accuracy")
-        for part in (self.figures, wrapped_label(EXPLANATION), self.notes_view):
+        for part in (self.figures, wrapped_label(EXPLANATION), self.notes_view, self.coverage):
             box.layout().addWidget(part)
         box = gui.vBox(self.mainArea, "Columns used")
         box.layout().addWidget(self.needs)
@@ -203,8 +204,8 @@ class OWCommittee(SplittingWidget):
 
     def clear(self) -> None:
         self.result = None
-        self.figures.display()
-        self.needs.display()
+        for view in (self.figures, self.needs, self.coverage):
+            view.display()
         self.listing.display(None, "")
 
     def compute(self) -> None:
@@ -242,6 +243,7 @@ class OWCommittee(SplittingWidget):
     def on_done(self, result: tuple[CommitteeStudy, Table, Table]) -> None:
         self.result = study, table, columns = result
         self.figures.display(self._bars(study), *map(Paragraph, self._target_lines(study)))
+        self.coverage.display(SmallPrint(study.checklist.coverage))
         self.needs.display(Paragraph(f"The model needs {counted(len(columns), 'column')}."))
         self.listing.display(columns, "Importance", "{:.1%}", counts="Members")
         self.Outputs.columns.send(columns)

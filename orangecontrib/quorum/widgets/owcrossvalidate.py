@@ -24,7 +24,7 @@ from .controls import Form, offer, scrolling_page
 from .evaluator import EvaluatorWidget
 from .splitting import other_score_bars
 from .views.bars import Bar, Bars, error_target_text, interval_text
-from .views.drawing import Drawing, DrawingView, Paragraph, scene_of
+from .views.drawing import Drawing, DrawingView, Paragraph, SmallPrint, scene_of
 from .views.folds import FoldStrip
 from .views.listing import FeatureList
 from .views.notes import wrapped_label
@@ -202,7 +202,7 @@ class OWCrossValidate(EvaluatorWidget):
         )
         offer(self.class_choice, {None: "The rarest", **{c: c for c in classes}}, self.positive)
         self.plot.display(*self._comparison(result.chosen if len(names) > 1 else None))
-        self.figures.display(*map(Paragraph, self._verdict()), *self._details())
+        self.figures.display(*map(Paragraph, result.standings.verdict()), *self._details())
         strip = FoldStrip(study, result.learner)
         self.strip.display(Paragraph(strip.caption), strip)
         self.listing.display(selected, "Share of fits", "{:.0%}")
@@ -220,18 +220,16 @@ class OWCrossValidate(EvaluatorWidget):
         study = self.result.study
         if len(study.results) == study.repeats == 1 and self.score in ("", "accuracy"):
             return []
-        return [StandingsPlot(self.result.standings, self.result.study.leaks, chosen)]
-
-    def _verdict(self) -> list[str]:
-        return (
-            self.result.standings.verdict() if self.result and not self.result.study.leaks else []
-        )
+        return [StandingsPlot(self.result.standings, chosen)]
 
     def _details(self) -> list[Drawing]:
         assert self.result is not None
         study, name = self.result.study, self.result.learner.name
-        texts = _explanation(self.result), study.checklist.coverage
-        details: list[Drawing] = [_bars(self.result), *map(Paragraph, texts)]
+        details: list[Drawing] = [
+            _bars(self.result),
+            Paragraph(_explanation(self.result)),
+            SmallPrint(study.checklist.coverage),
+        ]
         if not self._comparison():
             return details
         title = f"{name}, in the first repeat" if study.repeats > 1 else name
@@ -255,7 +253,7 @@ class OWCrossValidate(EvaluatorWidget):
         if self._comparison():
             for at, name in enumerate(standings.names):
                 scores.append((f"{standings.metric.label} of {name}", standings.score_text(at)))
-        if verdict := self._verdict():
+        if verdict := standings.verdict():
             scores.append(("Verdict", " ".join(verdict)))
         return [*scores, *_bars(self.result).facts()]
 

@@ -82,7 +82,9 @@ class OWLeakageCheck(ChartingWidget):
         self.Outputs.scores.send(result.table())
 
     def scores(self) -> list[tuple[str, str]]:
-        return [("Verdict", " ".join(self.judgement))] if self.result else []
+        if not isinstance(self.result, Leakage):
+            return []
+        return [("Verdict", " ".join(self.result.verdict()))]
 
     def write_report(self) -> None:
         self.report_result(

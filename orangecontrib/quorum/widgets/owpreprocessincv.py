@@ -10,9 +10,9 @@ from Orange.widgets.widget import Input, MultiInput, Output
 
 from ..learners.preprocess_in_cv import PreprocessInCV
 from ..predictions.model import VotingModel
-from ..preprocess import samples
-from ..preprocess.balance import METHODS, BalanceClasses
+from ..preprocess.balance import BALANCING_METHODS, BalanceClasses
 from ..preprocess.recipes import describe_recipe, steps_of
+from ..preprocess.samples import NORMALISING_METHODS, NormalizeSamples
 from ..reports.pipeline import describe_learner
 from ..studies.remarks import model_remarks
 from .base import ComputingWidget
@@ -60,8 +60,8 @@ class OWPreprocessInCV(ComputingWidget):
         form = Form(self, True, self.settings_changed)
         form.text("Name", "learner_name")
         tip = "For expression data. It comes first, and uses each sample's own values alone."
-        form.choice("Normalise samples", "normalising", {"": "No", **samples.METHODS}, tip)
-        form.choice("Balance classes", "balancing", {"": "No", **METHODS})
+        form.choice("Normalise samples", "normalising", {"": "No", **NORMALISING_METHODS}, tip)
+        form.choice("Balance classes", "balancing", {"": "No", **BALANCING_METHODS})
         box = gui.vBox(self.controlArea, "Steps, in order")
         self.step_list = QListWidget(wordWrap=True, minimumHeight=90)
         box.layout().addWidget(self.step_list)
@@ -111,9 +111,7 @@ class OWPreprocessInCV(ComputingWidget):
     def _steps(self) -> dict[int, Preprocess]:
         steps = dict(enumerate(self.preprocessors))
         steps[BALANCING] = BalanceClasses(self.balancing) if self.balancing else None
-        steps[NORMALISING] = (
-            samples.NormalizeSamples(self.normalising) if self.normalising else None
-        )
+        steps[NORMALISING] = NormalizeSamples(self.normalising) if self.normalising else None
         order = NORMALISING, *self.order
         return {place: steps[place] for place in order if steps.get(place) is not None}
 

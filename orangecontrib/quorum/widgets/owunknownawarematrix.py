@@ -28,12 +28,12 @@ from ..studies.confusion import (
 from ..studies.sample_votes import SampleVotes
 from ..studies.stock_results import read_results
 from .controls import Form, offer
-from .upstream import results_source
 from .viewer import ViewerWidget, send_rows
 from .views.bars import Facts
 from .views.drawing import Drawing, DrawingView, Paragraph
 from .views.grid import HEADER, GridView
 from .views.matrix import SHOWN, MatrixGrid, accuracy_bars, as_clipboard_text, further_facts
+from .workflow_graph import results_source
 
 
 class OWUnknownAwareMatrix(ViewerWidget):

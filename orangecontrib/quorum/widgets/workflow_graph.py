@@ -1,5 +1,6 @@
-"""The live canvas as a plain graph. It is taken on the GUI thread, and read on another."""
+"""Reading the live canvas. Its plain graph is taken on the GUI thread, and read on another."""
 
+from collections.abc import Sequence
 from types import SimpleNamespace
 from typing import Any
 
@@ -14,6 +15,7 @@ from orangewidget.utils.signals import LazyValue
 
 from ..checks.canvas import graph
 from ..checks.canvas.graph import Link, Node
+from ..studies.stock_results import ResultsSource
 
 KNOWN_PACKAGES = ("Orange.widgets.", __package__ + ".")
 # These run any code, or load what was made elsewhere.
@@ -31,7 +33,7 @@ def class_name(node: SchemeNode) -> str:
     return str(node.description.qualified_name.rpartition(".")[2])
 
 
-def kind_of(node: SchemeNode) -> str | None:
+def known_kind(node: SchemeNode) -> str | None:
     known = node.description.qualified_name.startswith(KNOWN_PACKAGES)
     return class_name(node) if known and class_name(node) not in OPAQUE else None
 
@@ -48,7 +50,7 @@ def scheme_of(widget: OWWidget) -> Scheme | None:
 
 def graph_of(scheme: Scheme, with_disabled_links: bool = False) -> list[Node]:
     nodes = {
-        node: Node(node.title, kind_of(node), _outputs(scheme, node), _facts(scheme, node), node)
+        node: Node(node.title, known_kind(node), _outputs(scheme, node), _facts(scheme, node), node)
         for node in scheme.nodes
         if class_name(node) != "OWWorkflowAudit"
     }
@@ -82,7 +84,7 @@ def _outputs(scheme: Scheme, node: SchemeNode) -> dict[str, Any]:
 
 
 def _facts(scheme: Scheme, node: SchemeNode) -> dict[str, Any]:
-    kind, widget = kind_of(node), scheme.widget_for_node(node)
+    kind, widget = known_kind(node), scheme.widget_for_node(node)
     if kind is None or widget is None:
         return {}
     facts = {
@@ -97,3 +99,21 @@ def _facts(scheme: Scheme, node: SchemeNode) -> dict[str, Any]:
     elif kind == "OWFeatureAsPredictor":
         facts["fitted"] = widget.apply_transformation_setting
     return facts
+
+
+def results_source(widget: OWWidget, names: Sequence[str], index: int) -> ResultsSource | None:
+    """The learner behind Test and Score's results, which lose their learners if they have several.
+
+    A wrong guess does no harm: whoever uses it must check that it gives the same probabilities.
+    """
+    scheme = scheme_of(widget)
+    if scheme is None or (node := scheme.widget_manager.node_for_widget(widget)) is None:
+        return None
+    for link in scheme.find_links(sink_node=node):
+        scorer = scheme.widget_for_node(link.source_node)
+        slots = getattr(scorer, "learners", None)
+        if isinstance(slots, dict):
+            named = [slot.learner for slot in slots.values() if slot.learner.name == names[index]]
+            if (twins := names[:index].count(names[index])) < len(named):
+                return ResultsSource(named[twins], getattr(scorer, "preprocessor", None))
+    return None

@@ -5,7 +5,7 @@ from html import escape
 from typing import Any, Protocol
 
 from AnyQt.QtCore import QRect, QRectF, QSize, Qt
-from AnyQt.QtGui import QColor, QFont, QFontMetrics, QPainter, QPaintEvent
+from AnyQt.QtGui import QColor, QFont, QFontInfo, QFontMetrics, QPainter, QPaintEvent
 from AnyQt.QtWidgets import QApplication, QGraphicsItem, QGraphicsScene, QSizePolicy, QWidget
 
 from .theme import PRINT, Theme
@@ -56,20 +56,33 @@ def tooltip(lines: Sequence[str]) -> str:
 
 
 class Paragraph:
+    # Its letters' size beside the usual, and how far its ink is from the paper.
+    size = strength = 1.0
+
     def __init__(self, text: str) -> None:
         self.text = text
+
+    @property
+    def _font(self) -> QFont:
+        font = QFont(QApplication.font())
+        font.setPointSizeF(self.size * QFontInfo(font).pointSizeF())
+        return font
 
     def width(self) -> int:
         return min(text_width(self.text), 30 * line_height())
 
     def height(self, width: int) -> int:
-        metrics = QFontMetrics(QApplication.font())
+        metrics = QFontMetrics(self._font)
         return int(metrics.boundingRect(0, 0, width, 0, int(Qt.TextWordWrap), self.text).height())
 
     def paint(self, painter: QPainter, rect: QRect, theme: Theme) -> None:
-        painter.setFont(QApplication.font())
-        painter.setPen(theme.ink)
+        painter.setFont(self._font)
+        painter.setPen(theme.shade(self.strength))
         painter.drawText(rect, int(Qt.TextWordWrap), self.text)
+
+
+class SmallPrint(Paragraph):
+    size, strength = 0.85, 0.7
 
 
 class Stack:

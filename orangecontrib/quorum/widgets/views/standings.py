@@ -15,8 +15,8 @@ def _row_height() -> int:
 class StandingsPlot:
     """Learners keep the order of their links. A score that has leaked gets no judgement."""
 
-    def __init__(self, standings: Standings, leaked: bool, chosen: int | None = None) -> None:
-        self.standings, self.leaked, self.chosen = standings, leaked, chosen
+    def __init__(self, standings: Standings, chosen: int | None = None) -> None:
+        self.standings, self.chosen = standings, chosen
         lows, highs = zip(*standings.intervals, strict=True)
         self._ends = min(lows), max(*highs, min(lows) + 1e-9)
 
@@ -35,13 +35,13 @@ class StandingsPlot:
             return float(left + length * (score - least) / (most - least))
 
         painter.setRenderHint(QPainter.Antialiasing)
-        colour, best = held_out_colour(self.leaked), x_of(standings.scores[standings.best])
+        colour, best = held_out_colour(standings.leaks), x_of(standings.scores[standings.best])
         for at, name in enumerate(standings.names):
             row = QRect(rect.left(), rect.top() + at * _row_height(), rect.width(), _row_height())
             if at == self.chosen:
                 painter.fillRect(row, translucent(BLUE, 0.15))
             upper = QRect(row.left() + GAP, row.top() + 2, row.width() - 2 * GAP, line)
-            gap = "" if self.leaked else standings.gap_text(at)
+            gap = "" if standings.leaks else standings.gap_text(at)
             write(painter, upper, gap, theme.ink, RIGHT, bold=at == standings.best)
             title = upper.adjusted(0, 0, -text_width(gap, bold=False) - 2 * GAP, 0)
             write(painter, title, name, theme.ink, bold=True)
@@ -60,7 +60,7 @@ class StandingsPlot:
             label = QRect(round(x_of(score)) - 4 * GAP, top + 2, 8 * GAP, line)
             write(painter, label, standings.metric.text(score), theme.shade(0.7), CENTRE)
         title = (
-            held_out_label(f"Held-out {standings.metric.name}", self.leaked)
+            held_out_label(f"Held-out {standings.metric.name}", standings.leaks)
             + ", with 95% intervals"
         )
         write(painter, QRect(left, top + line, length, line), title, theme.ink, CENTRE)

@@ -46,8 +46,9 @@ class Theme:
 
     def as_text(self, colour: QColor) -> QColor:
         """The colour, moved towards the ink far enough to be read on the paper."""
-        dark_paper = self.paper.lightness() < 128
-        return blend(colour, self.ink, 0.5 if dark_paper else 0.4 * (colour == AMBER))
+        if self.paper.lightness() < 128:
+            return blend(colour, self.ink, 0.5)
+        return blend(colour, self.ink, 0.4) if colour == AMBER else colour
 
 
 PRINT = Theme(WHITE, QColor("#202020"))
