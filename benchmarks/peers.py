@@ -50,7 +50,6 @@ class Side:
 @dataclass(frozen=True)
 class Race:
     name: str
-    target: float
     ours: Side
     peer: Side
     prepare: Callable[[], tuple[Any, ...]] = tuple
@@ -76,7 +75,7 @@ def synthetic(rows: int, columns: int, informative: int = 20) -> Arrays:
     return X, y
 
 
-def fit_race(name: str, target: float, data: Arrays, tol: float = 1e-4) -> Race:
+def fit_race(name: str, data: Arrays, tol: float = 1e-4) -> Race:
     """`tol` is the peer's stopping tolerance, by default scikit-learn's own."""
     X, X_test, y, y_test = train_test_split(*data, test_size=0.2, stratify=data[1], random_state=0)
     parts = quorum.CommitteeClassifier(**FIXED).fit(X, y).parts_
@@ -107,7 +106,7 @@ def fit_race(name: str, target: float, data: Arrays, tol: float = 1e-4) -> Race:
         lambda model: model.score(X_test, y_test),
     )
     return Race(
-        f"Committee fit, {name} {len(y):,} × {X.shape[1]:,}", target, ours, Side(ten_networks, vote)
+        f"Committee fit, {name} {len(y):,} × {X.shape[1]:,}", ours, Side(ten_networks, vote)
     )
 
 
@@ -134,7 +133,7 @@ def selection_races() -> Iterator[Race]:
         own = quorum.PreprocessInCV(logistic(), [quorum.SelectFeatures(10, score)])
         ours = Side(partial(quorum.cross_validate, own), accuracy_of)
         yield Race(
-            f"10-fold selection and logistic regression, GDS360, {name}", 100, ours, stock, tumours
+            f"10-fold selection and logistic regression, GDS360, {name}", ours, stock, tumours
         )
         wrapped = Side(
             partial(_test_and_score, quorum.PreprocessInCV(logistic(), [recipe]), None),
@@ -142,7 +141,6 @@ def selection_races() -> Iterator[Race]:
         )
         yield Race(
             f"The stock recipe in Preprocess in CV, in Test and Score, {name}",
-            20,
             wrapped,
             stock,
             tumours,
@@ -178,7 +176,6 @@ def leakage_race(name: str, data: Table, workers: int) -> Race:
     )
     return Race(
         f"Leakage Check, {name}, {counted(workers, 'worker')}",
-        2,
         Side(ours, lambda result: result.safe_shuffled.mean()),
         Side(both_arms, lambda scores: scores.mean()),
     )
@@ -192,15 +189,15 @@ def _leaky_score(X: Array, y: Array, folds: Any) -> float:
 def early_stopping_races() -> Iterator[Race]:
     X, y = load_wine(return_X_y=True)
     for data in ((X[:163], y[:163]), synthetic(7_500, 40)):
-        yield fit_race("peer with tol=1e-3,", 5, data, tol=1e-3)
+        yield fit_race("peer with tol=1e-3,", data, tol=1e-3)
 
 
 def races() -> Iterator[Race]:
-    yield fit_race("wide,", 20, synthetic(125, 2_000))
-    yield fit_race("wide,", 30, synthetic(125, 20_000))
-    yield fit_race("wine,", 5, load_wine(return_X_y=True))
-    yield fit_race("digits,", 5, load_digits(return_X_y=True))
-    yield fit_race("tall,", 5, synthetic(25_000, 50))
+    yield fit_race("wide,", synthetic(125, 2_000))
+    yield fit_race("wide,", synthetic(125, 20_000))
+    yield fit_race("wine,", load_wine(return_X_y=True))
+    yield fit_race("digits,", load_digits(return_X_y=True))
+    yield fit_race("tall,", synthetic(25_000, 50))
     yield from early_stopping_races()
 
     khan, test = quorum.load_dataset("khan-train"), quorum.load_dataset("khan-test")
@@ -211,7 +208,7 @@ def races() -> Iterator[Race]:
 
     network = NNClassificationLearner(hidden_layer_sizes=(10,), random_state=1)
     committee = Side(quorum.CommitteeLearner(**FIXED), forced)
-    yield Race("CommitteeLearner on Khan", 20, committee, Side(network, forced), fresh(khan))
+    yield Race("CommitteeLearner on Khan", committee, Side(network, forced), fresh(khan))
     yield from selection_races()
     for workers in (1, 2):
         yield leakage_race("GDS360", quorum.load_dataset("gds360"), workers)
@@ -219,7 +216,6 @@ def races() -> Iterator[Race]:
     selecting = quorum.CommitteeLearner(preprocessors=quorum.SelectFeatures(32), **FIXED)
     yield Race(
         "10-fold CV of a committee that selects 32 genes, Khan",
-        10,
         Side(partial(quorum.cross_validate, selecting), accuracy_of),
         Side(
             partial(_test_and_score, NNClassificationLearner(random_state=1), None), stock_accuracy
@@ -250,9 +246,7 @@ def run() -> None:
 
 
 def print_races(all_races: Iterable[Race]) -> None:
-    print_header(
-        "Job", "Ours", "Peer", "Ratio", "Target", "Peak MB, ours / peer", "Accuracy, ours / peer"
-    )
+    print_header("Job", "Ours", "Peer", "Ratio", "Peak MB, ours / peer", "Accuracy, ours / peer")
     measured: dict[Side, tuple[float, str, str]] = {}
     for race in all_races:
         for side in (race.ours, race.peer):
@@ -268,13 +262,11 @@ def print_races(all_races: Iterable[Race]) -> None:
         ours, peer = measured[race.ours], measured[race.peer]
         times, peaks, accuracies = (ours[0], peer[0]), (ours[1], peer[1]), (ours[2], peer[2])
         ratio = times[1] / times[0]
-        target = f"{race.target}×" + (" **missed**" if ratio < race.target else "")
         shown = f"{ratio:.1f}×" if ratio < 10 else f"{ratio:.0f}×"
         print_row(
             race.name,
             *map(duration, times),
             shown,
-            target,
             " / ".join(peaks),
             " / ".join(accuracies),
         )

@@ -112,7 +112,7 @@ def usual_races() -> Iterator[Race]:
         ("noise 50 × 7,000", quorum.make_noise(50, 7_000, informative=10)),
     ):
         job = f"Impute, Normalize, selection and logistic regression, {title}"
-        yield Race(job, 2, ours(logistic, 10), peer(pipeline, 10), fresh(data))
+        yield Race(job, ours(logistic, 10), peer(pipeline, 10), fresh(data))
 
 
 def nested_races() -> Iterator[Race]:
@@ -126,14 +126,14 @@ def nested_races() -> Iterator[Race]:
         choose = quorum.ChooseInCV(candidates([scaled], {FEATURE_COUNT: SIZES, "C": PENALTIES}))
         grid = search(LogisticRegression(), [{"model__C": PENALTIES}])
         yield Race(
-            f"Nested choice, logistic regression, {title}", 2, ours(choose, 5), peer(grid, 5), data
+            f"Nested choice, logistic regression, {title}", ours(choose, 5), peer(grid, 5), data
         )
         lists: dict[str, Any] = {FEATURE_COUNT: SIZES, "alpha": PENALTIES}
         choose = quorum.ChooseInCV(candidates([quorum.CommitteeLearner(**FIXED)], lists))
         grid = search(
             ten, [{f"model__n{n}__alpha": [alpha] for n in range(10)} for alpha in PENALTIES]
         )
-        yield Race(f"Nested choice, committees, {title}", 10, ours(choose, 3), peer(grid, 3), data)
+        yield Race(f"Nested choice, committees, {title}", ours(choose, 3), peer(grid, 3), data)
 
 
 def print_leakage_of_committee() -> None:
