@@ -40,6 +40,7 @@ setup(
         "Programming Language :: Python :: 3",
         "Topic :: Scientific/Engineering :: Artificial Intelligence",
     ],
+    # An add-on runs in Orange's own Python, and the installers bring one as old as this.
     python_requires=">=3.11",
     packages=[
         *find_namespace_packages(include=[PACKAGE, f"{PACKAGE}.*"], exclude=["*.__pycache__"]),

@@ -1,4 +1,4 @@
-"""From a fresh clone to a running add-on. Needs Python 3.11 or later, and nothing else.
+"""From a fresh clone to a running add-on. Needs Python 3.14, and for --oldest 3.11.
 
 python tools/dev.py run [LESSON] [--save DIR]    open a lesson in Orange
 python tools/dev.py test [--oldest] [PYTEST OPTIONS]
@@ -11,12 +11,12 @@ import re
 import shutil
 import subprocess
 import sys
-import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 REQUIREMENTS = (ROOT / "requirements.txt").read_text(encoding="utf-8")
-# An Orange like that of the official installers, with every package at our lower bound.
+# An Orange like that of the official installers, with Python and every package at our lower bound.
+OLDEST_PYTHON = "3.11"
 OLDEST_ORANGE = [
     *(f"{name}=={low}" for name, low in re.findall(r"^([\w-]+)>=([\d.]+)", REQUIREMENTS, re.M)),
     *("PyQt5", "PyQtWebEngine", "dask[distributed]", "pytest", "pytest-xdist"),
@@ -39,19 +39,19 @@ def python_in(folder: Path) -> Path:
     return folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
 
-def environment(name: str, ours: str, beforehand: list[str]) -> Path:
+def environment(name: str, base_python: str, ours: str, beforehand: list[str]) -> Path:
     """A virtual environment in the clone, installed anew when the requirements change.
 
     Installing the add-on must leave the packages that were there `beforehand` as they are.
     """
     folder, python = ROOT / name, python_in(ROOT / name)
     stamp = folder / "installed.txt"
-    recipe = (ROOT / "setup.py").read_text(encoding="utf-8") + REQUIREMENTS + repr(beforehand)
+    setup = (ROOT / "setup.py").read_text(encoding="utf-8")
+    recipe = repr([setup, REQUIREMENTS, beforehand, base_python])
     wanted = hashlib.sha256(recipe.encode()).hexdigest()
     if stamp.exists() and stamp.read_text() == wanted:
         return python
-    if not python.exists():
-        venv.create(folder, with_pip=True)
+    call(base_python, "-m", "venv", "--clear", folder)
     install = (python, "-m", "pip", "install", "--quiet")
     if beforehand:
         call(*install, *beforehand)
@@ -89,9 +89,12 @@ def main(task: str = "", *options: str) -> None:
     if task not in ("run", "test", "lint"):
         sys.exit(__doc__)
     if "--oldest" in options:
-        python = environment(".venv-oldest", ".", OLDEST_ORANGE)
+        os.environ["PYENV_VERSION"] = OLDEST_PYTHON  # or pyenv would obey .python-version
+        if not shutil.which(oldest := f"python{OLDEST_PYTHON}"):
+            sys.exit(f"--oldest needs {oldest} on the PATH.")
+        python = environment(".venv-oldest", oldest, ".", OLDEST_ORANGE)
     else:
-        python = environment(".venv", ".[app,dev]", [])
+        python = environment(".venv", os.path.realpath(sys.executable), ".[app,dev]", [])
     options = tuple(option for option in options if option != "--oldest")
     if task == "lint":
         call(python, "-m", "ruff", "check")

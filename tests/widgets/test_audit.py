@@ -10,7 +10,6 @@ import pytest
 from AnyQt.QtCore import Qt
 from AnyQt.QtTest import QTest
 from orangecanvas.document.schemeedit import SchemeEditWidget
-from orangewidget.utils.filedialogs import RecentPath
 
 from orangecontrib.quorum.lessons import find_lesson
 from orangecontrib.quorum.runner.application import widget_registry
@@ -150,14 +149,14 @@ def test_students_files_are_judged_and_nothing_in_them_runs(tmp_path, monkeypatc
         (tmp_path / name).write_bytes(pickle.dumps(MakesAFolder(trap)))
 
     def hand_in(name, text, file="noise.tab", **later):
-        recent = [RecentPath(str(tmp_path / "noise.tab"), None, None)]
-        monkeypatch.setitem(WIDGETS, "File", ("File", {"recent_paths": recent}))
+        monkeypatch.setitem(WIDGETS, "File", ("File", {}))
         with Canvas() as canvas, (tmp_path / f"{name}.ows").open("wb") as stream:
             widgets = build(canvas, text)
+            widgets["File"].add_path(str(tmp_path / "noise.tab"))
+            widgets["File"].load_data()
+            canvas.settle()
+            widgets["File"].add_path(str(tmp_path / file))  # saved, but not loaded here
             canvas.scheme.sync_node_properties()
-            canvas.node(widgets["File"]).properties["recent_paths"][0].abspath = str(
-                tmp_path / file
-            )
             for title, settings in later.items():
                 canvas.node(widgets[title]).properties.update(settings)
             canvas.scheme.save_to(stream, pickle_fallback=True)

@@ -87,7 +87,7 @@ class MemberPlan:
     def class_places(self, labels: Array) -> Array:
         places = np.zeros(max(self.class_order.max(), labels.max()) + 1, int)
         places[self.class_order] = np.arange(len(self.class_order))
-        return places[labels]
+        return np.asarray(places[labels])
 
     @cached_property
     def part_count(self) -> int:

@@ -156,7 +156,7 @@ def _convert(data: Table, variable: Variable, column: Variable, warnings: list[s
     labels = read_labels(data, column)
     used = labels.sizes() > 0
     if variable.is_string:
-        return np.array([*labels.names, ""], object)[labels.codes]
+        return np.asarray(np.array([*labels.names, ""], object)[labels.codes])
     if variable.is_discrete:
         places = value_places(variable, labels.names, used.tolist())
         new = [
@@ -187,7 +187,7 @@ def _convert(data: Table, variable: Variable, column: Variable, warnings: list[s
                 f"{np.argmax(labels.codes == code) + 1} has '{labels.names[code]}'. "
                 "Correct or empty that cell."
             )
-    return np.array([*numbers, np.nan], float)[labels.codes]
+    return np.asarray(np.array([*numbers, np.nan], float)[labels.codes])
 
 
 def _derive(data: Table, sources: _Sources, matrix: Matrix, wanted: Sequence[Variable]) -> Matrix:
@@ -201,7 +201,7 @@ def _derive(data: Table, sources: _Sources, matrix: Matrix, wanted: Sequence[Var
     metas = dense(matrix)[:, [places[id(variable)] for variable in variables]]
     none = np.empty((len(data), 0))
     matched = with_parts(data, Domain([], None, variables), none, none, metas)
-    clear = np.flatnonzero(~unclear)
+    clear = np.flatnonzero(~unclear).tolist()
     result[:, clear] = _computed(matched, [wanted[column] for column in clear])
     if unclear.any():
         result[:, unclear] = _from_unnamed_inputs(data, list(compress(wanted, unclear)))

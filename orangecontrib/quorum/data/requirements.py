@@ -66,7 +66,7 @@ def check_finite(matrix: Matrix, variables: Sequence[Variable]) -> bool:
     largest = np.fmax(np.fmax.reduce(values, axis=None), -np.fmin.reduce(values, axis=None))
     if largest > MAX_MAGNITUDE:
         low, high = column_range(matrix)
-        columns = np.flatnonzero(np.fmax(high, -low) > MAX_MAGNITUDE)
+        columns = np.flatnonzero(np.fmax(high, -low) > MAX_MAGNITUDE).tolist()
         raise InputError(
             f"There are infinite or enormous values in {listed(variables[c].name for c in columns)}"
             ". Correct or empty those cells; a division by 0 or the log of 0 makes them."

@@ -45,7 +45,7 @@ def evidence_of_results(results: Results) -> Evidence:
     rows = np.arange(len(results.actual)) if results.row_indices is None else results.row_indices
     own = getattr(results, "quorum_predictions", None)
     if results.data is None:
-        evidence = Evidence.of_plain_rows(np.max(rows) + 1)
+        evidence = Evidence.of_plain_rows(int(np.max(rows)) + 1)
     elif own is None:
         evidence = _of_rows(results.data, None)
     else:

@@ -165,7 +165,8 @@ class VotingModel(Saved, ModelClassification):
         """A class that the data lacks becomes missing. Orange would put the runner-up there."""
         if backmappers is None:
             return value
-        return np.take(np.where(backmappers[0] < 0, np.nan, backmappers[0]), value.astype(int))
+        places = np.where(backmappers[0] < 0, np.nan, backmappers[0])
+        return np.asarray(places.take(value.astype(int)))
 
 
 class _Mismatch(InputError, DomainTransformationError):

@@ -195,4 +195,4 @@ def _mode_shares(values: Array, ordered: Array, codes: Array) -> Array:
     modes = ordered[repeats.argmax(axis=0), np.arange(ordered.shape[1])]
     by_class = one_hot(codes, codes.max() + 1)
     shares = (by_class @ (values == modes) / by_class.sum(axis=1, keepdims=True)).max(axis=0)
-    return np.where(repeats.max(axis=0) < 2, 2 / len(ordered), shares)
+    return np.asarray(np.where(repeats.max(axis=0) < 2, 2 / len(ordered), shares))

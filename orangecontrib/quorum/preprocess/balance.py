@@ -43,7 +43,7 @@ class BalanceClasses(Preprocess):
         training = classified_rows(data)
         labels = training.target.strata
         sizes = np.bincount(labels)
-        size = sizes.max() if self.method == "oversample" else sizes.min()
+        size = int(sizes.max() if self.method == "oversample" else sizes.min())
         check_oversampled_size(len(labels), size * len(sizes))
         random = np.random.default_rng(self.seed)
         # Resizing repeats a class's rows evenly, so none is lost while another is copied.

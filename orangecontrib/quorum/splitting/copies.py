@@ -50,7 +50,8 @@ class EqualRows:
     @property
     def samples(self) -> Array:
         """How many independent samples each row stands for."""
-        return np.where(self.bundles == ALL, 1, -(-self.counts // np.maximum(self.bundles, 1)))
+        bundle_count = -(-self.counts // np.maximum(self.bundles, 1))
+        return np.asarray(np.where(self.bundles == ALL, 1, bundle_count))
 
     @property
     def units(self) -> Array:

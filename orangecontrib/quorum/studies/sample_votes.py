@@ -102,7 +102,7 @@ class SampleVotes:
             key = self.truth % size * size + self.calls % size
         else:
             key = self.votes.top if order == "agreement" else self.verdicts
-        return rows[np.argsort(key[rows], kind="stable")]
+        return np.asarray(rows[np.argsort(key[rows], kind="stable")])
 
     def summary(self) -> str:
         confusion = Confusion.count(self.classes, self.truth, self.calls, (), self.evidence)

@@ -178,7 +178,7 @@ def _typical_size(values: Matrix) -> Array:
     columns, sizes = columns[sizes > 0], sizes[sizes > 0]
     counts = np.bincount(columns, minlength=values.shape[1])
     logs = np.bincount(columns, np.log(sizes), values.shape[1])
-    return np.where(counts > 0, np.exp(logs / np.maximum(counts, 1)), np.inf)
+    return np.asarray(np.where(counts > 0, np.exp(logs / np.maximum(counts, 1)), np.inf))
 
 
 def _moments(bent: Matrix, labels: Array, weights: Array) -> tuple[Array, Array, Array]:

@@ -30,7 +30,7 @@ class PlanePlot:
         self._colours = [QColor(*map(int, target.colors[values.index(n)])) for n in truth.names]
         self._picture = self._coloured(boundaries)
         places = np.array(plane.table.X[frame.drawn_rows])
-        categorical = [column.is_discrete for column in plane.table.domain.attributes]
+        categorical = np.array([column.is_discrete for column in plane.table.domain.attributes])
         places += np.random.default_rng(0).uniform(-0.15, 0.15, places.shape) * categorical
         self._places = (places - plane.ends[0]) / (plane.ends[1] - plane.ends[0])
 

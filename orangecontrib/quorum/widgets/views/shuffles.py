@@ -26,14 +26,14 @@ class ShuffleChart(Chart):
         ways = [("inside the folds", content.inside.scores, ORANGE, Qt.SolidLine)]
         if content.has_recipe:
             ways.append(("before the split", content.before.scores, PURPLE, Qt.DashLine))
-        arms = [(where, scores[0], scores[1:], *look) for where, scores, *look in ways]
         # An accuracy is a whole number of rows; bins that split those steps would show a comb.
         rows = len(content.planned.training.rows)
         width = np.ceil(rows / BINS) / rows
         edges = np.arange(0, 1 + 2 * width, width) - 0.5 / rows
-        heights = [np.histogram(shuffled, edges)[0] for _, _, shuffled, _, _ in arms]
-        top = 1.15 * max(4, *(counts.max() for counts in heights))
-        for (where, true, _, colour, style), counts in zip(arms, heights, strict=True):
+        heights = [np.histogram(scores[1:], edges)[0] for _, scores, _, _ in ways]
+        top = 1.15 * max(4, *(int(counts.max()) for counts in heights))
+        for (where, scores, colour, style), counts in zip(ways, heights, strict=True):
+            true = scores[0]
             ending = f", {where}" if content.has_recipe else ""
             some = counts > 0
             bars = pg.BarGraphItem(
