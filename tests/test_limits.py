@@ -60,7 +60,7 @@ for job in (
         print("accepted")
     except InputError as error:
         print(error)
-assert (CommitteeLearner(3, max_iter=30)(many)(many) == many.Y).all()
+assert (CommitteeLearner(3, max_iter=30, groups=False)(many)(many) == many.Y).all()
 """
 
 

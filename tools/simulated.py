@@ -92,6 +92,104 @@ def walks(
     return with_column(table, values=np.arange(rows) * 1.0, **options)
 
 
+def subjects(
+    seed: int,
+    sizes: Array,
+    alike: float = 1.0,
+    signal: float = 0.0,
+    mixed: bool = False,
+    signal_spread: float = 0.0,
+) -> Table:
+    """A meta names each row's donor, whose rows are shifted alike in 20 columns.
+
+    A donor has one class, unless they are `mixed`. The class shifts the first column by `signal`,
+    which differs from donor to donor by `signal_spread`.
+    """
+    random, donor = np.random.default_rng(seed), np.repeat(np.arange(len(sizes)), sizes)
+    y = random.integers(2, size=len(donor)) if mixed else donor % 2
+    X = random.normal(size=(len(donor), 20)) + alike * random.normal(size=(len(sizes), 20))[donor]
+    X[:, 0] += (y - 0.5) * random.normal(signal, signal_spread, len(sizes))[donor]
+    return with_column(numbers(X, y), "donor", donor)
+
+
+def donors(seed: int = 0, count: int = 6, each: int = 30) -> Table:
+    return subjects(seed, np.full(count, each))
+
+
+def visits(seed: int = 0, count: int = 40, name: str = "Pig") -> Table:
+    """As Orange reads a study's file: the id is a feature, and only baselines tell pigs apart."""
+    random, pig = np.random.default_rng(seed), np.repeat(np.arange(count), 6)
+    table = numbers(random.normal(size=(len(pig), 1)), (random.permutation(count) % 2)[pig])
+    columns = {
+        name: 4600 + random.permutation(count)[pig],
+        "Start": random.normal(25, 3, count).round(1)[pig],
+        "Litter": random.integers(15, size=count)[pig],
+        "Week": np.arange(len(pig)) % 6,
+    }
+    for title, values in columns.items():
+        table = with_column(table, title, values * 1.0, "numbers", feature=True)
+    return table
+
+
+def barcodes(seed: int = 0) -> Table:
+    """Each patient's four rows have names like STDY-AB-1007-02A, and no other id."""
+    data = patients(seed, rows=160)
+    names = [
+        f"STDY-{'AB' if row % 8 < 4 else 'C9'}-{1000 + row // 4}-0{row % 4}A" for row in range(160)
+    ]
+    return without_metas(data).add_column(StringVariable("sample"), np.array(names, object))
+
+
+def shops(seed: int = 0, shared: float = 1.0) -> Table:
+    """Five shops on 150 dates. Their sales are random walks, of which they share a part."""
+    random, date = np.random.default_rng(seed), np.repeat(np.arange(150), 5)
+    steps = shared * random.normal(size=(150, 1, 10)) + 0.3 * random.normal(size=(150, 5, 10))
+    runs = np.repeat(np.arange(150) % 2, random.integers(8, 22, 150))
+    table = numbers(steps.cumsum(axis=0).reshape(750, 10), runs[date])
+    table = with_column(table, "shop", np.arange(750) % 5)
+    return with_column(table, "date", date * 86_400.0, "time")
+
+
+def fields(seed: int = 0, rows: int = 600) -> Table:
+    """The features and the class vary smoothly over a map, and are unrelated."""
+    random = np.random.default_rng(seed)
+    places = random.random((rows, 2))
+    waves = np.cos(places @ random.normal(0, 10, (2, 9 * 40)) + random.uniform(0, 7, 9 * 40))
+    values = waves.reshape(rows, 9, 40).sum(axis=2)
+    table = numbers(values[:, 1:], values[:, 0] > np.median(values[:, 0]))
+    for name, degrees in (("Latitude", 45 + places[:, 0]), ("Longitude", 14 + places[:, 1])):
+        table = with_column(table, name, degrees, "numbers", feature=True)
+    return table
+
+
+def drifting(seed: int = 0, rows: int = 1000) -> Table:
+    """Independent rows, whose class goes by the first column early on and by the second later."""
+    random, turn = np.random.default_rng(seed), np.linspace(0, np.pi, rows)
+    X = random.normal(size=(rows, 5))
+    y = np.cos(turn) * X[:, 0] + np.sin(turn) * X[:, 1] + random.normal(0, 0.3, rows) > 0
+    return with_column(numbers(X, y), "date", np.arange(rows) * 86_400.0, "time")
+
+
+def postcodes(seed: int = 0) -> Table:
+    """The rows of a postcode share two figures about it, and mostly their class."""
+    random = np.random.default_rng(seed)
+    area = random.integers(40, size=400)
+    y = (random.permutation(40) % 2)[area] ^ (random.random(400) < 0.1)
+    X = np.c_[random.normal(size=400), random.normal(size=(40, 2))[area]]
+    return with_column(numbers(X, y), "postcode", area, feature=True)
+
+
+def with_class_means(data: Table, areas: int = 60) -> Table:
+    """With the mean class of each row's area, which is drawn by lot."""
+    area = np.random.default_rng(1).integers(areas, size=len(data))
+    means = np.bincount(area, data.Y) / np.maximum(np.bincount(area), 1)
+    return with_column(data, "area risk", means[area].round(3), "numbers", feature=True)
+
+
+def under_both_classes(rows: int = 32) -> Table:
+    return numbers(np.tile(make_noise(rows, 10).X, (2, 1)), np.arange(2 * rows) // rows)
+
+
 def batched(batch: Array, y: Array, name: str = "batch", **column: Any) -> Table:
     """Noise in which each batch shifts every column, and the class shifts none."""
     random = np.random.default_rng(0)

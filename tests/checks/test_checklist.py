@@ -14,14 +14,14 @@ from tests.tables import blobs, table_of
 from tools import simulated
 
 NEAREST, NOISE = KNNLearner(1), make_noise(60, 20)
-NEAR_COPIES = simulated.with_near_copies(NOISE)
+SYNTHETIC = simulated.with_synthetic_rows(make_noise(160, 12, imbalance=3))
 
 
-def test_near_copies_are_one_finding_in_a_script_a_widget_and_the_audit(canvas):
-    with pytest.warns(UserWarning, match="near-copy") as warned:
-        cross_validate(NEAREST, NEAR_COPIES)
+def test_synthetic_rows_are_one_finding_in_a_script_a_widget_and_the_audit(canvas):
+    with pytest.warns(UserWarning, match="SMOTE") as warned:
+        cross_validate(NEAREST, SYNTHETIC)
     text = str(warned[0].message)
-    widget = canvas.feed(canvas.add("Cross-Validate"), {"Data": NEAR_COPIES, "Learner": NEAREST})
+    widget = canvas.feed(canvas.add("Cross-Validate"), {"Data": SYNTHETIC, "Learner": NEAREST})
     (audited,) = audit(graph_of(canvas.scheme)).scores
     assert [each.text for each in audited.findings] == [text]
     assert [each.text for each in widget.study.checklist.findings] == [text]
@@ -30,15 +30,15 @@ def test_near_copies_are_one_finding_in_a_script_a_widget_and_the_audit(canvas):
 
 
 @pytest.mark.filterwarnings("ignore:This score leaks")
-def test_near_copies_leave_no_verdict():
-    assert check_leakage(NEAREST, None, NEAR_COPIES, 1).verdict()[0].startswith("There is no")
+def test_synthetic_rows_leave_no_verdict():
+    assert check_leakage(NEAREST, None, SYNTHETIC, 1).verdict()[0].startswith("There is no")
 
 
 @pytest.mark.parametrize(
-    "topic", sorted(TABLE_CHECKS.keys() - {"patients", "time_order", "copies"})
+    "topic", sorted(TABLE_CHECKS.keys() - {"patients", "time_order", "copies", "near_copies"})
 )
 def test_a_script_finds_what_the_audit_finds_in_a_table(topic):
-    """The other three are no leak in a script, whose plan keeps such rows together."""
+    """The other four are no leak in a script, whose plan keeps such rows together."""
     (table,) = BAD[topic][0].outputs.values()
     (audited,) = audit(BAD[topic]).scores
     found = validated(NEAREST, table, folds=2).checklist.findings

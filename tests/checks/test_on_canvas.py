@@ -83,6 +83,12 @@ BAD = {
     ),
     "saw_features": chain(("OWFile", FRESH), ("OWPCA", SCORES)),
     "winner": many_learners(),
+    "invented_classes": chain(
+        ("OWFile", changed(NOISE, Y=np.where(np.arange(60) % 3, NOISE.Y, np.nan))),
+        ("OWImpute", NOISE),
+    ),
+    "class_means": file(simulated.with_class_means(make_noise(300, 5))),
+    "contradictions": file(simulated.under_both_classes()),
     "copies": file(NOISE[np.arange(90) % 60]),
     "near_copies": file(simulated.with_near_copies(NOISE)),
     "patients": file(simulated.patients()),

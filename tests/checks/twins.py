@@ -301,7 +301,7 @@ TWINS = {
         f"Noise > primary_data:Concatenate > Test; Fresh > additional_data:Concatenate; {TEST}",
     ),
     "copies in the file": (f"Doubled > Test; {TEST}", "Test", f"Doubled > Validate; {CV}"),
-    "near-copies": (f"Replicates > Test; {TEST}", "Test", f"Iris > Test; {TEST}"),
+    "near-copies": (f"Replicates > Test; {TEST}", "Test", f"Replicates > Validate; {CV}"),
     "synthetic rows": (f"Smote > Validate; {CV}", "Validate", f"Rare > Validate; {CV}"),
     "patients in folds": (f"Patients > Test; {TEST}", "Test", f"Patients > Validate; {CV}"),
     "patients in a sampler": (

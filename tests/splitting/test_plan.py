@@ -3,7 +3,12 @@
 import numpy as np
 import pytest
 from Orange.base import Learner
-from Orange.classification import KNNLearner, LogisticRegressionLearner, NaiveBayesLearner
+from Orange.classification import (
+    KNNLearner,
+    LogisticRegressionLearner,
+    MajorityLearner,
+    NaiveBayesLearner,
+)
 from Orange.data import Table
 from Orange.evaluation import CrossValidation, ShuffleSplit
 from Orange.preprocess import Continuize
@@ -26,6 +31,7 @@ from orangecontrib.quorum.scores.figures import Estimate
 from orangecontrib.quorum.splitting.choices import SplitChoices
 from orangecontrib.quorum.splitting.planned import plan_data
 from orangecontrib.quorum.studies.committee import study_committee
+from orangecontrib.quorum.studies.compare import compare
 from orangecontrib.quorum.studies.curves import overfitting_curves
 from orangecontrib.quorum.studies.held_out import FoldData, held_out_votes
 from orangecontrib.quorum.studies.leakage import measure_leakage
@@ -259,7 +265,8 @@ class TestCopies:
         ids=["zeros", "nested", "nested indicators", "zoo indicators"],
     )
     def test_coincidences_score_as_new_rows_would(self, data, least):
-        study = validated(CommitteeLearner(3), data)
+        study = validated(CommitteeLearner(3), data, SplitChoices(groups=False))
+        assert not study.leaks
         assert study.results[0].forced.value > least
         assert not study.other_scores
 
@@ -308,7 +315,7 @@ class TestIntervals:
     def test_rows_sampled_fifty_times_are_still_thirty(self):
         sampling = ShuffleSplit(n_resamples=50, test_size=0.3, store_data=True)
         evidence = evidence_of_results(sampling(make_noise(30, 5), [NEAREST]))
-        interval = Estimate.of_share(0.37, evidence)
+        interval = Estimate.of_share(0.37, 0, evidence)
         assert 27 <= interval.samples <= 30
         assert interval.low < 0.25 < 0.5 < interval.high
 
@@ -329,10 +336,10 @@ class TestIntervals:
         assert covered >= 54
 
 
-def test_leave_one_out_under_chance_is_explained():
-    study = validated(LogisticRegressionLearner(C=1e-4), make_noise(40, 10), folds=None)
-    assert study.results[0].forced.value == 0
-    assert "becomes the rarer one in training" in said(study)["below chance"]
+def test_guessing_scores_chance_when_one_row_is_left_out():
+    study = validated(MajorityLearner(), make_noise(41, 5), folds=None)
+    assert study.results[0].forced == study.results[0].held_out.majority
+    assert compare(study, "auc").scores[0] == 0.5
 
 
 class TestTheRunner:

@@ -17,8 +17,8 @@ from ..learners.preprocess_in_cv import PreprocessInCV
 from ..scores.figures import Ratio
 from ..splitting.choices import SplitChoices
 from ..splitting.descriptors import Descriptor
+from ..splitting.plan import TRIAL_FOLDS
 from ..splitting.planned import PlannedData, plan_data
-from ..splitting.related import TRIAL_FOLDS
 from .canvas.case import Case, Origins
 from .canvas.scores import Method
 from .finding import NotRun, OtherScore
@@ -126,12 +126,19 @@ class Evaluation:
 
     @property
     def choices(self) -> SplitChoices:
-        return self.own.choices if self.own else SplitChoices()
+        return self.own.choices if self.own else self._automatic
+
+    @cached_property
+    def _automatic(self) -> SplitChoices:
+        """What the user has replied in any widget holds for every score."""
+        nodes = self._case.canvas.nodes if self._case else []
+        known = [self.own.choices] if self.own else [n.facts.get("split_choices") for n in nodes]
+        return SplitChoices(replies=tuple(r for each in known if each for r in each.replies))
 
     @property
     def planned(self) -> PlannedData:
         """The rows with their target: under their own plan, or else under Automatic's."""
-        return self.own or _plan(self.memo, self.rows, SplitChoices())
+        return self.own or _plan(self.memo, self.rows, self._automatic)
 
     @property
     def classes(self) -> Classes:
@@ -177,7 +184,7 @@ class Evaluation:
             places = order[file.ids[order].searchsorted(ids) % len(order)]
             places = np.where(file.ids[places] == ids, places, -1)
             if (places >= 0).any():
-                yield _plan(self.memo, self._unweighted(file), SplitChoices()), places
+                yield _plan(self.memo, self._unweighted(file), self._automatic), places
 
     def other_split(self, label: str, choices: SplitChoices) -> OtherSplit:
         """`label` completes "Held-out, ...". Only our own studies can measure a score."""

@@ -6,6 +6,7 @@ from enum import IntEnum
 from typing import TYPE_CHECKING
 
 from ..scores.figures import Ratio
+from ..splitting.relations import Question
 from .canvas.graph import Node
 from .canvas.rewiring import Rewiring
 
@@ -38,7 +39,7 @@ class Finding:
 
     `topic` names its kind for code, and is never shown. On a canvas, `blamed` are the widgets to
     look at, and `rewiring` mends their links. `may_be_the_signal` marks a column that could be all
-    that a model has learned.
+    that a model has learned. A widget shows a `question` with two buttons.
     """
 
     grade: Grade
@@ -50,6 +51,7 @@ class Finding:
     rewiring: Rewiring | None = None
     other_score: OtherScore | None = None
     may_be_the_signal: bool = False
+    question: Question | None = None
 
     @classmethod
     def note(cls, topic: str, text: str) -> "Finding":
@@ -92,4 +94,9 @@ class Check:
 
 
 def warnings_in(findings: Iterable[Finding]) -> list[str]:
-    return [finding.text for finding in findings if finding.is_warning]
+    """For a script."""
+    return [
+        f"{finding.text} {finding.question.for_scripts}" if finding.question else finding.text
+        for finding in findings
+        if finding.is_warning
+    ]

@@ -10,9 +10,9 @@ from ..core.limits import MAX_MEMBERS, MIN_MEMBERS, check_range
 from ..core.messages import InputError, counted
 from ..core.weights import counts_of, scaled_weights
 from ..data.target import Classes
-from ..preprocess.labelled_rows import LabelledRows
 from ..preprocess.ranking import Ranker
 from ..splitting.folds import Folds, Split
+from ..splitting.labelled_rows import LabelledRows
 from ..splitting.plan import SplitPlan
 from .encoding import Encoder
 
@@ -41,8 +41,8 @@ class MemberPlan:
     order changes nothing. Networks number the classes by their places in `class_order`.
     With fewer groups than members, several members leave out the same group.
 
-    `forwards` trains each member only on rows before its part. Such members are for measuring
-    data along time, where a member that has seen both sides of its part would be flattered.
+    `with_gaps` trains each member only on rows before its part, or far from it on a map. Such
+    members are for measuring, where one that has seen all around its part would be flattered.
     """
 
     def __init__(
@@ -55,7 +55,7 @@ class MemberPlan:
         count: int,
         seed: int | None,
         *,
-        forwards: bool = False,
+        with_gaps: bool = False,
         class_order: Array | None = None,
     ) -> None:
         check_member_count(count, int(counts_of(weights).sum()))
@@ -76,7 +76,7 @@ class MemberPlan:
 
         random = np.random.default_rng(seed)
         self.seeds: list[int] = random.integers(2**31, size=count).tolist()
-        if forwards:
+        if with_gaps:
             self._folds = plan[order].folds(Classes.of_codes(self.labels[order]), count, random)
         else:
             # Copies are dealt as one row, so that they give what a weight would.

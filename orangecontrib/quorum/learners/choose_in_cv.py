@@ -10,7 +10,7 @@ from Orange.data import Domain, Table
 
 from ..core.arrays import Array
 from ..core.limits import MAX_CANDIDATES, check_range
-from ..core.messages import naming_failure
+from ..core.messages import naming_failure, warn_about
 from ..core.progress import Progress, part_progress, silent
 from ..data.requirements import class_problem
 from ..data.target import Target
@@ -55,9 +55,9 @@ class ChooseInCV(SplitsRows, Learner):
         The number of inner folds.
     seed : int, default=0
         Deals them.
-    groups : str, False or None, default=None
+    groups : str, bool or None, default=None
         As in `cross_validate`. Inside that function, the plan of the outer folds holds as well.
-    order : str, False or None, default=None
+    order : str, bool or None, default=None
         As in `cross_validate`.
     copies : bool or None, default=None
         As in `cross_validate`.
@@ -117,9 +117,9 @@ class ChooseInCV(SplitsRows, Learner):
         Orange.base.Model
             The winner's, whose name is in ``choice``. A committee keeps its votes.
         """
-        return self.choose(
-            plan_for_classes(data, self.split_choices), progress_callback or silent
-        ).model
+        planned = plan_for_classes(data, self.split_choices)
+        warn_about(planned.open_questions)
+        return self.choose(planned, progress_callback or silent).model
 
     def choose(self, planned: PlannedData, progress: Progress, n_jobs: int | None = 1) -> Choice:
         metric, folds = METRICS[self.score], planned.folds(self.folds, self.seed)

@@ -10,7 +10,7 @@ from Orange.data import Domain, Table
 from ..committee.choice import NetworkOptions
 from ..committee.network.training import Observer
 from ..core.limits import MAX_HIDDEN_UNITS, MAX_MEMBERS, MIN_MEMBERS
-from ..core.messages import InputError
+from ..core.messages import InputError, warn_about
 from ..core.progress import Progress, silent
 from ..data.requirements import class_problem
 from ..predictions.decision import DEFAULT_QUORUM
@@ -46,7 +46,7 @@ class CommitteeLearner(SplitsRows, Learner):
         Fitted inside each member, on its own rows.
     tol : float, default=0.003
         Training stops when the loss keeps falling by less than this share of itself.
-    groups : str, False or None, default=None
+    groups : str, bool or None, default=None
         A column whose equal values stay in one part, such as a patient's. It adds to the groups
         that are found; False uses none. Inside `cross_validate`, the plan of the folds holds too.
     max_error : float or None, default=None
@@ -55,7 +55,7 @@ class CommitteeLearner(SplitsRows, Learner):
     shared_panel : bool, default=False
         Whether all members read the columns that `preprocessors` select on all the rows. The
         held-out figures and thresholds then come from a second set that selects for itself.
-    order : str, False or None, default=None
+    order : str, bool or None, default=None
         The same for a time column, along which the parts are unbroken stretches.
     copies : bool or None, default=None
         Whether equal rows are copies of one sample. None lets the data decide.
@@ -151,7 +151,9 @@ class CommitteeLearner(SplitsRows, Learner):
         Orange.base.Model
             Calling it always names a class, as Orange requires. `classify` shows its refusals.
         """
-        return self.train(plan_for_classes(data, self.split_choices), progress_callback or silent)
+        planned = plan_for_classes(data, self.split_choices)
+        warn_about(planned.open_questions)
+        return self.train(planned, progress_callback or silent)
 
     def train(self, planned: PlannedData, progress: Progress = silent) -> CommitteeModel:
         """The same, on data whose plan is already made."""

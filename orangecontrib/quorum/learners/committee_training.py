@@ -60,10 +60,10 @@ class CommitteeTraining:
         check_output_size(1, count, len(planned.classes.names))
         self._voting = CommitteeData(own, plan, own_steps, learner.base_learner)
         self._measured: CommitteeData | None = self._voting
-        if (forwards := planned.plan.times is not None) or panel:
+        if (with_gaps := planned.plan.leaves_gaps) or panel:
             try:
                 plan = member_plan(
-                    planned, count, seed, forwards=forwards, class_order=plan.class_order
+                    planned, count, seed, with_gaps=with_gaps, class_order=plan.class_order
                 )
                 self._measured = CommitteeData(planned, plan, steps, learner.base_learner)
             except CannotFollowTime:  # the model stands, and its study says why it has no score

@@ -22,10 +22,10 @@ from ..data.requirements import check_categories, check_finite
 from ..data.tables import keep_features, layout_of
 from ..data.training import checked_rows, row_weights
 from ..predictions.fitted import FittedLearner
-from ..preprocess.labelled_rows import LabelledRows
 from ..preprocess.recipes import Steps, fit_recipe, selection_first, split_off_sample_steps
 from ..preprocess.selection import SelectFeatures
 from ..saved.models import Saved
+from ..splitting.labelled_rows import LabelledRows
 from ..splitting.planned import PlannedData
 
 
@@ -45,7 +45,7 @@ def member_plan(
     count: int,
     seed: int | None,
     *,
-    forwards: bool = False,
+    with_gaps: bool = False,
     class_order: Array | None = None,
 ) -> MemberPlan:
     training = planned.training
@@ -57,7 +57,7 @@ def member_plan(
         planned.plan[training.rows],
         count,
         seed,
-        forwards=forwards,
+        with_gaps=with_gaps,
         class_order=class_order,
     )
 

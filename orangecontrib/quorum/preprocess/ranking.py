@@ -12,9 +12,9 @@ from ..core.progress import Progress
 from ..data.target import Classes
 from ..splitting.fold_runner import run_folds
 from ..splitting.folds import Split
+from ..splitting.labelled_rows import LabelledRows
 from ..splitting.plan import NoFolds, SplitPlan
 from .feature_scores import Separation, binned_scores, information_gain
-from .labelled_rows import LabelledRows
 
 FEATURE_SCORES = {
     "anova": "ANOVA",

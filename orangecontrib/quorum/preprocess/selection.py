@@ -15,8 +15,8 @@ from ..data.requirements import check_categories
 from ..data.tables import in_memory, keep_features, layout_of
 from ..data.training import classified_rows
 from ..splitting.choices import SplitChoices
+from ..splitting.labelled_rows import LabelledRows
 from ..splitting.planned import plan_data
-from .labelled_rows import LabelledRows
 from .ranking import FEATURE_SCORES, Ranker, Ranking
 
 

@@ -12,8 +12,8 @@ from Orange.projection import CUR
 from ..core.messages import calling_other_package
 from ..data.tables import fingerprint, keep_features, layout_of
 from ..data.training import classified_rows
+from ..splitting.labelled_rows import LabelledRows
 from .feature_scores import Separation, binned_scores, gain_ratio, gini_decrease, information_gain
-from .labelled_rows import LabelledRows
 from .ranking import top
 from .selection import KeepColumns
 

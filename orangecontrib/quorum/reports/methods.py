@@ -7,6 +7,7 @@ import numpy as np
 from ..checks.finding import Grade
 from ..core.messages import counted, listed
 from ..data.provenance import fitted_steps
+from ..splitting.folds import LevelledFolds
 from ..splitting.planned import PlannedData
 from ..studies.compare import Standings
 from ..studies.validate import Validation
@@ -44,6 +45,8 @@ def split_text(study: Validation) -> str:
     if study.repeats > 1:
         text += f", repeated {study.repeats} times"
     text += f" (seed {study.seed})"
+    if isinstance(study.folds, LevelledFolds):
+        text += ", with as many training rows of each class in every fold"
     if planned.groups:
         return f"{text}, keeping each of the {units:,} groups of {listed(planned.groups)} together"
     return f"{text}, keeping copied rows together" if units < len(planned.training.rows) else text

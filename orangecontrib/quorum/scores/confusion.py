@@ -70,6 +70,10 @@ class Confusion:
     def _share(self, cells: Array) -> Ratio:
         return Ratio(self.counts[cells].sum().item(), self.counts[self.ticked].sum().item())
 
+    def _estimate(self, cells: Array, among: Array) -> Estimate:
+        rows = self.rows_in(among)
+        return Estimate.of_hits(cells.ravel()[self.cells[rows]], self.evidence[rows])
+
     @property
     def correct(self) -> Ratio:
         return self._share(self.correct_cells)
@@ -79,15 +83,15 @@ class Confusion:
         """It counts independent samples: patients, not their rows; rows, not their repeats."""
         if self.accuracy is None:
             return None
-        return Estimate.of_share(self.accuracy, self.evidence[self.rows_in(self.ticked)])
+        return self._estimate(self.correct_cells, self.ticked)
 
     @property
     def error_interval_when_called(self) -> Estimate | None:
-        if (right := self.correct_when_called.value) is None:
+        if self.correct_when_called.value is None:
             return None
         cells = self.ticked.copy()
         cells[:, -1] = False
-        return Estimate.of_share(1 - right, self.evidence[self.rows_in(cells)])
+        return self._estimate(~self.correct_cells, cells)
 
     @property
     def wrong(self) -> Ratio:
@@ -134,12 +138,11 @@ class Confusion:
 
     def class_interval(self, code: int, of_precision: bool) -> Estimate | None:
         """Of one class's recall, or its precision."""
-        share = (self.precisions if of_precision else self.recalls)[code].value
-        if share is None:
+        if (self.precisions if of_precision else self.recalls)[code].value is None:
             return None
         own = np.arange(len(self.counts)) == code
         cells = self.ticked & (own if of_precision else own[:, None])
-        return Estimate.of_share(share, self.evidence[self.rows_in(cells)])
+        return self._estimate(self.correct_cells, cells)
 
     @property
     def balanced_accuracy(self) -> float | None:
@@ -155,12 +158,9 @@ class Confusion:
         sizes = self.counts.sum(axis=1)
         if not (sizes[:2].all() and self.counts[:2, called].any()):
             return None
+        observed, predicted = np.indices(self.counts.shape)
         hits, false_alarms = (
-            Estimate.of_share(
-                self.counts[code, called] / sizes[code],
-                self.evidence[self.cells // len(sizes) == code],
-            )
-            for code in (called, 1 - called)
+            self._estimate(predicted == called, observed == code) for code in (called, 1 - called)
         )
 
         def share_right(hit_rate: float, false_rate: float) -> float:

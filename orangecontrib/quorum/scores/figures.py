@@ -52,11 +52,19 @@ class Estimate:
     samples: int
 
     @classmethod
-    def of_share(cls, share: float, evidence: Evidence, most_samples: float = np.inf) -> "Estimate":
+    def of_hits(cls, hits: Array, evidence: Evidence) -> "Estimate":
+        """Of the share of the rows that are marked."""
+        share = float(np.average(hits, weights=evidence.weights))
+        return cls.of_share(share, evidence.variance_of_mean(hits), evidence)
+
+    @classmethod
+    def of_share(
+        cls, share: float, variance: float, evidence: Evidence, most_samples: float = np.inf
+    ) -> "Estimate":
         """With Wilson's interval, widened to hold a share that is no whole number of samples."""
-        count = max(1, round(min(evidence.effective_samples, most_samples)))
+        count = max(1, round(min(evidence.effective_samples(share, variance), most_samples)))
         low, high = binomtest(round(share * count), count).proportion_ci(method="wilson")
-        samples = max(1, round(evidence.independent_samples))
+        samples = max(1, evidence.sample_count)
         return cls(share, min(float(low), share), max(float(high), share), samples)
 
     def text(self, number: Callable[[float], str]) -> str:

@@ -5,8 +5,11 @@ from dataclasses import dataclass, replace
 
 from ..core.messages import InputError
 
-# A column's name, False for no column, or None to find one.
+# A column's name, False for no column, or None to find one. True finds one too, and answers yes
+# where the search would ask.
 ColumnChoice = str | bool | None
+# Each question's key, with the user's yes or no.
+Replies = tuple[tuple[str, bool], ...]
 
 
 @dataclass(frozen=True)
@@ -22,16 +25,24 @@ class SplitChoices:
     copies: bool | None = None
     # Named elsewhere, such as in a learner inside the folds.
     further_groups: tuple[str, ...] = ()
+    replies: Replies = ()
 
     def __post_init__(self) -> None:
         for name, choice in (("groups", self.groups), ("order", self.order)):
-            if not (choice is None or choice is False or isinstance(choice, str)):
-                raise InputError(f"{name} is a column's name, None or False, not {choice!r}.")
+            if not (choice is None or isinstance(choice, str | bool)):
+                raise InputError(f"{name} is a column's name, None, True or False, not {choice!r}.")
 
     @property
     def group_names(self) -> tuple[str, ...]:
         own = (self.groups,) if isinstance(self.groups, str) else ()
         return tuple(dict.fromkeys((*own, *self.further_groups)))
+
+    @property
+    def finds_order(self) -> bool:
+        return self.order is None or self.order is True
+
+    def replying(self, key: str, reply: bool) -> "SplitChoices":
+        return replace(self, replies=(*self.replies, (key, reply)))
 
     def also_grouped_by(self, *names: str) -> "SplitChoices":
         return replace(self, further_groups=(*self.further_groups, *names))
@@ -53,16 +64,18 @@ class SplitChoices:
 
     def _adding(self, inner: "SplitChoices") -> "SplitChoices":
         order, copies = self.order, self.copies
-        if order and inner.order and order != inner.order:
+        if isinstance(order, str) and isinstance(inner.order, str) and order != inner.order:
             raise InputError(
                 f"The rows cannot be ordered by both '{order}' and '{inner.order}'. Choose the "
                 "same column under Order by in every widget."
             )
-        if order is None and inner.order:
+        if self.finds_order and inner.order:
             order = inner.order
         if copies is None and inner.copies:
             copies = True
-        added = replace(self, order=order, copies=copies)
+        groups = True if self.groups is None and inner.groups is True else self.groups
+        replies = tuple((dict(inner.replies) | dict(self.replies)).items())
+        added = replace(self, groups=groups, order=order, copies=copies, replies=replies)
         return added if self.groups is False else added.also_grouped_by(*inner.group_names)
 
 
@@ -82,10 +95,12 @@ class SplitsRows:
     groups: ColumnChoice
     order: ColumnChoice
     copies: bool | None
+    # Set by the learner's widget.
+    replies: Replies = ()
 
     @property
     def own_split_choices(self) -> SplitChoices:
-        return SplitChoices(self.groups, self.order, self.copies)
+        return SplitChoices(self.groups, self.order, self.copies, replies=self.replies)
 
     @property
     def split_choices(self) -> SplitChoices:

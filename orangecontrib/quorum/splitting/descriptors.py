@@ -25,6 +25,10 @@ _TIME_WORDS = re.compile(
     r"(?<![a-z])(t(?!\d)|time|timestamp|date|datetime|day|week|month|year|hour|minute|second"
     r"|frame)s?(?![a-z])"
 )
+_SUBJECT_WORDS = re.compile(
+    r"(?<![a-z])(id|subject|patient|participant|person|individual|donor|animal|mouse|rat"
+    r"|family|litter)(?![a-z])"
+)
 
 
 @dataclass(frozen=True)
@@ -72,13 +76,42 @@ class Descriptor:
             ]
         )
 
+    def label(self, row: int) -> str:
+        return str(self.variable.str_val(self.values[row]))
+
+    @property
+    def title(self) -> str:
+        """As it stands after "each" or "the same"."""
+        return f"'{self.name}'"
+
     @property
     def is_called_time(self) -> bool:
         return bool(self.variable.is_time) or _is_time_word(self.name)
 
+    @property
+    def is_called_subject(self) -> bool:
+        return _SUBJECT_WORDS.search(_as_words(self.name)) is not None
+
+
+def _as_words(name: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
+
 
 def _is_time_word(name: str) -> bool:
-    return _TIME_WORDS.search(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()) is not None
+    return _TIME_WORDS.search(_as_words(name)) is not None
+
+
+def column_called(table: Table, pattern: str) -> Descriptor | None:
+    """The first column whose name, in lower case, fits. In a wide table, only those at its ends."""
+    attributes = table.domain.attributes
+    places = np.arange(len(attributes))
+    features = places.tolist() if len(places) <= MOST_NAMES_READ else _edges(places)
+    columns = [(each, None) for each in users_metas(table.domain)[:MOST_NAMES_READ]]
+    fits = re.compile(pattern).fullmatch
+    for variable, place in (*columns, *((attributes[place], place) for place in features)):
+        if fits(variable.name.lower()):
+            return Descriptor(table, variable, place)
+    return None
 
 
 def descriptors_of(table: Table) -> list[Descriptor]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.arrays import Array, first_rows, run_starts
+from ..core.arrays import Array, first_rows, places_in_runs, run_starts
 from ..data.target import Target
 
 UNTESTED = -1
@@ -65,6 +65,48 @@ class ForwardFolds(Folds):
         test = np.flatnonzero(self.tested_in == fold)
         earlier = self.trainable & (self.times < self.train_before[fold])
         return Split(np.flatnonzero(earlier & ~np.isin(self.units, self.units[test])), test, fold)
+
+
+@dataclass(frozen=True)
+class LevelledFolds(Folds):
+    """Every fold trains on the same number of rows of a class, its `quota`.
+
+    Holding out a group makes its class rarer in training. A model that has learned nothing then
+    votes against that class, and scores far under chance. `order` holds the trainable rows, by
+    class and then by unit, so that whole units sit out where they can.
+    """
+
+    strata: Array
+    order: Array
+    quota: Array
+
+    def split(self, fold: int) -> Split:
+        rows = self.order[self.tested_in[self.order] != fold]
+        strata = self.strata[rows]
+        sizes, quota = np.bincount(strata)[strata], self.quota[strata]
+        places = places_in_runs(run_starts(strata)) + fold * (sizes - quota)  # they take turns
+        return Split(
+            np.sort(rows[places % sizes < quota]), np.flatnonzero(self.tested_in == fold), fold
+        )
+
+
+def levelled(folds: Folds, strata: Array, units: Array, random: np.random.Generator) -> Folds:
+    """The folds as they are, if they hold each class as evenly as single rows can be dealt.
+
+    Folds of a row or two cannot hold each class, and so are levelled too.
+    """
+    rows = np.flatnonzero(folds.trainable)
+    shape = len(folds), strata[rows].max() + 1
+    cells = np.ravel_multi_index((folds.tested_in[rows], strata[rows]), shape)
+    held = np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
+    allowed = 1 if len(rows) > 2 * len(folds) else 0
+    if np.ptp(held, axis=0).max() <= allowed:
+        return folds
+    left = held.sum(axis=0) - held
+    quota = np.where(left > 0, left, len(rows)).min(axis=0)
+    turns = random.permutation(len(rows))[first_rows(units[rows])]
+    order = rows[np.lexsort((turns, strata[rows]))]
+    return LevelledFolds(folds.tested_in, folds.trainable, strata, order, quota)
 
 
 def stratified(strata: Array, units: Array, count: int, random: np.random.Generator) -> Array:

@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
+from sklearn.neighbors import NearestNeighbors
 
 from ..core.arrays import Array, Matrix, dense_part, some_columns, some_rows
 from ..core.standardising import centre
+from .units import linked_units
 
 # These bound the time.
 MOST_ROWS_ASKED, MOST_ROWS_SEARCHED, MOST_COLUMNS_READ = 200, 10_000, 200
@@ -17,6 +19,11 @@ SHARE_OF_DISTANCE_FOR_A_NEAR_COPY, NEIGHBOURS = 0.2, 12
 # Three rows are in line at this squared cosine, which leaves room for a file's rounding alone.
 SQUARED_COSINE_IN_LINE = 1 - 2e-6
 NEIGHBOURS_TRIED_AS_PARENTS = 2
+# With this share of a class's rows, near-copies or rows in line matter. By judgement: ordinary
+# tables have a few such rows, and a table of replicates has nearly all.
+SHARE_THAT_MATTERS = 0.25
+# Once a table is known to hold replicates, rows this near are joined, so that few are missed.
+SHARE_OF_DISTANCE_FOR_JOINING = 0.5
 
 
 @dataclass(frozen=True)
@@ -35,12 +42,8 @@ def likeness(
     asked, known = some_rows(asked, MOST_ROWS_ASKED), some_rows(known, MOST_ROWS_SEARCHED)
     if len(known) < FEWEST_ROWS_COMPARED:
         return None
-    values = dense_part(matrix, np.r_[asked, known], some_columns(matrix, MOST_COLUMNS_READ))
-    ordered = np.sort(values[-1_000:], axis=0)
-    values = values[:, (ordered[1:] > ordered[:-1]).sum(axis=0) >= FEWEST_VALUES_OF_A_MEASUREMENT]
-    if values.shape[1] < FEWEST_MEASUREMENTS:
+    if (values := _measurements(matrix, np.r_[asked, known])) is None:
         return None
-    values /= np.sqrt(centre(values, np.ones(len(values)))[1] + 1e-300)
     own, others = values[: len(asked)], values[len(asked) :]
     squares = np.square(others).sum(axis=1) - 2 * own @ others.T
     squares += np.square(own).sum(axis=1, keepdims=True)
@@ -70,3 +73,33 @@ def likeness(
     sizes = np.bincount(labels[asked])
     sizes = np.where(sizes >= 5, sizes, np.nan)
     return Likeness(*(np.bincount(labels[asked], each) / sizes for each in (near, aligned)))
+
+
+def _measurements(matrix: Matrix, rows: Array) -> Array | None:
+    """The standardised columns that have many values, if there are enough of them."""
+    values = dense_part(matrix, rows, some_columns(matrix, MOST_COLUMNS_READ))
+    ordered = np.sort(values[-1_000:], axis=0)
+    values = values[:, (ordered[1:] > ordered[:-1]).sum(axis=0) >= FEWEST_VALUES_OF_A_MEASUREMENT]
+    if values.shape[1] < FEWEST_MEASUREMENTS:
+        return None
+    variances = centre(values, np.ones(len(values)))[1]
+    return np.asarray(values / np.sqrt(variances + 1e-300))
+
+
+def near_copy_units(matrix: Matrix, labels: Array, rows: Array, units: Array) -> Array | None:
+    """For each row of the matrix a unit, if many of the `rows` have a near-copy in another unit.
+
+    Made-up rows are left to the check, as keeping them with their parents would chain a class.
+    """
+    if (
+        len(rows) > MOST_ROWS_SEARCHED
+        or (found := likeness(matrix, labels, rows, rows, units)) is None
+    ):
+        return None
+    if not (found.near >= SHARE_THAT_MATTERS).any() or (found.aligned >= SHARE_THAT_MATTERS).any():
+        return None
+    if (values := _measurements(matrix, rows)) is None:
+        return None
+    distances, neighbours = NearestNeighbors(n_neighbors=NEIGHBOURS).fit(values).kneighbors()
+    own, places = np.nonzero(distances < SHARE_OF_DISTANCE_FOR_JOINING * distances[:, -1:])
+    return linked_units(rows[own], rows[neighbours[own, places]], len(labels))

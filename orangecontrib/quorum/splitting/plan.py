@@ -9,10 +9,16 @@ from ..core.arrays import Array, first_rows, run_starts
 from ..core.limits import MAX_FOLDS, check_range
 from ..core.messages import InputError
 from ..data.target import Target
-from .folds import Folds, forward, has_long_runs, stratified, stretches
-from .units import count_units, merge_units
+from .areas import AreaFolds, shifted_map
+from .folds import Folds, forward, has_long_runs, levelled, stratified, stretches
+from .units import count_units, merge_units, units_per_class
 
 Seed = int | Sequence[int] | np.random.Generator | None
+
+# A time that is found is followed only if it allows so many folds, which is the default.
+TRIAL_FOLDS = 10
+# With fewer parts, a member would train on half of the groups or less.
+FEWEST_PARTS = 3
 
 
 class NoFolds(InputError):
@@ -25,13 +31,23 @@ class CannotFollowTime(NoFolds):
 
 @dataclass(frozen=True)
 class SplitPlan:
-    """Rows with the same number in `units` stay together. With `times`, folds run forwards."""
+    """Rows with the same number in `units` stay together.
+
+    With `times`, folds run forwards. With `places`, they leave a border around the tested rows.
+    """
 
     units: Array
     times: Array | None = None
+    places: Array | None = None
 
     def __getitem__(self, rows: Array) -> "SplitPlan":
-        return SplitPlan(self.units[rows], None if self.times is None else self.times[rows])
+        times, places = (None if each is None else each[rows] for each in (self.times, self.places))
+        return SplitPlan(self.units[rows], times, places)
+
+    @property
+    def leaves_gaps(self) -> bool:
+        """Whether a fold must leave out more than the rows that it tests."""
+        return self.times is not None or self.places is not None
 
     def folds(self, target: Target, count: int | None, seed: Seed) -> Folds:
         """Folds to measure by. With `count=None`, or too few units, each unit is a fold."""
@@ -48,36 +64,48 @@ class SplitPlan:
             )
         if self.times is not None:
             folds = forward(target, self.units, self.times, count, random)
+            if folds is None:  # a long stretch needs a longer gap, and may share every group
+                trial = np.random.default_rng(0)
+                folds = forward(target, self.units, self.times, min(TRIAL_FOLDS, available), trial)
             if folds is None:
                 raise CannotFollowTime("The folds cannot run forwards in time.")
             return folds
         dealt = stratified(target.strata[trainable], self.units[trainable], count, random)
-        if trainable.all():
-            return Folds(dealt, trainable)
-        # The other rows go with their unit, or are dealt out. They move no row that trains.
-        leaders = first_rows(self.units)
-        fold_of_leader = np.arange(len(target)) % count
-        fold_of_leader[leaders[trainable]] = dealt
-        return Folds(fold_of_leader[leaders], trainable)
+        if not trainable.all():
+            # The other rows go with their unit, or are dealt out. They move no row that trains.
+            leaders = first_rows(self.units)
+            fold_of_leader = np.arange(len(target)) % count
+            fold_of_leader[leaders[trainable]] = dealt
+            dealt = fold_of_leader[leaders]
+        if self.places is not None:
+            return AreaFolds.of(Folds(dealt, trainable), self.places, target.strata)
+        return levelled(Folds(dealt, trainable), target.strata, self.units, random)
 
     def parts(self, strata: Array, count: int, random: np.random.Generator) -> Array:
         """The part of each row, for a committee whose members each leave out one part."""
         available = count_units(self.units)
         if available < 2:
             raise NoFolds("All training rows are one group, so no member can leave a part out.")
-        if self.times is None:
-            return stratified(strata, self.units, min(count, available), random)
-        return stretches(self.times, self.units, min(count, available))
+        if self.times is not None:
+            return stretches(self.times, self.units, min(count, available))
+        if available < min(len(strata), 2 * count):
+            # A member that left out one class's group alone would lean against that class.
+            spread = units_per_class(strata, self.units)
+            count = min(count, max(FEWEST_PARTS, int(np.median(spread))))
+        return stratified(strata, self.units, min(count, available), random)
 
     def shuffle(self, target: Target, random: np.random.Generator) -> Array:
         """For each row, the row whose target value it takes.
 
         The values then have no relation to the features, but keep their structure. Along time,
-        a target that comes in long runs keeps them: the whole sequence is rotated.
+        a target that comes in long runs keeps them: the whole sequence is rotated. A map is slid.
         """
         sources = np.arange(len(target))
         if (in_time := self._in_long_runs(target)) is not None:
             sources[in_time] = np.roll(in_time, random.integers(1, len(in_time)))
+        elif self.places is not None:
+            rows, under = shifted_map(self.places, np.flatnonzero(target.trainable), random)
+            sources[rows] = under
         else:
             rows = np.flatnonzero(target.trainable)
             sources[rows] = rows[target[rows].shuffle(self.units[rows], random)]

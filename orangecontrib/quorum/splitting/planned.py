@@ -33,9 +33,11 @@ from .descriptors import Descriptor
 from .folds import Folds
 from .plan import CannotFollowTime, NoFolds, Seed, SplitPlan
 from .related import RelatedRows, named_columns, related_rows
+from .relations import Relation
 from .units import Evidence, count_units, merge_units, units_per_class
 
 _UNITS, _TIMES = "plan units", "plan times"
+_PLACES = ("plan north", "plan east")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -67,7 +69,7 @@ class PlannedData:
 
     @property
     def order(self) -> str | None:
-        return self.related.order
+        return self.related.time.name if self.related.time else None
 
     @property
     def classes(self) -> Classes:
@@ -100,12 +102,22 @@ class PlannedData:
         columns = {_UNITS: np.where(np.bincount(units)[units] > 1, units, np.nan)}
         if times is not None:
             columns[_TIMES] = times
+        if self.plan.places is not None:
+            columns.update(zip(_PLACES, self.plan.places.T, strict=True))
         names = unused_names(self.table.domain, list(columns))
         variables = [
             add_marks(ContinuousVariable(name), role=role)
             for name, role in zip(names, columns, strict=True)
         ]
         return add_metas(self.table, variables, np.column_stack(list(columns.values())))
+
+    @property
+    def open_questions(self) -> list[str]:
+        """For a script that only trains, and so has no findings to tell it."""
+        asked = self.related.asked
+        if asked is None or asked.question is None or not asked.is_in_doubt:
+            return []
+        return [f"{listed(asked.columns)} is not used as a feature. {asked.question.for_scripts}"]
 
     def folds(self, count: int | None, seed: Seed) -> Folds:
         try:
@@ -145,7 +157,7 @@ def plan_data(data: Table, choices: SplitChoices) -> PlannedData:
     copies[target.trainable] = equal.units
     copies = merge_units(copies) if choices.copies is False else merge_units(copies, table.ids)
     related, judged = related_rows(samples, target, copies, choices), target.trainable
-    reduced = _without_features(table, {*related.groups, related.order} - named - {None})
+    reduced = _without_features(table, set(related.columns) - named)
     if reduced is not table:
         table, target = reduced, read_target(reduced)
     return PlannedData(
@@ -188,7 +200,9 @@ def carried_plan(table: Table, with_ids: bool = True) -> SplitPlan | None:
         return None
     units = column_values(table, marked[_UNITS])
     times = column_values(table, marked[_TIMES]) if _TIMES in marked else None
-    return SplitPlan(merge_units(units, table.ids) if with_ids else merge_units(units), times)
+    places = [column_values(table, marked[role]) for role in _PLACES if role in marked]
+    units = merge_units(units, table.ids) if with_ids else merge_units(units)
+    return SplitPlan(units, times, np.column_stack(places) if places else None)
 
 
 def _inside_folds(data: Table, choices: SplitChoices, plan: SplitPlan) -> PlannedData:
@@ -206,7 +220,7 @@ def _inside_folds(data: Table, choices: SplitChoices, plan: SplitPlan) -> Planne
         source_rows=np.arange(len(data)),
         table=table,
         target=read_target(table),
-        related=RelatedRows(plan, names),
+        related=RelatedRows(plan, tuple(map(Relation.groups_of, columns))),
         inherited=True,
     )
 

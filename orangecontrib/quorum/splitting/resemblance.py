@@ -14,7 +14,7 @@ from ..core.arrays import Array, Matrix, dense_part, places_in_runs, run_starts,
 # These bound the time. With so many pairs, the share that is measured is good to about 3%.
 MOST_PAIRS, STRANGERS_PER_PAIR, MOST_COLUMNS_READ = 128, 6, 512
 # Several series may be interleaved, so a row's own successor need not be the very next row.
-SUCCESSORS = 3
+FEWEST_SUCCESSORS, MOST_SUCCESSORS = 3, 12
 # Luck gives so many standard errors to about one column in 700, and a table has dozens.
 STANDARD_ERRORS_FOR_A_RESEMBLANCE = 3
 
@@ -45,20 +45,22 @@ class Resemblance:
         # Equal measurements are no more alike than nearly equal ones, but equal ids are.
         strangers = self._strangers(partners, random, groups if numeric else None)
         related = groups[strangers] == groups[rows, None, None]
-        return self._partner_is_nearer(rows, partners, strangers, related, feature)
+        return self._partner_is_nearer(rows, partners, strangers, related, [feature])
 
-    def along_time(self, times: Array, feature: int | None) -> float:
+    def along_time(self, times: Array, features: list[int | None]) -> float:
         random = np.random.default_rng(0)
         order = random.permutation(np.flatnonzero(~np.isnan(times)))
         order = order[np.argsort(times[order], kind="stable")]
         order = order[run_starts(self.units[order])]
-        starts = random.permutation(np.arange(0, len(order) - SUCCESSORS, 2))[:MOST_PAIRS]
-        rows, partners = order[starts], order[starts[:, None] + 1 + np.arange(SUCCESSORS)]
+        rows_per_time = len(order) // max(1, run_starts(times[order]).sum())
+        successors = int(np.clip(2 * rows_per_time, FEWEST_SUCCESSORS, MOST_SUCCESSORS))
+        starts = random.permutation(np.arange(0, len(order) - successors, 2))[:MOST_PAIRS]
+        rows, partners = order[starts], order[starts[:, None] + 1 + np.arange(successors)]
         apart = (self.units[partners] != self.units[rows, None]).all(axis=1)
         rows, partners = rows[apart], partners[apart]
         strangers = self._strangers(partners, random, None)
         related = self.units[strangers] == self.units[rows, None, None]
-        return self._partner_is_nearer(rows, partners, strangers, related, feature)
+        return self._partner_is_nearer(rows, partners, strangers, related, features)
 
     def _strangers(self, partners: Array, random: np.random.Generator, near: Array | None) -> Array:
         """(pairs, strangers, partners): rows of each partner's class, with codes `near` its own."""
@@ -76,13 +78,18 @@ class Resemblance:
         return np.asarray(order[low + (random.random(shape) * (high - low)).astype(int)])
 
     def _partner_is_nearer(
-        self, rows: Array, partners: Array, strangers: Array, related: Array, feature: int | None
+        self,
+        rows: Array,
+        partners: Array,
+        strangers: Array,
+        related: Array,
+        features: list[int | None],
     ) -> float:
         usable: Array = np.asarray(~related.any(axis=2))
         if usable.any(axis=1).sum() < 3:
             return 0.0
         columns = some_columns(self.matrix, MOST_COLUMNS_READ // partners.shape[1])
-        columns = columns[columns != feature]
+        columns = columns[~np.isin(columns, [at for at in features if at is not None])]
         others = np.concatenate([partners[:, None], strangers], axis=1)
         gaps = dense_part(self.matrix, self.rows[others.ravel()], columns)
         gaps = gaps.reshape(*others.shape, len(columns))
@@ -93,7 +100,7 @@ class Resemblance:
         gaps[..., categorical] = gaps[..., categorical] > 0
         typical = gaps.sum(axis=(0, 1, 2)) / np.maximum(known.sum(axis=(0, 1, 2)), 1)
         telling = typical > 0
-        if feature is not None:
+        if features != [None]:
             # A feature that just repeats this one, as a region does a city, is no resemblance.
             telling &= gaps[:, 0].any(axis=(0, 1))
         scale = telling / np.where(telling, typical, 1)

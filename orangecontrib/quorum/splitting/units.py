@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
+from scipy.special import ndtri, stdtrit
 
 from ..core.arrays import Array, first_rows
 
@@ -20,13 +21,24 @@ def merge_units(*groupings: Array) -> Array:
     leaders = [leader for leader in leaders if (leader != rows).any()]
     if len(leaders) < 2:
         return leaders[0] if leaders else rows
-    ends = (np.tile(rows, len(leaders)), np.concatenate(leaders))
-    links = sp.coo_matrix((np.ones(len(ends[0])), ends), shape=(len(rows), len(rows)))
+    return linked_units(np.tile(rows, len(leaders)), np.concatenate(leaders), len(rows))
+
+
+def linked_units(rows: Array, others: Array, count: int) -> Array:
+    """Units of `count` rows, in which each of the `rows` is with its one of the `others`."""
+    links = sp.coo_matrix((np.ones(len(rows)), (rows, others)), shape=(count, count))
     return first_rows(connected_components(links, directed=False)[1])
 
 
 def count_units(units: Array) -> int:
     return len(np.unique(units))
+
+
+def some_units(units: Array, about: int) -> Array:
+    """About so many rows, in whole units. Where units are large, a dozen units all the same."""
+    codes = (np.cumsum(np.bincount(units) > 0) - 1)[units]
+    step = max(1, min(len(codes) // about, (int(codes.max()) + 1) // 12))
+    return np.flatnonzero(codes % step == 0)
 
 
 def units_per_class(labels: Array, units: Array) -> Array:
@@ -71,9 +83,32 @@ class Evidence:
         return float(self.weights.sum() ** 2 / squares.sum())
 
     @property
-    def effective_samples(self) -> float:
-        """The size that an interval should assume. Counting whole patients is cautious already."""
-        if not self.cross_validated:
-            return self.independent_samples
-        rows = replace(self, units=np.arange(len(self.units))).independent_samples
-        return min(self.independent_samples, rows / CROSS_VALIDATION_VARIANCE)
+    def sample_count(self) -> int:
+        """The one count that users are told: of units, or of the samples that these stand for."""
+        counts = np.zeros(self.units.max(initial=0) + 1)
+        np.maximum.at(
+            counts, self.units, (1 if self.samples is None else self.samples) * (self.weights > 0)
+        )
+        return round(float(counts.sum()))
+
+    def variance_of_mean(self, values: Array) -> float:
+        """From how the units differ. Each is set against the mean of the others."""
+        shares = self.weights / self.weights.sum()
+        deviations = np.bincount(self.units, shares * (values - shares @ values))
+        others = 1 - np.bincount(self.units, shares)
+        return float((np.square(deviations) / np.maximum(others, 1e-12)).sum())
+
+    def effective_samples(self, share: float, variance: float) -> float:
+        """The size that the interval of a share should assume, given the variance that it showed.
+
+        It lies between the units, if their rows are right or wrong together, and the rows, if the
+        units do not differ (Korn and Graubard 1998). A few units show their variance poorly.
+        """
+        inflation = CROSS_VALIDATION_VARIANCE if self.cross_validated else 1
+        units = self.independent_samples
+        rows = replace(self, units=np.arange(len(self.units))).independent_samples / inflation
+        if units >= rows * inflation or units < 1.5 or variance < 1e-12:
+            return min(units, rows)
+        doubt = (stdtrit(units - 1, 0.975) / ndtri(0.975)) ** 2
+        measured = share * (1 - share) / (variance * doubt)
+        return float(np.clip(measured / inflation, units / inflation, rows))

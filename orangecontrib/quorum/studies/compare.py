@@ -53,9 +53,9 @@ def compare_learners(
         As in `cross_validate`.
     repeats : int, default=3
         How many times the folds are dealt. Scores are the means.
-    groups : str, False or None, default=None
+    groups : str, bool or None, default=None
         As in `cross_validate`.
-    order : str, False or None, default=None
+    order : str, bool or None, default=None
         As in `cross_validate`.
     score : str, default="balanced_accuracy"
         Or "accuracy", "auc", "log_loss", "coverage", "sensitivity" or "specificity".
@@ -227,11 +227,14 @@ def _winners_score(drawn: Array, left_out: Array) -> float:
 
 
 def _estimate(metric: Metric, score: float, variance: float, tested: Evidence) -> Estimate:
-    variance *= CROSS_VALIDATION_VARIANCE
+    units = max(2, tested.independent_samples)
+    variance *= units / (units - 1)  # a bootstrap of few units varies too little
+    inflated = variance * CROSS_VALIDATION_VARIANCE
     if metric.lower_is_better and not metric.is_share:
         # A loss has no upper end, and cannot fall under 0.
-        factor = float(np.exp(1.96 * np.sqrt(variance) / max(score, 1e-300)))
-        return Estimate(score, score / factor, score * factor, round(tested.independent_samples))
+        margin = stats.t.isf(0.025, units - 1) * np.sqrt(inflated)
+        factor = float(np.exp(margin / max(score, 1e-300)))
+        return Estimate(score, score / factor, score * factor, tested.sample_count)
     # An AUC is no share of the rows, and may vary more than one.
-    most = np.inf if metric.is_share or variance < 1e-12 else score * (1 - score) / variance
-    return Estimate.of_share(score, tested, most)
+    most = np.inf if metric.is_share or inflated < 1e-12 else score * (1 - score) / inflated
+    return Estimate.of_share(score, variance, tested, most)

@@ -64,13 +64,13 @@ def check_leakage(
         How many times the labels are shuffled. 19 can give p = 0.05 at best.
     folds : int or None, default=10
         As in `cross_validate`.
-    groups : str, False or None, default=None
+    groups : str, bool or None, default=None
         As in `cross_validate`. Labels are shuffled between whole groups.
     seed : int or None, default=0
         Deals the folds and the shuffles.
     n_jobs : int or None, default=None
         As in `cross_validate`.
-    order : str, False or None, default=None
+    order : str, bool or None, default=None
         As in `cross_validate`. Long runs of one class are rotated, not shuffled.
     copies : bool or None, default=None
         As in `cross_validate`.

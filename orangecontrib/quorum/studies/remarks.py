@@ -5,14 +5,17 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..checks.finding import Finding
-from ..core.messages import counted, listed
+from ..core.arrays import first_rows
+from ..core.messages import amount, counted, listed
 from ..data.target import Classes
 from ..predictions.model import VotingModel
+from ..scores.figures import Ratio
+from ..scores.tally import Answers
 from ..splitting.folds import Folds
 from ..splitting.planned import PlannedData
 from ..splitting.units import merge_units, units_per_class
 
-MOST_PAIRS_LISTED = 5
+MOST_PAIRS_LISTED, MOST_GROUPS_SCORED = 5, 12
 
 
 def model_remarks(model: VotingModel) -> list[Finding]:
@@ -23,27 +26,30 @@ def model_remarks(model: VotingModel) -> list[Finding]:
 
 
 def plan_remarks(planned: PlannedData) -> Iterator[Finding]:
+    related = planned.related
     if planned.groups:
         text = (
             f"Grouped by {listed(planned.groups)}: each of the {planned.unit_count:,} groups stays "
             "together."
         )
-        if found := [name for name in planned.groups if name not in planned.choices.group_names]:
-            text += (
-                f" Rows with the same {listed(found)} resemble each other, so splitting them "
-                "would leak."
-            )
+        text += "".join(f" {each.reason}." for each in related.groupings if each.reason)
         yield Finding.note("groups", text + _not_a_feature(planned, planned.groups))
-    if ungrouped := planned.related.ungrouped_rows:
+    if ungrouped := related.ungrouped_rows:
         text = f"Without a group: {counted(ungrouped, 'row')}. They stay together as one group."
         yield Finding.risk("ungrouped", text)
-    if planned.order:
+    if related.near_copies:
+        yield Finding.note(
+            "near-copies",
+            f"Near-copies: {related.near_copies:,} rows are all but equal to others, as replicates "
+            "are. Here they stay together; in Test and Score they would inflate the score.",
+        )
+    if time := related.time:
         text = (
             f"Ordered by '{planned.order}': models are tested on later rows than they learn from."
         )
-        if planned.choices.order is None:
-            text += " Neighbours in time are near-copies, so random folds would leak."
-        yield Finding.note("order", text + _not_a_feature(planned, (planned.order,)))
+        if time.reason:
+            text += f" {time.reason}."
+        yield Finding.note("order", text + _not_a_feature(planned, time.columns))
     if planned.samples is not planned.source:
         yield Finding.note(
             "aggregated",
@@ -64,6 +70,8 @@ def _not_a_feature(planned: PlannedData, names: tuple[str, ...]) -> str:
     dropped = [
         feature.name for feature in planned.source.domain.attributes if feature.name in names
     ]
+    if len(dropped) > 1:
+        return f" {listed(dropped)} are not used as features."
     return f" {listed(dropped)} is not used as a feature." if dropped else ""
 
 
@@ -111,6 +119,20 @@ def fold_remarks(planned: PlannedData, folds: Folds, asked: int | None) -> Itera
     elif asked is not None and count < asked:
         text = f"There are only {count} groups or distinct rows, so there are {count} folds."
         yield Finding.note("folds", text)
+
+
+def group_scores(planned: PlannedData, answers: Answers) -> Iterator[Finding]:
+    """Where the groups are few, a reader wants to see how much they differ."""
+    if not planned.groups or planned.unit_count > MOST_GROUPS_SCORED:
+        return
+    units, right = planned.plan.units[answers.rows], answers.calls == answers.truth
+    scores = []
+    for first in np.unique(first_rows(units)).tolist():
+        own = units == units[first]
+        name = planned.related.groupings[-1].label(int(answers.rows[first]))
+        score = Ratio.of(right[own], answers.weights[own])
+        scores.append(f"{score.percent} of {amount(score.whole)} for '{name}'")
+    yield Finding.note("group scores", f"Each group's own accuracy: {'; '.join(scores)}.")
 
 
 def _late_classes(classes: Classes, folds: Folds) -> Iterator[Finding]:

@@ -8,7 +8,7 @@ import numpy as np
 from Orange.base import Learner
 from Orange.data import Table
 
-from ..checks.finding import Finding, warnings_in
+from ..checks.finding import warnings_in
 from ..core.arrays import Array
 from ..core.limits import MAX_CANDIDATES, MAX_REPEATS, check_output_size, check_range
 from ..core.messages import warn_about
@@ -19,18 +19,14 @@ from ..predictions.predictions import PredictionKind, Predictions
 from ..predictions.table import write_predictions
 from ..predictions.votes import Votes
 from ..scores.confusion import Confusion
-from ..scores.figures import Estimate, Ratio
+from ..scores.figures import Ratio
 from ..scores.tally import Answers
 from ..splitting.choices import ColumnChoice, SplitChoices
 from ..splitting.folds import Folds
 from ..splitting.planned import PlannedData
 from .held_out import FoldData, FoldResult, HeldOut, accuracy_of, held_out_votes
-from .remarks import fold_remarks
+from .remarks import fold_remarks, group_scores
 from .study import Options, Study, checked
-
-# Folds are blamed for a score under chance if they hold less than this share of the classes on
-# average. By judgement.
-SHARE_OF_CLASSES_IN_A_FULL_FOLD = 0.75
 
 
 def cross_validate(
@@ -53,16 +49,18 @@ def cross_validate(
         Rows with a categorical target. Those of unknown class are predicted, but never trained on.
     folds : int or None, default=10
         The number of stratified folds. None leaves out one row, or one group, at a time.
-    groups : str, False or None, default=None
+    groups : str, bool or None, default=None
         A column whose equal values stay in one fold, such as a plate's. It adds to the groups that
-        are found, such as patients. False uses none.
+        are found, such as patients. False uses none. If a warning asks a question about groups,
+        True answers yes, and False no.
     seed : int or None, default=0
         Deals the folds.
     n_jobs : int or None, default=None
         The number of worker processes. None starts in this process, and moves to all cores if the
         run proves long. Results do not depend on it.
-    order : str, False or None, default=None
+    order : str, bool or None, default=None
         The time column that folds must follow forwards. None finds it, and False uses none.
+        True answers a question about it with yes.
     copies : bool or None, default=None
         Whether equal rows are copies, which stay in one fold. None lets the data decide.
 
@@ -165,8 +163,9 @@ def validate(
         return accuracy_of(learners[0], options.stopped_at(1))(other)
 
     remarks = [*fold_remarks(planned, folds, options.folds)]
-    for result, own in zip(results, first, strict=True):
-        remarks += _under_chance(planned, folds, result.forced)
+    if len(results) == 1:
+        remarks += group_scores(planned, results[0].repeats[0])
+    for own in first:
         remarks += next((fold.remarks for fold in own.by_fold if fold.remarks), [])
     return Validation(
         **checked(planned, learners, options, measure, dict.fromkeys(remarks)),
@@ -214,21 +213,3 @@ def _selection_table(table: Table, folds: list[FoldResult]) -> Table | None:
     columns = np.argsort(-times, kind="stable")[: np.count_nonzero(times)]
     figures = {"Times selected": times[columns], "Share of fits": times[columns] / len(fits)}
     return feature_table(table.domain, columns, figures, "Selected features")
-
-
-def _under_chance(planned: PlannedData, folds: Folds, forced: Ratio) -> list[Finding]:
-    """Holding rows out tilts the training classes against them. A model that leans on the classes'
-    sizes then scores far under chance."""
-    rows, classes = planned.training.rows, len(planned.classes.order)
-    if forced.value is None or planned.order or forced.value >= 1 / classes:
-        return []
-    cells = folds.tested_in[rows] * classes + planned.classes.strata[rows]
-    are_full = len(np.unique(cells)) >= SHARE_OF_CLASSES_IN_A_FULL_FOLD * classes * len(folds)
-    if are_full or Estimate.of_share(forced.value, planned.evidence[rows]).high >= 1 / classes:
-        return []
-    text = (
-        f"{forced.percent} is worse than guessing, and the folds are the cause. Each holds out so "
-        "little that the held-out class becomes the rarer one in training, and a model that has "
-        "learned little votes against it. Use 5 or 10 folds, and read this score as no signal."
-    )
-    return [Finding.risk("below chance", text)]

@@ -88,10 +88,14 @@ class QuorumWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):  # type: ig
                 output.send(None)
         try:
             if self.data is not None:
-                self.data = in_memory(self.data)
+                self.data = self.prepared(self.data)
             self.compute()
         except InputError as error:
             self.on_exception(error)
+
+    def prepared(self, data: Table) -> Table:
+        """The input as the widget works on it."""
+        return in_memory(data)
 
     def clear(self) -> None:
         """Forget the last result."""

@@ -134,7 +134,7 @@ class OWChooseInCV(SplittingWidget):
             order=split.order,
             copies=split.copies,
         )
-        learner.name = self.learner_name or self.name
+        learner.name, learner.replies = self.learner_name or self.name, split.replies
         if lists:
             tried = (f"{PLAIN_NAMES.get(name, name)} in {values}" for name, values in lists.items())
             # Candidates, and not the linked learners, as a list of sizes can add a selector.

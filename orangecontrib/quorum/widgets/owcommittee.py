@@ -227,7 +227,7 @@ class OWCommittee(SplittingWidget):
             order=choices.order,
             copies=choices.copies,
         )
-        learner.name = self.learner_name or self.name
+        learner.name, learner.replies = self.learner_name or self.name, choices.replies
         self.Outputs.learner.send(learner)
         if (data := self.data) is None:
             return

@@ -74,6 +74,10 @@ class Origins:
         """The widgets that loaded or made a column."""
         return self.where_first(lambda link: column in link.names)
 
+    def featuring(self, column: str) -> list[Node]:
+        """The widgets that made a column a feature."""
+        return self.where_first(lambda link: column in link.features)
+
     def is_recorded(self, column: str) -> bool:
         """A projection's or a model's column has alike rows by its nature, and marks no patient."""
         return all(step.by_formula for node in self.makers(column) for step in steps_at(node))

@@ -10,8 +10,8 @@ from scipy.stats.contingency import association, crosstab
 
 from ...core.arrays import Array, dense_part, first_rows, some_columns, some_rows
 from ...data.target import Classes
-from ...preprocess.labelled_rows import LabelledRows
 from ...splitting.descriptors import Descriptor, descriptors_of
+from ...splitting.labelled_rows import LabelledRows
 from ...splitting.plan import SplitPlan
 from ...splitting.planned import PlannedData
 from ...splitting.units import units_per_class
@@ -91,7 +91,7 @@ def _batches(planned: PlannedData, classes: Classes) -> list[Descriptor]:
         plausible = (
             column.feature is None or codes_stand_out or _BATCH_WORDS.search(column.name.lower())
         )
-        if not plausible or column.name in (*planned.groups, planned.order):
+        if not plausible or column.name in planned.related.columns:
             continue
         strength = _association(codes[independent], classes.strata[sample[independent]])
         if strength >= LEAST_ASSOCIATION and _shows(planned, sample, codes, column.feature):

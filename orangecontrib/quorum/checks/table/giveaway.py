@@ -8,13 +8,14 @@ from scipy.special import bdtr
 
 from ...core.arrays import Array, Matrix, column_blocks, dense_if_small, take_columns
 from ...core.messages import listed
-from ..canvas.graph import Link
 from ..evaluation import Evaluation
 from ..finding import Check, Finding, Grade, NotRun
 
 # The shares of rows on which such a column may be wrong. A measurement may be a true marker, so it
 # has to be nearer to perfect than a code. By judgement.
 SLIPS_IN_A_MEASUREMENT, SLIPS_IN_A_CODE = 0.02, 0.05
+# Along a copy of the class, the class changes at no more than this share of the rows. By judgement.
+CHANGES_ALONG_A_COPY = 0.04
 # A column that is emptier than this could tell the class of few rows. By judgement.
 LEAST_SHARE_FILLED = 0.5
 # The chance that any of a table's columns is reported by luck: a fifth of the usual 5%.
@@ -34,15 +35,12 @@ def run(evaluation: Evaluation) -> Iterator[Finding]:
             yield Finding(
                 grade,
                 f"One column alone gives the class away: {listed(names)}.",
-                "If it is an id, a copy of the class or was recorded after the outcome, remove it "
-                "in Select Columns.",
-                blamed=evaluation.origins.where_first(partial(_has_feature, names[0])),
+                "If it is a copy of the class, was recorded after the outcome, or only numbers the "
+                "rows, remove it in Select Columns. If it names a patient, choose it under Group "
+                "by in Cross-Validate.",
+                blamed=evaluation.origins.featuring(names[0]),
                 may_be_the_signal=True,
             )
-
-
-def _has_feature(name: str, link: Link) -> bool:
-    return name in link.features
 
 
 def _giveaways(matrix: Matrix, labels: Array) -> tuple[Array, Array]:
@@ -74,6 +72,8 @@ def _giveaways(matrix: Matrix, labels: Array) -> tuple[Array, Array]:
         & (luck < CHANCE_OF_A_FALSE_GIVEAWAY)
         & (known >= LEAST_SHARE_FILLED * len(rows))
     )
+    # A yes or no that is often wrong may be a real answer, as a party's members mostly vote alike.
+    is_code &= changes <= np.maximum(values, classes) - 1 + CHANGES_ALONG_A_COPY * known
     return columns[found & is_code], columns[found & ~is_code]
 
 
@@ -94,7 +94,8 @@ CHECK = Check(
     run=run,
     looks_for="columns that give the class away",
     name="A column gives the class away",
-    grades="Leak for a code; a risk for a measurement, which may be a true marker",
+    grades="Leak for a code; a risk for a measurement or a code with many slips, which may be a "
+    "true marker",
     cause="It will not be there, or not be filled in, when a new sample needs a call.",
     bad="The treatment as a feature for the diagnosis",
     good="Select Columns, which removes it",

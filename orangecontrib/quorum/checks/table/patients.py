@@ -5,28 +5,35 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...core.messages import listed
-from ...splitting.descriptors import Descriptor
 from ...splitting.units import merge_units
 from ..evaluation import Evaluation
 from ..finding import Check, Finding, Grade
-from ..ignored_columns import ignored_columns
+from ..ignored_columns import ignored_columns, ignored_doubt, left_to_the_user
 
 
 def run(evaluation: Evaluation) -> Iterator[Finding]:
+    yield from left_to_the_user(evaluation, "groups")
     choices, origins = evaluation.choices.switched_on(), evaluation.origins
     for planned, places in evaluation.plans_under(choices):
-        names = list(filter(origins.is_recorded, planned.groups))
-        groups = [Descriptor.named(planned.samples, name, "group").groups[places] for name in names]
+        found = [each for each in planned.related.groupings if origins.is_recorded(each.columns[0])]
+        groups = (each.values[places] for each in found)
         units = (np.where((places < 0) | (codes < 0), np.nan, codes) for codes in groups)
-        if count := evaluation.tested_with_a_relative_in_training(
+        count = evaluation.tested_with_a_relative_in_training(
             merge_units(np.arange(len(places)), *units)
-        ):
-            evidence = (
-                f"Rows with the same {listed(names)} resemble each other, and {count:,} of the "
-                f"{evaluation.tested_count:,} tested rows have such a row that trains."
-            )
-            yield ignored_columns(evaluation, planned, choices, names, "Group by", evidence)
+        )
+        if not count:
+            continue
+        if found[-1].is_in_doubt:
+            yield from ignored_doubt(evaluation, found[-1])
             return
+        names = [name for each in found for name in each.columns]
+        reason = next((each.reason for each in found if each.reason), "Some rows are related")
+        evidence = (
+            f"{reason}, and {count:,} of the {evaluation.tested_count:,} tested rows have a row "
+            "of their group that trains."
+        )
+        yield ignored_columns(evaluation, planned, choices, names, "Group by", evidence)
+        return
     if evaluation.own and (crossed := evaluation.own.related.crossed_groups):
         yield Finding(
             Grade.NOTE,

@@ -11,7 +11,7 @@ from ...core.messages import listed
 from ..canvas.scores import Method
 from ..evaluation import Evaluation
 from ..finding import Check, Finding, Grade, NotRun
-from ..ignored_columns import ignored_columns
+from ..ignored_columns import ignored_columns, ignored_doubt, left_to_the_user
 
 # A given test set is mixed in time if this share of it is older than a training row. By judgement.
 SHARE_THAT_IS_TOO_EARLY = 0.2
@@ -20,20 +20,20 @@ SAME_ORDER = 0.99
 
 
 def run(evaluation: Evaluation) -> Iterator[Finding]:
+    yield from left_to_the_user(evaluation, "order")
     own, choices = evaluation.own, replace(evaluation.choices.switched_on(), order=None)
-    if own and own.order and own.choices.order is None:
+    if own and own.order and own.choices.finds_order:
         return
     for planned, places in evaluation.plans_under(choices):
-        if planned.order is None or planned.plan.times is None or (places < 0).any():
+        if (time := planned.related.time) is None or (places < 0).any():
             continue
-        if not _is_followed(evaluation, planned.order, planned.plan.times[places]):
-            evidence = (
-                f"Neighbours along '{planned.order}' are near-copies, and rows are tested by a "
-                "model that has seen later ones."
-            )
-            yield ignored_columns(
-                evaluation, planned, choices, [planned.order], "Order by", evidence
-            )
+        if _is_followed(evaluation, time.name, time.values[places]):
+            return
+        if time.is_in_doubt:
+            yield from ignored_doubt(evaluation, time)
+        else:
+            evidence = f"{time.reason}, and rows are tested by a model that has seen later ones."
+            yield ignored_columns(evaluation, planned, choices, time.columns, "Order by", evidence)
         return
     if own and (crossed := own.related.crossed_time):
         yield Finding(

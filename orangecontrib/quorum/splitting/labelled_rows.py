@@ -7,7 +7,7 @@ import numpy as np
 from ..core.arrays import Array, Matrix, dense_if_small, one_hot
 from ..core.standardising import centre, impute
 from ..data.target import Target
-from ..splitting.folds import Split
+from .folds import Split
 
 
 class LabelledRows(NamedTuple):
@@ -23,7 +23,12 @@ class LabelledRows(NamedTuple):
         return LabelledRows(self.matrix[rows], self.labels[rows], self.weights[rows])
 
     def right_by_nearest_mean(self, split: Split) -> float:
-        """The weight of the test rows that are nearest to their own class's standardised mean.
+        """The weight of the test rows that `nearest_mean` gets right."""
+        is_right = self.nearest_mean(split) == self.labels[split.test]
+        return float(self.weights[split.test] @ is_right)
+
+    def nearest_mean(self, split: Split) -> Array:
+        """For each test row, the class whose standardised mean is the nearest.
 
         It is for questions that do not deserve the user's learner, and needs a dense matrix.
         """
@@ -33,6 +38,6 @@ class LabelledRows(NamedTuple):
         by_class = one_hot(codes, len(present)) * weights
         means = by_class @ train / by_class.sum(axis=1, keepdims=True)
         scaled = means / np.where(variance > 0, variance, np.inf)
-        test, truth, test_weights = self.subset(split.test)
+        test = self.matrix[split.test]
         closeness = (impute(test, mean) - mean) @ scaled.T - (scaled * means).sum(axis=1) / 2
-        return float(test_weights @ (present[closeness.argmax(axis=1)] == truth))
+        return np.asarray(present[closeness.argmax(axis=1)])
