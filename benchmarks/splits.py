@@ -1,9 +1,10 @@
 """Whether the default splits hold: chance on dependent noise, intervals, and what they cost."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from Orange.base import Learner
@@ -24,12 +25,32 @@ from .sets import parser, print_header, print_row
 from .timing import duration, timed
 
 SEEDS, SIMULATIONS = 20, 200
+SITES = {"mixed": True, "alike": 0.2, "signal": 1.5, "signal_spread": 0.4}
 NOISE: dict[str, Callable[[int], Table]] = {
     "30 patients × 4 rows": simulated.patients,
     "300 rows of answers, doubled": simulated.doubled_answers,
     "The same, drawn with replacement": simulated.resampled_answers,
     "Random walks, uneven runs": simulated.walks,
     "Random walks, even runs": partial(simulated.walks, rows=300, run=50, regular=True),
+    "6 donors × 30 cells": simulated.donors,
+    "12 mice × 10 rows": partial(simulated.donors, count=12, each=10),
+    "40 pigs × 6 weeks, the id a feature": simulated.visits,
+    "40 patients inside sample names": simulated.barcodes,
+    "Near-copies with no id": lambda seed: simulated.with_near_copies(
+        quorum.make_noise(100, 20, seed=seed)
+    ),
+    "150 dates × 5 shops": simulated.shops,
+    "Smooth fields on a map": simulated.fields,
+}
+# The groups' sizes, and how the groups differ.
+DESIGNS: dict[str, tuple[list[int], dict[str, Any]]] = {
+    "6 donors × 30 cells, noise": ([30] * 6, {}),
+    "12 mice × 10 rows, a signal": ([10] * 12, {"signal": 3, "alike": 0.7}),
+    "200 patients × 2 rows, a signal": ([2] * 200, {"signal": 2}),
+    "30 families of 2 to 60, a signal": ([2, 3, 5, 20, 60] * 6, {"signal": 3, "alike": 0.7}),
+    "9 sites × 900 patients, which differ": ([900] * 9, SITES),
+    "12 sites of 20 to 900, which differ": ([20, 60, 200, 900] * 3, SITES),
+    "9 sites × 300 patients, all alike": ([300] * 9, SITES | {"alike": 0, "signal_spread": 0}),
 }
 
 
@@ -74,6 +95,26 @@ def print_coverage() -> None:
             print_row(f"{samples}, {signal}", *(f"{share:.0%}" for share in shares))
 
 
+def interval_and_truth(sizes: list[int], options: dict[str, Any], seed: int) -> list[float]:
+    """The truth is what the model scores on 400 new groups, or as many as make 100,000 rows."""
+    repeats = max(1, min(400 // len(sizes), 100_000 // sum(sizes)))
+    data = simulated.subjects(seed, np.tile(sizes, 1 + repeats), **options)
+    own, new, learner = data[: sum(sizes)], data[sum(sizes) :], LogisticRegressionLearner()
+    predictions = quorum.cross_validate(learner, own, groups="donor", n_jobs=1)
+    interval = quorum.confusion_matrix(predictions).accuracy_interval
+    return [interval.low, interval.value, interval.high, (learner(own)(new) == new.Y).mean()]
+
+
+def print_coverage_of_groups() -> None:
+    print_header("Groups", "The 95% interval covers", "Its width, against the least that would do")
+    for name, (sizes, options) in DESIGNS.items():
+        runs = [interval_and_truth(sizes, options, seed) for seed in range(SIMULATIONS)]
+        low, value, high, truth = np.transpose(runs)
+        needed = 2 * np.quantile(np.abs(value - truth), 0.95)
+        covered = np.mean((low <= truth) & (truth <= high))
+        print_row(name, f"{covered:.0%}", f"{np.mean(high - low) / needed:.2f}×")
+
+
 def print_cost(folder: Path | None) -> None:
     ordinary = [quorum.load_dataset(name) for name in ("khan-train", "gds360", "yeast")]
     ordinary += [Table(name) for name in ("iris", "zoo", "titanic", "heart_disease")]
@@ -86,12 +127,14 @@ def print_cost(folder: Path | None) -> None:
         shares.append(plan.seconds / run.seconds)
     print(f"\nOf {len(ordinary)} ordinary sets, Automatic changes the folds of {changed}.")
     print(f"It takes {np.median(shares):.1%} of a run in the median, at most {max(shares):.1%}.")
-    print_header("Finding the plan", "20,000 rows", "200,000 rows")
+    print_header("Finding the plan", "A tenth of the size", "Full size")
     for name, make in (
-        ("Patients", partial(simulated.patients, columns=50)),
-        ("Time", simulated.walks),
+        ("Patients, 200,000 rows", lambda size: simulated.patients(rows=20_000 * size, columns=50)),
+        ("Visits, 180,000 rows", lambda size: simulated.visits(count=3_000 * size)),
+        ("Time, 200,000 rows", lambda size: simulated.walks(rows=20_000 * size)),
+        ("Patients, 50,000 columns", lambda size: simulated.patients(columns=5_000 * size)),
     ):
-        tables = (make(rows=rows) for rows in (20_000, 200_000))
+        tables: Iterator[Table] = map(make, (1, 10))
         times = (timed(partial(plan_data, data, SplitChoices())).seconds for data in tables)
         print_row(name, *map(duration, times))
 
@@ -101,4 +144,5 @@ if __name__ == "__main__":
     data_folder = parser(__doc__).parse_args().data
     print_noise()
     print_coverage()
+    print_coverage_of_groups()
     print_cost(data_folder)
