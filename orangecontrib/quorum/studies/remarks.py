@@ -121,10 +121,10 @@ def fold_remarks(planned: PlannedData, folds: Folds, asked: int | None) -> Itera
         yield Finding.note("folds", text)
 
 
-def group_scores(planned: PlannedData, answers: Answers) -> Iterator[Finding]:
-    """Where the groups are few, a reader wants to see how much they differ."""
+def group_scores(planned: PlannedData, answers: Answers) -> str:
+    """A sentence that shows how much the groups differ; nothing unless they are few."""
     if not planned.groups or planned.unit_count > MOST_GROUPS_SCORED:
-        return
+        return ""
     units, right = planned.plan.units[answers.rows], answers.calls == answers.truth
     scores = []
     for first in np.unique(first_rows(units)).tolist():
@@ -132,7 +132,7 @@ def group_scores(planned: PlannedData, answers: Answers) -> Iterator[Finding]:
         name = planned.related.groupings[-1].label(int(answers.rows[first]))
         score = Ratio.of(right[own], answers.weights[own])
         scores.append(f"{score.percent} of {amount(score.whole)} for '{name}'")
-    yield Finding.note("group scores", f"Each group's own accuracy: {'; '.join(scores)}.")
+    return f"Each group's own accuracy: {'; '.join(scores)}."
 
 
 def _late_classes(classes: Classes, folds: Folds) -> Iterator[Finding]:

@@ -25,7 +25,7 @@ from ..splitting.choices import ColumnChoice, SplitChoices
 from ..splitting.folds import Folds
 from ..splitting.planned import PlannedData
 from .held_out import FoldData, FoldResult, HeldOut, accuracy_of, held_out_votes
-from .remarks import fold_remarks, group_scores
+from .remarks import fold_remarks
 from .study import Options, Study, checked
 
 
@@ -163,8 +163,6 @@ def validate(
         return accuracy_of(learners[0], options.stopped_at(1))(other)
 
     remarks = [*fold_remarks(planned, folds, options.folds)]
-    if len(results) == 1:
-        remarks += group_scores(planned, results[0].repeats[0])
     for own in first:
         remarks += next((fold.remarks for fold in own.by_fold if fold.remarks), [])
     return Validation(

@@ -18,6 +18,7 @@ from ..reports.methods import methods_text, split_text
 from ..reports.pipeline import describe_learner
 from ..scores.metrics import METRICS, Use, metrics_for
 from ..studies.compare import Standings, compare
+from ..studies.remarks import group_scores
 from ..studies.validate import LearnerResult, Validation, validate
 from .column_choice import AUTOMATIC
 from .controls import Form, offer, scrolling_page
@@ -296,5 +297,9 @@ def _explanation(shown: _Shown) -> str:
     if shown.study.leaks:
         return EXPLANATION
     held_out = shown.learner.held_out
-    refusals = f"\n{error_target_text(held_out)}" if held_out.refused.part else ""
-    return f"Held-out accuracy, 95% interval: {interval_text(held_out)}. {EXPLANATION}{refusals}"
+    lines = [
+        f"Held-out accuracy, 95% interval: {interval_text(held_out)}. {EXPLANATION}",
+        error_target_text(held_out) if held_out.refused.part else "",
+        group_scores(shown.study.planned, shown.learner.repeats[0]),
+    ]
+    return "\n".join(filter(None, lines))
