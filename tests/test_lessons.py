@@ -323,7 +323,7 @@ def test_bladder_batches():
         assert accuracy(canvas, "Test and Score") == pytest.approx(0.95, abs=0.03)
         assert "batch" in [column.name for column in canvas["Distributions"].controls.var.model()]
         pick(canvas, canvas["Cross-Validate"].group_choice, "batch")
-        assert accuracy(canvas, "Cross-Validate") == pytest.approx(0.87, abs=0.035)
+        assert accuracy(canvas, "Cross-Validate") == pytest.approx(0.8, abs=0.05)
 
 
 def test_best_of_many():

@@ -20,6 +20,7 @@ from orangecontrib.quorum.studies.audit import audit
 from orangecontrib.quorum.studies.committee import study_committee
 from orangecontrib.quorum.studies.compare import compare
 from orangecontrib.quorum.studies.curves import overfitting_curves
+from orangecontrib.quorum.studies.remarks import group_scores
 from orangecontrib.quorum.studies.study import Options
 from tests.checks.test_on_canvas import file
 from tests.studying import said, validated
@@ -105,7 +106,7 @@ class TestSubjects:
     def test_a_few_donors_are_counted_and_scored_one_by_one(self):
         study = validated(NEAREST, simulated.donors())
         assert study.results[0].held_out.accuracy_interval.samples == 6
-        assert said(study)["group scores"].count("of 30") == 6
+        assert group_scores(study.planned, study.results[0].repeats[0]).count("of 30") == 6
 
     def test_speakers_who_each_say_every_class(self):
         random, speaker = np.random.default_rng(0), np.arange(330) // 22
@@ -275,6 +276,17 @@ class TestFewGroups:
         splits = list(map(folds.split, range(5)))
         assert len({tuple(np.bincount(data.Y[s.training].astype(int))) for s in splits}) == 1
         assert not any(np.isin(units[s.training], units[s.test]).any() for s in splits)
+
+    @pytest.mark.parametrize("sizes", [[20] * 4, [20] * 5, [5, 40, 30, 8, 12]], ids=str)
+    def test_a_class_keeps_two_groups_for_the_folds_inside(self, sizes):
+        data = simulated.subjects(0, sizes)
+        planned = plan(data, groups="donor")
+        folds, units = planned.folds(10, 0), planned.plan.units
+        for split in map(folds.split, range(len(folds))):
+            for label in (0, 1):
+                rows = np.flatnonzero(label == data.Y)
+                left = set(units[np.setdiff1d(rows, split.test)])
+                assert len(set(units[np.intersect1d(rows, split.training)])) >= min(2, len(left))
 
     def test_large_sites_that_differ_little_give_a_narrow_interval_with_one_count(self):
         sites = simulated.subjects(0, [300, 900, 1500] * 3, 0.2, 1.3, True, signal_spread=0.2)

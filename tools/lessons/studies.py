@@ -100,7 +100,7 @@ LESSONS = {
 
         Ask: The next samples will come in a new batch. What accuracy do you expect there?
         Do: Open Cross-Validate, and choose batch under Group by.
-        Answer: About 87%. Part of what the model learned was the batch. Had each tissue been
+        Answer: About 80%. Part of what the model learned was the batch. Had each tissue been
         measured in one batch alone, no analysis could tell the two apart. So mix the classes
         when you plan the runs.
         """,

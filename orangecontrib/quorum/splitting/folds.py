@@ -73,7 +73,7 @@ class LevelledFolds(Folds):
 
     Holding out a group makes its class rarer in training. A model that has learned nothing then
     votes against that class, and scores far under chance. `order` holds the trainable rows, by
-    class and then by unit, so that whole units sit out where they can.
+    class; each fold takes a stretch of each class.
     """
 
     strata: Array
@@ -104,9 +104,26 @@ def levelled(folds: Folds, strata: Array, units: Array, random: np.random.Genera
         return folds
     left = held.sum(axis=0) - held
     quota = np.where(left > 0, left, len(rows)).min(axis=0)
-    turns = random.permutation(len(rows))[first_rows(units[rows])]
-    order = rows[np.lexsort((turns, strata[rows]))]
+    order = rows[_order_of_sitting_out(strata[rows], units[rows], quota, random)]
     return LevelledFolds(folds.tested_in, folds.trainable, strata, order, quota)
+
+
+def _order_of_sitting_out(
+    strata: Array, units: Array, quota: Array, random: np.random.Generator
+) -> Array:
+    """By class, and then unit by unit, so that whole units sit out.
+
+    Inner folds and members' parts need two units of a class. Where one unit could fill the quota,
+    the units' rows alternate instead, and each loses some.
+    """
+    order = np.lexsort((random.permutation(len(units))[first_rows(units)], strata))
+    labels = strata[order]
+    starts = run_starts(labels, units[order])
+    sizes = np.diff(np.flatnonzero(np.r_[starts, True]))[np.cumsum(starts) - 1]
+    alternates = np.isin(labels, labels[sizes >= quota[labels]])
+    return np.asarray(
+        order[np.lexsort((alternates * (places_in_runs(starts) + 0.5) / sizes, labels))]
+    )
 
 
 def stratified(strata: Array, units: Array, count: int, random: np.random.Generator) -> Array:
