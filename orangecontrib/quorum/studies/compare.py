@@ -15,8 +15,8 @@ from ..core.messages import InputError, counted, listed, warn_about
 from ..data.names import match_names
 from ..data.target import Classes
 from ..scores.figures import Estimate
-from ..scores.metrics import Metric, Use, metric_named
-from ..scores.tally import Bootstrap
+from ..scores.metrics import METRICS, Metric, Use, metric_named
+from ..scores.tally import Answers, Bootstrap
 from ..splitting.choices import ColumnChoice, SplitChoices
 from ..splitting.units import CROSS_VALIDATION_VARIANCE, Evidence, count_units
 from .study import NO_VERDICT, Options
@@ -193,7 +193,10 @@ def compare(study: Validation, score: str, positive: str | None = None) -> Stand
     errors = np.sqrt(DIFFERENCE_VARIANCE * _variances(drawn - drawn[best]))
     margins = stats.t.isf(tail, max(1, units - 1)) * errors
     gaps = zip((scores - scores[best]).tolist(), margins.tolist(), strict=True)
-    spreads = zip(scores.tolist(), _variances(drawn), strict=True)
+    variances = _variances(drawn) * units / max(1, units - 1)  # few units vary too little in a draw
+    if metric is METRICS["accuracy"]:  # as the confusion matrix has it, so that the two agree
+        variances = np.array([_variance_of_accuracy(each.repeats, evidence) for each in results])
+    spreads = zip(scores.tolist(), variances, strict=True)
     return Standings(
         metric=metric,
         names=[each.name for each in results],
@@ -218,6 +221,11 @@ def _variances(draws: Array) -> Array:
     return np.asarray(draws[:, ~np.isnan(draws).any(axis=0)].var(axis=1))
 
 
+def _variance_of_accuracy(repeats: list[Answers], evidence: Evidence) -> float:
+    each = (evidence[own.rows].variance_of_mean(own.calls == own.truth) for own in repeats)
+    return sum(each) / len(repeats)
+
+
 def _winners_score(drawn: Array, left_out: Array) -> float:
     """Each draw picks a winner, and the units left out score it (Tsamardinos et al. 2018)."""
     usable = np.flatnonzero(~np.isnan(drawn + left_out).any(axis=0))
@@ -227,12 +235,10 @@ def _winners_score(drawn: Array, left_out: Array) -> float:
 
 
 def _estimate(metric: Metric, score: float, variance: float, tested: Evidence) -> Estimate:
-    units = max(2, tested.independent_samples)
-    variance *= units / (units - 1)  # a bootstrap of few units varies too little
     inflated = variance * CROSS_VALIDATION_VARIANCE
     if metric.lower_is_better and not metric.is_share:
         # A loss has no upper end, and cannot fall under 0.
-        margin = stats.t.isf(0.025, units - 1) * np.sqrt(inflated)
+        margin = stats.t.isf(0.025, max(1, tested.independent_samples - 1)) * np.sqrt(inflated)
         factor = float(np.exp(margin / max(score, 1e-300)))
         return Estimate(score, score / factor, score * factor, tested.sample_count)
     # An AUC is no share of the rows, and may vary more than one.
