@@ -166,6 +166,15 @@ class TestTime:
         days = np.sort(np.random.default_rng(0).exponential(900, 200).round())
         assert plan(features(make_noise(200, 5), time=days)).order is None
 
+    def test_nor_is_it_as_a_meta_that_goes_with_the_class(self):
+        random = np.random.default_rng(0)
+        X = random.normal(size=(600, 5))
+        days = np.exp(6 + X[:, 0] + random.normal(0, 0.7, 600)).round()
+        data = with_column(
+            numbers(X, days < 400 * random.lognormal(0, 0.5, 600)), "time", days, "numbers"
+        )
+        assert plan(data).order is None
+
     def test_a_date_may_be_split_over_columns_with_named_months(self):
         dates = np.datetime64("2020-11-20") + np.arange(400)
         months = dates.astype("datetime64[M]")

@@ -3,6 +3,7 @@
 The constants were set on the tables of benchmarks/real_tables.py, and on simulated random walks.
 """
 
+import re
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -16,24 +17,32 @@ from .plan import SplitPlan
 from .relations import Relation
 from .search import Search
 
-# How often a neighbour must be nearer than a stranger: along a column that surely is a time, and
-# along one that only looks like it.
-NEARER_FOR_A_STATED_TIME, NEARER_FOR_A_GUESSED_TIME = 0.6, 0.9
+# How often a neighbour must be nearer than a stranger: along a date or a series; along another meta
+# that is called a time, and may be a survival time; and along a column that only looks like one.
+NEARER_FOR_A_SURE_TIME, NEARER_FOR_A_NAMED_META, NEARER_FOR_A_GUESSED_TIME = 0.6, 0.7, 0.9
 # Fewer distinct times than this are visits or stages, and give too few folds.
 FEWEST_TIMES = 8
 # The parts of a date: the name of each, and its days, which need only keep dates in their order.
 _DATE_PARTS = ((r"year|yr", 372), (r"month|mon?", 31), (r"day|dy", 1))
+_CALENDAR = re.compile(r"date|year(?!s)|timestamp", re.IGNORECASE)
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 
 @dataclass(frozen=True)
 class _Candidate:
-    """`features` are the places of its columns. It `is_stated` if it surely is a time."""
+    """`features` are the places of its columns. It `is_sure` if it is a date or a series."""
 
     relation: Relation
     features: list[int | None]
-    is_stated: bool
+    is_sure: bool
     is_named: bool
+
+    @property
+    def needed(self) -> float:
+        if self.is_sure:
+            return NEARER_FOR_A_SURE_TIME
+        is_a_named_meta = self.is_named and self.features == [None]
+        return NEARER_FOR_A_NAMED_META if is_a_named_meta else NEARER_FOR_A_GUESSED_TIME
 
 
 class TimeSearch:
@@ -49,17 +58,16 @@ class TimeSearch:
             nearer = search.resemblance(search.rows, units).along_time(
                 each.relation.values[search.rows], each.features
             )
-            needed = NEARER_FOR_A_STATED_TIME if each.is_stated else NEARER_FOR_A_GUESSED_TIME
             # A column that says that it is a time goes before one that merely rises with it.
-            if nearer >= needed and nearer + each.is_stated > most:
-                best, most = each.relation, nearer + each.is_stated
+            if nearer >= each.needed and nearer + each.is_sure > most:
+                best, most = each.relation, nearer + each.is_sure
         return best and replace(best, reason=f"Neighbours along '{best.name}' are near-copies")
 
     def in_doubt(self, units: Array) -> Iterator[Relation]:
         """The dates along which rows are not alike, but what tells their class drifts."""
         for each in self._candidates:
             name = each.relation.name
-            if each.is_stated and self._search.is_at_stake(SplitPlan(units, each.relation.values)):
+            if each.is_sure and self._search.is_at_stake(SplitPlan(units, each.relation.values)):
                 text = f"Will new samples come later along '{name}' than these?"
                 yield replace(
                     each.relation,
@@ -77,13 +85,11 @@ class TimeSearch:
                 continue
             times, is_meta = column.values[search.rows], column.feature is None
             if column.is_called_time or _counts_up(times, is_meta):
-                # A feature called time may be a survival time, but that has no equal steps.
-                is_stated = column.is_called_time and (
-                    column.variable.is_time or is_meta or _is_a_series(times)
-                )
+                is_date = column.variable.is_time or (is_meta and _CALENDAR.search(column.name))
+                is_sure = column.is_called_time and bool(is_date or _is_a_series(times))
                 relation = Relation((column.name,), column.values)
                 candidates.append(
-                    _Candidate(relation, [column.feature], is_stated, column.is_called_time)
+                    _Candidate(relation, [column.feature], is_sure, column.is_called_time)
                 )
         return [
             each

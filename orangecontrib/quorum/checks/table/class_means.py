@@ -16,8 +16,10 @@ FEWEST_VALUES = 6
 CHANCE_OF_AN_EXACT_FIT = 1e-6
 # What smoothing and rounding leave of the scatter that sampling alone would give. By judgement.
 MOST_SCATTER = 0.5
-# These bound the time. A first look at a few rows rules out columns whose values never repeat.
-MOST_COLUMNS_READ, SCREENING_ROWS = 200, 500
+# Means repeat, and are fractions. A first look at a few rows rules out the other columns.
+LEAST_SHARE_REPEATED, LEAST_SHARE_OF_FRACTIONS = 0.2, 0.05
+# These bound the time.
+MOST_COLUMNS_READ, MOST_CLASSES_TRIED, SCREENING_ROWS = 200, 10, 500
 
 
 def run(evaluation: Evaluation) -> Iterator[Finding]:
@@ -29,7 +31,8 @@ def run(evaluation: Evaluation) -> Iterator[Finding]:
     columns = some_columns(matrix, MOST_COLUMNS_READ)
     head = dense_part(matrix, rows[:SCREENING_ROWS], columns)
     repeats = (np.diff(np.sort(head, axis=0), axis=0) == 0).mean(axis=0)
-    suspects = columns[(repeats > 0.2) & (head != np.floor(head)).any(axis=0)]
+    fractions = (head > np.floor(head)).mean(axis=0)
+    suspects = columns[(repeats > LEAST_SHARE_REPEATED) & (fractions > LEAST_SHARE_OF_FRACTIONS)]
     used = planned.table.domain
     names = [
         features[at].name
@@ -48,34 +51,28 @@ def run(evaluation: Evaluation) -> Iterator[Finding]:
 
 
 def _is_a_class_mean(values: Array, labels: Array) -> bool:
-    """Whether a class's share is linear in the value, far more exactly than luck allows."""
     known = ~np.isnan(values)
-    levels, codes, sizes = np.unique(values[known], return_inverse=True, return_counts=True)
-    if len(levels) < FEWEST_VALUES:
+    levels, codes = np.unique(values[known], return_inverse=True)
+    outcomes = [labels, *(labels == code for code in np.unique(labels)[:MOST_CLASSES_TRIED])]
+    return len(levels) >= FEWEST_VALUES and any(
+        _fits_too_well(levels, codes, outcome[known] - outcome[known].mean())
+        for outcome in outcomes
+    )
+
+
+def _fits_too_well(levels: Array, codes: Array, outcome: Array) -> bool:
+    """Whether the centred outcome's means lie on a line in the levels, with less scatter than
+    sampling would give."""
+    sizes = np.bincount(codes)
+    means, centred = np.bincount(codes, outcome) / sizes, levels - np.average(levels, weights=sizes)
+    fitted = centred * (sizes * centred @ means) / (sizes * centred @ centred)
+    has_a_slope = sizes @ np.square(fitted) > sizes @ np.square(means) / 2 + 1e-9
+    squares = np.bincount(codes, np.square(outcome - means[codes]))
+    free = np.count_nonzero(squares > 1e-9) - 2  # where one class is certain, nothing can scatter
+    if free <= 0 or not has_a_slope:
         return False
-    centred = levels - np.average(levels, weights=sizes)
-    for outcome in (labels[known], *(labels[known] == code for code in np.unique(labels)[:10])):
-        means = np.bincount(codes, outcome) / sizes
-        within = np.square(outcome - means[codes]).sum() / max(1, len(codes) - len(levels))
-        means -= outcome.mean()
-        fitted = centred * (sizes * centred @ means) / (sizes * centred @ centred)
-        if within == 0 or sizes @ np.square(fitted) <= sizes @ np.square(means) / 2 + 1e-9:
-            continue
-        # A value at which one class is certain has no scatter to show.
-        free = (
-            np.count_nonzero(
-                np.bincount(codes, np.square(outcome - outcome.mean() - means[codes])) > 1e-9
-            )
-            - 2
-        )
-        scatter = sizes @ np.square(means - fitted) / within
-        if (
-            free > 0
-            and scatter < MOST_SCATTER * free
-            and chdtr(free, scatter) < CHANCE_OF_AN_EXACT_FIT
-        ):
-            return True
-    return False
+    scatter = sizes @ np.square(means - fitted) * (len(codes) - len(levels)) / squares.sum()
+    return bool(scatter < MOST_SCATTER * free and chdtr(free, scatter) < CHANCE_OF_AN_EXACT_FIT)
 
 
 CHECK = Check(
