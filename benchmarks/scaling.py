@@ -111,10 +111,10 @@ def print_leakage_profile() -> None:
             )
         )
 
-    total = seconds("scripting.py", "check_leakage")
+    total = seconds("leakage.py", "check_leakage")
     shares = {
         "scikit-learn's `LogisticRegression.fit`": seconds("_logistic.py", "fit") / total,
-        "Predicting": seconds("fitted.py", "outputs") / total,
+        "Predicting": seconds("model.py", "votes_on") / total,
         "Scoring and selecting columns": seconds("recipes.py", "fit_recipe") / total,
     }
     shares["All else"] = 1 - sum(shares.values())
