@@ -110,9 +110,12 @@ def some_rows(rows: Array, most: int) -> Array:
 
 
 def places_in_runs(starts: Array) -> Array:
-    """For each item, how far it is from the start of its run. `starts` marks those."""
-    positions = np.arange(len(starts))
-    return np.asarray(positions - np.maximum.accumulate(starts * positions))
+    """For each item, how far it is from the start of its run. `starts` marks those.
+
+    Runs go along the last axis.
+    """
+    positions = np.arange(starts.shape[-1])
+    return np.asarray(positions - np.maximum.accumulate(starts * positions, axis=-1))
 
 
 def run_starts(*keys: Array) -> Array:

@@ -48,6 +48,12 @@ def centre(block: Array, weights: Array) -> tuple[Array, Array]:
     return mean[..., 0, :], _without_rounding(variance, mean[..., 0, :])
 
 
+def standardise(block: Array) -> Array:
+    """In place, with equal weights, and with 0 for missing values."""
+    block /= np.sqrt(centre(block, np.ones(len(block)))[1] + 1e-300)
+    return block
+
+
 def known_means(matrix: Array) -> Array:
     """Each column's mean over its known values; NaN where it has none."""
     means = matrix.mean(axis=0)

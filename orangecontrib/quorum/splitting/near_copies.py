@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.neighbors import NearestNeighbors
 
 from ..core.arrays import Array, Matrix, dense_part, some_columns, some_rows
-from ..core.standardising import centre
+from ..core.standardising import standardise
 from .units import linked_units
 
 # These bound the time.
@@ -82,8 +82,7 @@ def _measurements(matrix: Matrix, rows: Array) -> Array | None:
     values = values[:, (ordered[1:] > ordered[:-1]).sum(axis=0) >= FEWEST_VALUES_OF_A_MEASUREMENT]
     if values.shape[1] < FEWEST_MEASUREMENTS:
         return None
-    variances = centre(values, np.ones(len(values)))[1]
-    return np.asarray(values / np.sqrt(variances + 1e-300))
+    return standardise(values)
 
 
 def near_copy_units(matrix: Matrix, labels: Array, rows: Array, units: Array) -> Array | None:

@@ -13,7 +13,7 @@ import pandas as pd
 from Orange.data import Table
 from scipy.special import chdtr
 
-from ..core.arrays import Array, dense_part, run_starts, some_columns, some_rows
+from ..core.arrays import Array, dense_part, places_in_runs, run_starts, some_columns, some_rows
 from .descriptors import Descriptor
 from .units import some_units
 
@@ -124,9 +124,8 @@ class SignReader:
 def _agreement(values: Array) -> Array:
     """For each column, how often two different rows have the same value."""
     ordered = np.sort(values, axis=1)
-    positions = np.arange(ordered.shape[1])
     starts = np.c_[np.ones(len(ordered), bool), ordered[:, 1:] != ordered[:, :-1]]
-    equal_pairs = (positions - np.maximum.accumulate(starts * positions, axis=1)).sum(axis=1)
+    equal_pairs = places_in_runs(starts).sum(axis=1)
     known = (~np.isnan(ordered)).sum(axis=1)
     return np.asarray(2 * equal_pairs / np.maximum(known * (known - 1), 1))
 

@@ -5,7 +5,7 @@ from collections.abc import Container
 import numpy as np
 
 from ..core.arrays import Array, Matrix, dense_part, one_hot, some_columns, some_rows
-from ..core.standardising import centre
+from ..core.standardising import standardise
 from ..data.target import Classes
 from .labelled_rows import LabelledRows
 from .plan import NoFolds, SplitPlan
@@ -56,8 +56,7 @@ def is_at_stake(
 
 def _comparable(values: Array, categories: Array) -> Array:
     """Standardised numbers, beside indicators of the categories."""
-    numbers = np.array(values[:, categories == 0], float)
-    numbers /= np.sqrt(centre(numbers, np.ones(len(numbers)))[1] + 1e-300)
+    numbers = standardise(np.array(values[:, categories == 0], float))
     indicators = [
         one_hot(values[:, at] % MOST_INDICATORS, min(categories[at], MOST_INDICATORS)).T
         for at in np.flatnonzero(categories)
