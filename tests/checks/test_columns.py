@@ -39,6 +39,11 @@ def test_a_vote_with_many_exceptions_is_at_most_a_risk(slips, grade):
     assert grades(with_column(data, "vote", vote, feature=True))["giveaway"] is grade
 
 
+def test_too_few_rows_are_not_called_checked():
+    checklist = validated(KNNLearner(1), make_noise(8, 3), folds=2).checklist
+    assert {"class_means", "contradictions"} <= checklist.not_run.keys()
+
+
 def test_the_same_rows_under_both_classes_are_explained():
     study = validated(RandomForestLearner(random_state=0), under_both_classes())
     assert study.results[0].forced.value < 0.25

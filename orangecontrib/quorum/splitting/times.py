@@ -50,7 +50,7 @@ class TimeSearch:
         self._search = search
 
     def time(self, units: Array, ids: Container[str]) -> Relation | None:
-        """The time along which neighbouring rows are near-copies. An id that counts up is none."""
+        """The time along which neighbouring rows are alike. An id that counts up is none."""
         search, best, most = self._search, None, 0.0
         for each in self._candidates:
             if each.relation.name in ids and not each.is_named:
@@ -61,7 +61,7 @@ class TimeSearch:
             # A column that says that it is a time goes before one that merely rises with it.
             if nearer >= each.needed and nearer + each.is_sure > most:
                 best, most = each.relation, nearer + each.is_sure
-        return best and replace(best, reason=f"Neighbours along '{best.name}' are near-copies")
+        return best and replace(best, reason=f"Neighbours along '{best.name}' resemble each other")
 
     def in_doubt(self, units: Array) -> Iterator[Relation]:
         """The dates along which rows are not alike, but what tells their class drifts."""

@@ -8,7 +8,7 @@ from scipy.special import chdtr
 from ...core.arrays import Array, dense_part, some_columns
 from ...core.messages import listed
 from ..evaluation import Evaluation
-from ..finding import Check, Finding, Grade
+from ..finding import Check, Finding, Grade, NotRun
 
 # With fewer values, a straight line may fit by itself. By judgement.
 FEWEST_VALUES = 6
@@ -27,7 +27,7 @@ def run(evaluation: Evaluation) -> Iterator[Finding]:
     rows, features = planned.training.rows, planned.samples.domain.attributes
     labels, matrix = evaluation.classes.strata[rows], planned.samples.X
     if len(rows) < 2 * FEWEST_VALUES:
-        return
+        raise NotRun("there are too few rows")
     columns = some_columns(matrix, MOST_COLUMNS_READ)
     head = dense_part(matrix, rows[:SCREENING_ROWS], columns)
     repeats = (np.diff(np.sort(head, axis=0), axis=0) == 0).mean(axis=0)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...core.arrays import dense_if_small, first_rows, row_ranks
 from ..evaluation import Evaluation
-from ..finding import Check, Finding, Grade
+from ..finding import Check, Finding, Grade, NotRun
 
 # Equal rows that met by chance share their class at least as often as any two rows do. So where
 # nearly all of many such rows differ in it, they were put there. The figures are by judgement.
@@ -17,7 +17,7 @@ def run(evaluation: Evaluation) -> Iterator[Finding]:
     training = evaluation.planned.training
     labels = evaluation.classes.strata[training.rows]
     if len(labels) < FEWEST_REPEATS or not training.table.X.shape[1]:
-        return
+        raise NotRun("there are too few rows, or no features")
     originals = first_rows(row_ranks(dense_if_small(training.table.X)))
     repeats = np.flatnonzero(originals != np.arange(len(labels)))
     if len(repeats) < max(FEWEST_REPEATS, LEAST_SHARE_REPEATED * len(labels)):
