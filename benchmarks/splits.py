@@ -58,9 +58,9 @@ def scores_in_widgets(data: Table) -> list[float | None]:
     committee, nearest = quorum.CommitteeLearner(), KNNLearner(1)
     unprotected = Options(split=SplitChoices(False, False, False))
     return [
-        validate([nearest], data, unprotected).results[0].forced.value,
+        validate([nearest], data, unprotected).results[0].repeats[0].right.value,
         study_committee(committee, data, Options()).held_out.value,
-        validate([nearest], data, Options()).results[0].forced.value,
+        validate([nearest], data, Options()).results[0].repeats[0].right.value,
         measure_leakage(nearest, None, data, Options(), permutations=1).safe,
         1 - overfitting_curves(committee, data, Options()).held_out[-1].mean(),
     ]

@@ -11,6 +11,7 @@ from Orange.data import (
     Table,
     TimeVariable,
 )
+from scipy.signal import lfilter
 
 from orangecontrib.quorum import make_noise
 from orangecontrib.quorum.core.arrays import Array
@@ -217,3 +218,28 @@ def with_synthetic_rows(data: Table) -> Table:
     count = len(data) - 2 * len(rare)
     ends, shares = rare[random.integers(len(rare), size=(2, count))], random.random((count, 1))
     return _extended(data, ends[0] * shares + ends[1] * (1 - shares), np.ones(count))
+
+
+def with_number(table: Table, y: Array) -> Table:
+    """The same rows, with a numeric target."""
+    domain = Domain(table.domain.attributes, ContinuousVariable("y"), table.domain.metas)
+    return Table.from_numpy(domain, table.X, y * 1.0, table.metas)
+
+
+def numeric_patients(seed: int = 0, count: int = 30, each: int = 4, within: float = 0.0) -> Table:
+    """Noise in which a patient's rows have one target, give or take `within`."""
+    data = make_noise(count * each, 50, rows_per_patient=each, seed=seed, numeric=True)
+    return with_number(data, data.Y + np.random.default_rng(seed).normal(0, within, len(data)))
+
+
+def numeric_copies(seed: int = 0, codes: int = 0) -> Table:
+    """Noise that was drawn with replacement and saved; with `codes`, in yes-or-no columns."""
+    random, data = np.random.default_rng([seed, 1]), make_noise(150, codes or 10, seed=seed)
+    rows, values = random.integers(150, size=300), data.X > 0 if codes else data.X
+    return with_number(numbers(values[rows], data.Y[rows]), random.normal(size=150)[rows])
+
+
+def numeric_walks(seed: int = 0, rows: int = 400, memory: float = 1.0) -> Table:
+    """Random walks, and a target that wanders on its own. It keeps `memory` of its last value."""
+    steps = np.random.default_rng([seed, 1]).normal(size=rows)
+    return with_number(walks(seed, rows), lfilter([1], [1, -memory], steps))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from Orange.data import StringVariable, Table
+from Orange.data import Domain, StringVariable, Table
 
 from orangecontrib.quorum import SelectFeatures, load_dataset, make_noise
 from orangecontrib.quorum.checks.canvas.graph import LEARNER, MODEL, RESULTS, Link, Node
@@ -126,9 +126,13 @@ def test_ordinary_data_gets_no_leak(table):
 
 
 def test_groups_are_found_without_a_class():
-    """Boston's districts share their town's tax rate, and resemble each other."""
-    (finding,) = audit(file(Table("housing"))).scores[0].findings
-    assert finding.topic == "patients" and "'TAX'" in finding.evidence
+    patients = simulated.numeric_patients()
+    for table in (
+        patients,
+        patients.transform(Domain(patients.domain.attributes, None, patients.domain.metas)),
+    ):
+        (finding,) = audit(file(table)).scores[0].findings
+        assert finding.topic == "patients" and "'patient'" in finding.evidence
 
 
 def test_rows_are_followed_through_a_widget_that_numbers_them_anew():

@@ -130,5 +130,5 @@ def test_an_empty_row_is_refused_not_imputed(iris):
 def test_a_regression_model_is_refused():
     from Orange.regression import MeanLearner
 
-    with pytest.raises(InputError, match="Connect a classifier"):
+    with pytest.raises(InputError, match="use Orange's Predictions widget"):
         classify(MeanLearner()(Table("housing")), Table("housing"))

@@ -75,7 +75,7 @@ def test_a_second_score_keeps_the_rest_of_the_plan(seed):
     assert nested.planned.groups == spread.planned.groups == ("patient",)
     (other,) = nested.other_scores
     assert (
-        other.accuracy
+        other.headline.count
         == validated(NEAREST, nested.planned.source, SplitChoices("plate"))
         .results[0]
         .held_out.correct

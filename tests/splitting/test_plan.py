@@ -33,7 +33,7 @@ from orangecontrib.quorum.splitting.planned import plan_data
 from orangecontrib.quorum.studies.committee import study_committee
 from orangecontrib.quorum.studies.compare import compare
 from orangecontrib.quorum.studies.curves import overfitting_curves
-from orangecontrib.quorum.studies.held_out import FoldData, held_out_votes
+from orangecontrib.quorum.studies.held_out import FoldData, held_out_runs
 from orangecontrib.quorum.studies.leakage import measure_leakage
 from orangecontrib.quorum.studies.study import Options
 from tests.studying import said, validated
@@ -139,8 +139,8 @@ def test_with_none_the_right_score_stands_beside_the_leaked_one(data):
     (other,) = study.other_scores
     assert study.leaks
     assert study.results[0].forced.value > 0.9
-    assert other.accuracy.value == accuracy(NEAREST, data)
-    assert other.accuracy.percent in " ".join(said(study).values())
+    assert other.headline.value == accuracy(NEAREST, data)
+    assert str(other.headline) in " ".join(said(study).values())
 
 
 def test_a_column_named_for_the_committee_holds_for_the_folds_around_it():
@@ -175,7 +175,7 @@ class TestBatches:
         study = validated(LOGISTIC, data)
         (other,) = study.other_scores
         assert "'b' goes with the class" in " ".join(said(study).values())
-        assert other.accuracy.value < 0.65 < 0.8 < study.results[0].forced.value
+        assert other.headline.value < 0.65 < 0.8 < study.results[0].forced.value
 
     def test_a_balanced_one_is_not(self):
         assert validated(LOGISTIC, batched(self.BATCH, np.arange(120) % 2)).findings == []
@@ -279,8 +279,8 @@ class TestCopies:
         data = simulated.resampled_answers()
         study = validated(NEAREST, data)
         (other,) = study.other_scores
-        assert study.results[0].forced.value < 0.6 < 0.85 < other.accuracy.value
-        assert accuracy(NEAREST, data, SplitChoices(copies=False)) == other.accuracy.value
+        assert study.results[0].forced.value < 0.6 < 0.85 < other.headline.value
+        assert accuracy(NEAREST, data, SplitChoices(copies=False)) == other.headline.value
         assert not validated(NEAREST, data, SplitChoices(copies=True)).other_scores
 
 
@@ -346,8 +346,8 @@ class TestTheRunner:
     def test_learners_and_repeats_share_their_folds(self, iris):
         planned = plan_data(iris, AUTOMATIC)
         repeats = [planned.folds(3, seed) for seed in (0, 1)]
-        runs = list(held_out_votes([LOGISTIC, CommitteeLearner(3)], FoldData.of(planned), repeats))
-        assert [run.votes.members for run in runs] == [1, 1, 3, 3]
+        runs = list(held_out_runs([LOGISTIC, CommitteeLearner(3)], FoldData.of(planned), repeats))
+        assert [run.predicted.members for run in runs] == [1, 1, 3, 3]
         assert [run.folds.tested_in.tolist() for run in runs] == [
             r.tested_in.tolist() for r in repeats
         ] * 2

@@ -211,7 +211,7 @@ class TestQuestions:
         study = validated(learner, make())
         (finding,) = [each for each in study.findings if each.question]
         assert asked in finding.question.text and not study.leaks
-        assert finding.other_score.accuracy.value > study.results[0].forced.value + 0.05
+        assert finding.other_score.headline.value > study.results[0].forced.value + 0.05
 
     @pytest.mark.parametrize(("make", "argument", "asked"), CASES)
     def test_a_script_is_told_the_argument_and_neither_reply_warns(

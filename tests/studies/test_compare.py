@@ -20,6 +20,7 @@ from orangecontrib.quorum import (
     make_noise,
 )
 from orangecontrib.quorum.data.names import UNKNOWN
+from orangecontrib.quorum.data.target import Classes
 from orangecontrib.quorum.learners.candidates import candidates, parse_values
 from orangecontrib.quorum.learners.preprocess_in_cv import FEATURE_COUNT
 from orangecontrib.quorum.learners.shared_steps import with_shared_steps
@@ -30,7 +31,7 @@ from orangecontrib.quorum.scores.tally import Answers, Bootstrap, Tally
 from tests.tables import Recorder
 
 LOGISTIC = LogisticRegressionLearner()
-COMPARING = metrics_for(Use.COMPARING)
+COMPARING = metrics_for(Use.COMPARING, Classes)
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 

@@ -59,5 +59,5 @@ def test_more_rows_help_and_results_arrive_point_by_point():
 
 
 def test_network_axes_need_networks(iris):
-    with pytest.raises(InputError, match="Connect a Committee"):
+    with pytest.raises(InputError, match="has no setting"):
         curves_of(TreeLearner(), iris, "hidden_units")

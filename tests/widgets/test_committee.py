@@ -79,7 +79,20 @@ def test_lesson_data_offers_each_set_with_its_citation(canvas):
         shapes.append(canvas.out(widget, "Data").X.shape)
         assert ("Simulated" if widget.dataset in SIMULATIONS else "(20") in widget.about.text()
     assert shapes[:5] == [(63, 2308), (25, 2308), (24, 9485), (57, 3000), (186, 79)]
-    assert sorted(columns for _, columns in shapes[5:]) == [2, 2, 2, 2, 9, 9, 20, 300, 300, 1000]
+    assert sorted(columns for _, columns in shapes[5:]) == [
+        1,
+        2,
+        2,
+        2,
+        2,
+        9,
+        9,
+        20,
+        300,
+        300,
+        1000,
+        1000,
+    ]
     choose(widget.dataset_choice, "Seeded noise")
     widget.controls.informative.setValue(2000)
     assert canvas.out(widget, "Data") is None

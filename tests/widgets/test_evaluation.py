@@ -33,7 +33,7 @@ def test_preprocess_in_cv_shows_and_keeps_its_order(canvas):
     assert steps(canvas, widget) == [Normalize, SelectFeatures, Discretize, BalanceClasses]
     widget.step_list.setCurrentRow(1)
     widget.move_step(-1)
-    assert widget.step_list.item(0).text() == "1. Select 2 features (ANOVA)"
+    assert widget.step_list.item(0).text() == "1. Select 2 features"
     assert steps(canvas, connected(**settings_of(widget))) == [
         SelectFeatures,
         Normalize,

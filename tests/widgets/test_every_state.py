@@ -104,6 +104,7 @@ APPLYING = {
     "numeric target",
 }
 ALSO_USABLE = {
+    "Select Features": {"numeric target"},
     "Classify": APPLYING | {"no rows"},
     PLOT: APPLYING,
     MATRIX: APPLYING - {"no class", "numeric target"},

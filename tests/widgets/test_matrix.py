@@ -192,7 +192,7 @@ def test_failed_and_regression_results_are_explained(canvas, iris):
     assert "failed: 10 members need" in said(matrix)
     numeric = iris.transform(type(iris.domain)(iris.domain[:3], iris.domain[3]))
     canvas.send(matrix, "Evaluation Results", CrossValidation(k=2)(numeric, [MeanLearner()]))
-    assert "not of a classification" in said(matrix)
+    assert "Cross-Validate draws predicted against observed" in said(matrix)
 
 
 def test_a_forests_results_show_its_own_accuracy(canvas):

@@ -12,9 +12,9 @@ from ..core.arrays import Array, first_rows
 from ..core.memo import Memo
 from ..core.messages import InputError
 from ..data.tables import without_weights
-from ..data.target import Classes
+from ..data.target import Target
 from ..learners.preprocess_in_cv import PreprocessInCV
-from ..scores.figures import Ratio
+from ..scores.headline import Headline
 from ..splitting.choices import SplitChoices
 from ..splitting.descriptors import Descriptor
 from ..splitting.plan import TRIAL_FOLDS
@@ -23,8 +23,8 @@ from .canvas.case import Case, Origins
 from .canvas.scores import Method
 from .finding import NotRun, OtherScore
 
-# The held-out accuracy under a plan.
-Measure = Callable[[PlannedData], Ratio]
+# The held-out score under a plan.
+Measure = Callable[[PlannedData], Headline]
 
 NO_DATA = "no data reaches the score"
 
@@ -34,18 +34,25 @@ class OtherSplit:
     """What another split of the same rows gives. `obstacle` says why there is none, if so."""
 
     score: OtherScore | None = None
-    own_accuracy: Ratio | None = None
+    own: Headline | None = None
     obstacle: str = ""
 
     @property
     def comparison(self) -> str:
         """A sentence with a space before it, or nothing where no score was measured."""
-        if self.score is None or self.own_accuracy is None:
+        if self.score is None or self.own is None:
             return ""
         return (
-            f" Held-out accuracy is {self.score.accuracy.percent} {self.score.label}, against "
-            f"{self.own_accuracy.percent} as set here."
+            f" Held-out {self.own.metric.name} is {self.score.headline} {self.score.label}, "
+            f"against {self.own} as set here."
         )
+
+    @property
+    def gap(self) -> float:
+        """How far the two scores lie apart; 0 where either is lacking."""
+        if self.score is None or self.own is None:
+            return 0.0
+        return abs((self.score.headline.value or 0) - (self.own.value or 0))
 
 
 class Evaluation:
@@ -141,9 +148,11 @@ class Evaluation:
         return self.own or _plan(self.memo, self.rows, self._automatic)
 
     @property
-    def classes(self) -> Classes:
-        if not isinstance(target := self.planned.target, Classes):
-            raise NotRun("the target has no classes")
+    def target(self) -> Target:
+        """That of the plan's training rows."""
+        target = self.planned.training.target
+        if target.values.min() == target.values.max():
+            raise NotRun("there is no target, or it never varies")
         return target
 
     @cached_property
@@ -194,16 +203,17 @@ class Evaluation:
             other.folds(TRIAL_FOLDS, seed=0)
             if self._measure is None or self.own is None:
                 return OtherSplit()
-            accuracy, own = self._accuracy(other), self._accuracy(self.own)
+            score, own = self._measured(other), self._measured(self.own)
         except InputError as error:
             return OtherSplit(obstacle=str(error))
         return OtherSplit(
-            OtherScore(label, accuracy) if accuracy.whole else None, own if own.whole else None
+            None if score.value is None else OtherScore(label, score),
+            None if own.value is None else own,
         )
 
-    def _accuracy(self, planned: PlannedData) -> Ratio:
+    def _measured(self, planned: PlannedData) -> Headline:
         assert self._measure is not None
-        return self.memo.once(("accuracy", planned), partial(self._measure, planned))
+        return self.memo.once(("headline", planned), partial(self._measure, planned))
 
     def _unweighted(self, table: Table) -> Table:
         if not table.has_weights():

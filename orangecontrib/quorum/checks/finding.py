@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 from enum import IntEnum
 from typing import TYPE_CHECKING
 
-from ..scores.figures import Ratio
+from ..scores.headline import Headline
 from ..splitting.relations import Question
 from .canvas.graph import Node
 from .canvas.rewiring import Rewiring
@@ -27,10 +27,10 @@ class Grade(IntEnum):
 
 @dataclass(frozen=True)
 class OtherScore:
-    """The accuracy under another split. `label` completes "Held-out, ..."."""
+    """The score under another split. `label` completes "Held-out, ..."."""
 
     label: str
-    accuracy: Ratio
+    headline: Headline
 
 
 @dataclass(frozen=True)

@@ -86,3 +86,8 @@ def counted(number: int, noun: str) -> str:
 def amount(weight: float) -> str:
     """A number of rows, which weights may have made fractional."""
     return f"{weight:,.1f}".removesuffix(".0")
+
+
+def measurement(value: float) -> str:
+    """Three digits or all the whole ones, with an exponent only for the tiny and the huge."""
+    return f"{value:,.0f}" if 99.95 <= abs(value) < 1e12 else f"{value:z#.3g}"

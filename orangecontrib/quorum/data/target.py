@@ -7,20 +7,25 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import lgamma
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
 from ..core.arrays import Array, first_rows
 from .names import UNKNOWN, name_key
 
-# Folds are balanced over this many equally full ranges of a number: its quartiles.
-STRATA_OF_A_NUMBER = 4
+# Folds are balanced over up to this many ranges of a number. This bounds the time.
+MOST_RANGES_DEALT = 50
 
 
 @dataclass(frozen=True, eq=False)
 class Target(ABC):
     """One value for each row. A row is `trainable` if it has a value, a weight and some feature."""
+
+    # What messages call it; the best answer that needs no feature; and that answer in a legend.
+    noun: ClassVar[str]
+    guess: ClassVar[str]
+    baseline_name: ClassVar[str]
 
     name: str
     values: Array
@@ -51,7 +56,14 @@ class Target(ABC):
     @property
     @abstractmethod
     def strata(self) -> Array:
-        """Numbers from 0 up that folds are balanced over. Only trainable rows' have a meaning."""
+        """A few kinds of row, from 0 up: the classes, or a number's lower and upper half.
+
+        The searches for related rows compare within these. Only trainable rows' have a meaning.
+        """
+
+    @abstractmethod
+    def strata_to_deal(self, units: Array, folds: int) -> Array:
+        """What so many folds of whole units are balanced over, for each trainable row."""
 
     @property
     @abstractmethod
@@ -65,17 +77,25 @@ class Target(ABC):
         Every row must be trainable.
         """
 
+    @abstractmethod
     def chance_of_no_change(self, units: Array) -> float:
         """How often a shuffle gives the true values back. No p-value can be smaller."""
-        return float(np.exp(-lgamma(len(np.unique(units)) + 1)))
 
     def with_values_of(self, rows: Array) -> Self:
         return replace(self, values=self.values[rows])
+
+    def _by_purity(self, units: Array) -> tuple[Array, Array, Array]:
+        """Each unit's first row; the rows of the units with one value; and those of the others."""
+        leaders = first_rows(units)
+        mixed = np.isin(leaders, leaders[self.values != self.values[leaders]])
+        return leaders, np.flatnonzero(~mixed), np.flatnonzero(mixed)
 
 
 @dataclass(frozen=True, eq=False)
 class Classes(Target):
     """`values` are places in `names`, or UNKNOWN."""
+
+    noun, guess, baseline_name = "class", "the commonest class", "Majority baseline"
 
     names: tuple[str, ...]
 
@@ -103,6 +123,9 @@ class Classes(Target):
     @cached_property
     def strata(self) -> Array:
         return self.strata_of(self.values)
+
+    def strata_to_deal(self, units: Array, folds: int) -> Array:
+        return np.asarray(self.strata[self.trainable])
 
     def strata_of(self, codes: Array) -> Array:
         """Each class's place in `order`."""
@@ -142,27 +165,37 @@ class Classes(Target):
             log_chance += _log_factorials(_times_seen(sizes))
         return float(np.exp(min(log_chance, 0)))
 
-    def _by_purity(self, units: Array) -> tuple[Array, Array, Array]:
-        """Each unit's first row; the rows of the units with one class; and those of the others."""
-        leaders = first_rows(units)
-        mixed = np.isin(leaders, leaders[self.values != self.values[leaders]])
-        return leaders, np.flatnonzero(~mixed), np.flatnonzero(mixed)
-
 
 @dataclass(frozen=True, eq=False)
 class Numbers(Target):
     """`values` are NaN where they are missing."""
 
+    noun, guess, baseline_name = "target", "the mean", "Guessing the mean"
+
     @property
     def known(self) -> Array:
         return np.asarray(~np.isnan(self.values))
 
+    @property
+    def scored(self) -> Array:
+        """A row without any feature gets no prediction, and no number can stand for a refusal."""
+        return np.asarray(super().scored & self.trainable)
+
     @cached_property
     def strata(self) -> Array:
-        values, strata = self.values[self.trainable], np.zeros(len(self), int)
-        cuts = np.quantile(values, np.arange(1, STRATA_OF_A_NUMBER) / STRATA_OF_A_NUMBER)
-        strata[self.trainable] = np.unique(cuts.searchsorted(values), return_inverse=True)[1]
-        return strata
+        return self.ranges(2)
+
+    def ranges(self, count: int) -> Array:
+        """Each trainable row's place among up to `count` ranges that are about equally full."""
+        places = np.zeros(len(self), int)
+        places[self.trainable] = _ranges(self.values[self.trainable], count)
+        return places
+
+    def strata_to_deal(self, units: Array, folds: int) -> Array:
+        """Ranges of the units' means, so narrow that each has about one unit for every fold."""
+        codes = np.unique(units[self.trainable], return_inverse=True)[1]
+        means = np.bincount(codes, self.values[self.trainable]) / np.bincount(codes)
+        return np.asarray(_ranges(means, min(len(means) // folds, MOST_RANGES_DEALT))[codes])
 
     @property
     def baseline(self) -> tuple[float, Array]:
@@ -170,11 +203,27 @@ class Numbers(Target):
         return float(np.average(self.values[rows], weights=self.weights[rows])), np.empty(0)
 
     def shuffle(self, units: Array, random: np.random.Generator) -> Array:
-        """The units' values are laid out in a new order. Where sizes differ, they straddle."""
-        leaders, sources = first_rows(units), np.empty(len(self), int)
-        new_places = random.permutation(len(self))[leaders]
-        sources[np.argsort(leaders, kind="stable")] = np.argsort(new_places, kind="stable")
+        """Each unit takes another's values in a random order, and repeats them if they run out."""
+        _, codes, sizes = np.unique(first_rows(units), return_inverse=True, return_counts=True)
+        order, starts = np.lexsort((random.random(len(self)), codes)), np.cumsum(sizes) - sizes
+        own = np.argsort(codes, kind="stable")
+        donors = random.permutation(len(sizes))[codes[own]]
+        places = np.arange(len(self)) - starts[codes[own]]
+        sources = np.empty(len(self), int)
+        sources[own] = order[starts[donors] + places % sizes[donors]]
         return sources
+
+    def chance_of_no_change(self, units: Array) -> float:
+        leaders, _, mixed = self._by_purity(units)
+        orders = lgamma(len(np.unique(leaders)) + 1) + _log_factorials(_times_seen(leaders[mixed]))
+        return float(np.exp(-orders))
+
+
+def _ranges(values: Array, count: int) -> Array:
+    """Equal values stay together, in the range where their middle one falls."""
+    _, codes, sizes = np.unique(values, return_inverse=True, return_counts=True)
+    middles = (np.cumsum(sizes) - sizes / 2) / len(values)
+    return np.asarray(np.unique((middles * count).astype(int), return_inverse=True)[1][codes])
 
 
 def _times_seen(values: Array) -> Array:

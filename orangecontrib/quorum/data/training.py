@@ -4,14 +4,19 @@ from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from Orange.data import Table
+from Orange.data import Domain, Table
 
 from ..core.arrays import Array, empty_rows
 from ..core.limits import check_class_count
 from ..core.messages import InputError
 from ..core.weights import scaled_weights
 from .labels import read_classes
-from .requirements import check_features, check_finite, check_has_class, check_has_rows
+from .requirements import (
+    check_features,
+    check_finite,
+    check_has_rows,
+    check_has_target,
+)
 from .tables import column_values
 from .target import Classes, Numbers, Target
 
@@ -58,6 +63,10 @@ def checked_rows(table: Table, target: Target, rows: Array) -> Table:
     return subset
 
 
+def kind_of_target(domain: Domain) -> type[Target]:
+    return Numbers if domain.has_continuous_class else Classes
+
+
 def read_target(data: Table) -> Target:
     """Raises if no row can train. A table without a single target gets a constant one."""
     if (target := _checked.get(data)) is not None:
@@ -102,13 +111,20 @@ def _check_class_count(classes: Classes) -> None:
         )
 
 
-def check_several_classes(classes: Classes) -> None:
-    if len(classes.order) < 2:
-        only = classes.name_of_stratum(0)
+def check_target_varies(target: Target) -> None:
+    values = target.values[target.trainable]
+    if values.min() < values.max():
+        return
+    if isinstance(target, Classes):
+        only = target.name_of_stratum(0)
         raise InputError(f"The data has only one class, '{only}'. Add rows of another.")
+    raise InputError(
+        f"The target '{target.name}' is {values[0]:g} in every row, so there is nothing to "
+        "predict. Choose another target in Select Columns."
+    )
 
 
-def classified_rows(data: Table) -> TrainingData:
-    """The trainable rows, for a job that needs classes."""
-    check_has_class(data.domain)
+def training_rows(data: Table) -> TrainingData:
+    """The trainable rows, for a job that needs a target."""
+    check_has_target(data.domain)
     return TrainingData.of(data, read_target(data))

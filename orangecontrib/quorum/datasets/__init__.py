@@ -72,6 +72,12 @@ NOISE = Source(
     "After Demšar J. and Zupan B. (2021). Hands-on training about overfitting. PLOS Computational "
     "Biology 17, e1008671.",
 )
+NUMERIC_NOISE = Source(
+    "Seeded noise, numeric target",
+    "Normally distributed numbers, and a target that is one more of them. Unless some columns are "
+    "informative there is nothing to learn, so any R² above 0 is luck or a leak.",
+    NOISE.citation,
+)
 
 
 def load_dataset(name: str) -> Table:
@@ -142,8 +148,9 @@ def make_noise(
     seed: int = 0,
     rows_per_patient: int = 1,
     imbalance: int = 1,
+    numeric: bool = False,
 ) -> Table:
-    """Make normal noise, with classes dealt at random.
+    """Make normal noise, with classes or numbers dealt at random.
 
     Parameters
     ----------
@@ -162,6 +169,9 @@ def make_noise(
         each other.
     imbalance : int, default=1
         How many times as common the first class is as each other one.
+    numeric : bool, default=False
+        Whether the target is a number, which takes the place of `classes` and `imbalance`. Each
+        informative column then rises by 0.75 for each of its standard deviations.
 
     Returns
     -------
@@ -192,12 +202,14 @@ def make_noise(
         values += 0.6 * random.standard_normal((rows, columns))
         metas = [DiscreteVariable("patient", [f"P{number + 1}" for number in range(patients)])]
         meta_values = patient_of[:, None].astype(float)
-    values[:, :informative] += 1.5 * (labels[:, None] == np.arange(informative) % classes)
-    domain = Domain(
-        [ContinuousVariable(f"x{number + 1}") for number in range(columns)],
-        DiscreteVariable("class", [f"C{number + 1}" for number in range(classes)]),
-        metas,
-    )
+    if numeric:
+        target, labels = ContinuousVariable("y"), random.standard_normal(patients)[patient_of]
+        values[:, :informative] += 0.75 * labels[:, None]
+    else:
+        target = DiscreteVariable("class", [f"C{number + 1}" for number in range(classes)])
+        values[:, :informative] += 1.5 * (labels[:, None] == np.arange(informative) % classes)
+    features = [ContinuousVariable(f"x{number + 1}") for number in range(columns)]
+    domain = Domain(features, target, metas)
     table = Table.from_numpy(domain, values, labels, meta_values)
     table.name = "noise"
     return table

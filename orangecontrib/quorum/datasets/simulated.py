@@ -76,11 +76,18 @@ def _scans(brightness: float, labels: Array, random: Random) -> Table:
     )
 
 
+def _curve(labels: Array, random: Random) -> Table:
+    x = random.random((len(labels), 1))
+    y = np.sin(2 * np.pi * x[:, 0]) + random.normal(0, 0.3, len(labels))
+    return Table.from_numpy(Domain([ContinuousVariable("x")], ContinuousVariable("y")), x, y)
+
+
 @dataclass(frozen=True)
 class Simulation:
     title: str
     description: str
     draw: Callable[[Array, Random], Table]
+    has_classes: bool = True
 
 
 _CLINIC = "Patients with eight blood tests, three of which say a little about infection. "
@@ -92,6 +99,12 @@ SIMULATIONS = {
         "Spirals", "Two arms that wind round each other.", partial(_plane, _spirals, 0.05)
     ),
     "blobs": Simulation("Blobs", "Two clouds that overlap.", partial(_plane, _blobs, 0.45)),
+    "curve": Simulation(
+        "Noisy curve",
+        "A numeric target: one wave along x, with noise. No model can reach an RMSE under 0.3.",
+        _curve,
+        has_classes=False,
+    ),
     "clinic": Simulation(
         "Clinic: records", _CLINIC + "The records were closed at discharge.", partial(_clinic, True)
     ),

@@ -12,17 +12,17 @@ from ..core.arrays import Array
 from ..core.limits import MAX_CANDIDATES, check_range
 from ..core.messages import naming_failure, warn_about
 from ..core.progress import Progress, part_progress, silent
-from ..data.requirements import class_problem
-from ..data.target import Target
+from ..data.requirements import check_can_learn, target_problem
+from ..data.target import Classes, Numbers, Target
 from ..data.training import checked_rows
 from ..predictions.model import VotingModel
-from ..predictions.votes import Votes, pooled
+from ..predictions.numbers import Predicted, pooled
 from ..preprocess.recipes import Steps
-from ..scores.metrics import METRICS, Use, metric_named
+from ..scores.metrics import METRICS, Metric, Use, check_score_name, metric_named, usual_score
 from ..splitting.choices import ColumnChoice, SplitsRows
 from ..splitting.fold_runner import run_folds
 from ..splitting.folds import Split
-from ..splitting.planned import PlannedData, plan_for_classes
+from ..splitting.planned import PlannedData, plan_for_learning
 from .preprocess_in_cv import PreprocessInCV
 from .shared_steps import with_shared_steps
 from .training import Fit, how_many_together, train_models
@@ -36,6 +36,7 @@ class Choice:
     """`scores` are the candidates' inner scores. The best one's is optimistic."""
 
     model: VotingModel
+    metric: Metric
     scores: Array
     best: int
 
@@ -49,8 +50,9 @@ class ChooseInCV(SplitsRows, Learner):
     ----------
     learners : sequence of Orange.base.Learner
         The candidates. Of equally good ones, the first wins.
-    score : {"balanced_accuracy", "accuracy", "auc", "log_loss"}, default="balanced_accuracy"
-        What they are judged by.
+    score : str or sequence of str, optional
+        What they are judged by: "balanced_accuracy", "accuracy", "auc" or "log_loss" for classes,
+        and "r2", "rmse" or "mae" for a number; by default the first. Give two to serve both.
     folds : int, default=5
         The number of inner folds.
     seed : int, default=0
@@ -73,13 +75,14 @@ class ChooseInCV(SplitsRows, Learner):
     __returns__ = VotingModel
     name = "Choose in CV"
     supports_weights = True
-    # Words for many candidates that differ just in some values, in place of a list of them all.
-    summary = ""
+    # Where many candidates differ just in some values: a few of them, and words for the rest.
+    examples: Sequence[Learner] = ()
+    likewise = ""
 
     def __init__(
         self,
         learners: Sequence[Learner],
-        score: str = "balanced_accuracy",
+        score: str | Sequence[str] | None = None,
         *,
         folds: int = INNER_FOLDS,
         seed: int = 0,
@@ -91,7 +94,18 @@ class ChooseInCV(SplitsRows, Learner):
         self.learners, self.score, self.folds, self.seed = list(learners), score, folds, seed
         self.groups, self.order, self.copies = groups, order, copies
         check_range("The number of candidates", len(self.learners), 1, MAX_CANDIDATES)
-        metric_named(score, Use.CHOOSING)
+        for name in self.score_names:
+            check_score_name(name, Use.CHOOSING)
+
+    @property
+    def score_names(self) -> list[str]:
+        names = [self.score] if isinstance(self.score, str) else self.score
+        return list(names or (usual_score(Use.CHOOSING, kind) for kind in (Classes, Numbers)))
+
+    def metric(self, kind: type[Target]) -> Metric:
+        """What the candidates are judged by, for that kind of target."""
+        name = max(self.score_names, key=lambda name: METRICS[name].target is kind)
+        return metric_named(name, Use.CHOOSING, kind)
 
     def with_recipe(self, steps: Steps) -> "ChooseInCV":
         """A recipe in front of the choice would show the inner folds their test rows."""
@@ -100,7 +114,8 @@ class ChooseInCV(SplitsRows, Learner):
         return inside
 
     def incompatibility_reason(self, domain: Domain) -> str | None:
-        return class_problem(domain)
+        reasons = (learner.incompatibility_reason(domain) for learner in self.learners)
+        return target_problem(domain) or next(filter(None, reasons), None)
 
     def __call__(self, data: Table, progress_callback: Progress | None = None) -> VotingModel:
         """Choose, and train the winner.
@@ -108,7 +123,7 @@ class ChooseInCV(SplitsRows, Learner):
         Parameters
         ----------
         data : Orange.data.Table
-            Rows with a categorical target.
+            Rows with a target, categorical or numeric.
         progress_callback : callable, optional
             Called with the share of the work that is done.
 
@@ -117,15 +132,20 @@ class ChooseInCV(SplitsRows, Learner):
         Orange.base.Model
             The winner's, whose name is in ``choice``. A committee keeps its votes.
         """
-        planned = plan_for_classes(data, self.split_choices)
+        planned = self.plan(data)
         warn_about(planned.open_questions)
         return self.choose(planned, progress_callback or silent).model
 
+    def plan(self, data: Table) -> PlannedData:
+        for learner in self.learners:
+            check_can_learn(learner, data)
+        return plan_for_learning(data, self.split_choices)
+
     def choose(self, planned: PlannedData, progress: Progress, n_jobs: int | None = 1) -> Choice:
-        metric, folds = METRICS[self.score], planned.folds(self.folds, self.seed)
+        metric, folds = self.metric(type(planned.target)), planned.folds(self.folds, self.seed)
         with naming_failure("Choosing by inner folds"):
             (by_fold,) = run_folds(
-                _votes_of_candidates,
+                _predicted_by_candidates,
                 [self.learners],
                 (planned.marked, planned.target),
                 [folds],
@@ -144,20 +164,21 @@ class ChooseInCV(SplitsRows, Learner):
             planned.marked, part_progress(progress, 0.95, 1)
         )
         model.name, model.choice = self.name, self.learners[best].name
-        return Choice(model, scores, best)
+        return Choice(model, metric, scores, best)
 
 
-def _votes_of_candidates(
+def _predicted_by_candidates(
     learners: Sequence[Learner], data: tuple[Table, Target], splits: list[Split], progress: Progress
-) -> list[list[Votes]]:
+) -> list[list[Predicted]]:
     (table, target), (split,) = data, splits
     training, test = checked_rows(table, target, split.training), table[split.test]
     fits = [Fit(each, training, f"'{each.name}'") for each in with_shared_steps(learners)]
-    votes, size = [], how_many_together(learners, training)
+    predicted, size = [], how_many_together(learners, training)
     with naming_failure(split.name):
         for start in range(0, len(fits), size):
             advance = part_progress(progress, start / len(fits), min(1, (start + size) / len(fits)))
-            votes += [
-                model.votes_on(test) for model in train_models(fits[start : start + size], advance)
+            predicted += [
+                model.predicted_on(test)
+                for model in train_models(fits[start : start + size], advance)
             ]
-    return [votes]
+    return [predicted]

@@ -12,11 +12,16 @@ from ..committee.network.training import Observer
 from ..core.limits import MAX_HIDDEN_UNITS, MAX_MEMBERS, MIN_MEMBERS
 from ..core.messages import InputError, warn_about
 from ..core.progress import Progress, silent
-from ..data.requirements import class_problem
+from ..data.requirements import (
+    USE_A_REGRESSION_LEARNER,
+    check_has_class,
+    needs_classes,
+    target_problem,
+)
 from ..predictions.decision import DEFAULT_QUORUM
 from ..preprocess.recipes import Recipe, steps_of
 from ..splitting.choices import ColumnChoice, SplitsRows
-from ..splitting.planned import PlannedData, plan_for_classes
+from ..splitting.planned import PlannedData, plan_for_learning
 from .committee_model import CommitteeModel
 from .committee_training import CommitteeTraining
 
@@ -134,7 +139,9 @@ class CommitteeLearner(SplitsRows, Learner):
         return learner
 
     def incompatibility_reason(self, domain: Domain) -> str | None:
-        return class_problem(domain)
+        if domain.has_continuous_class:
+            return needs_classes("A committee", domain.class_var.name, USE_A_REGRESSION_LEARNER)
+        return target_problem(domain)
 
     def __call__(self, data: Table, progress_callback: Progress | None = None) -> CommitteeModel:
         """Train the members.
@@ -151,9 +158,13 @@ class CommitteeLearner(SplitsRows, Learner):
         Orange.base.Model
             Calling it always names a class, as Orange requires. `classify` shows its refusals.
         """
-        planned = plan_for_classes(data, self.split_choices)
+        planned = self.plan(data)
         warn_about(planned.open_questions)
         return self.train(planned, progress_callback or silent)
+
+    def plan(self, data: Table) -> PlannedData:
+        check_has_class(data, "A committee")
+        return plan_for_learning(data, self.split_choices)
 
     def train(self, planned: PlannedData, progress: Progress = silent) -> CommitteeModel:
         """The same, on data whose plan is already made."""

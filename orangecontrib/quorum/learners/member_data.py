@@ -193,7 +193,7 @@ class _MemberWithTable(_MemberWithOwnMatrix):
         return LabelledRows(self.columns(table), self.plan.class_places(strata), row_weights(table))
 
     def rows_among(self, rows: Array) -> tuple[Matrix, Array, Array, Array]:
-        matrix, labels, weights = self._prepared_rows
+        matrix, labels, weights, _ = self._prepared_rows
         own = np.arange(len(labels))
         if rows is not self.split.training:  # the recipe may have repeated or dropped some
             own = own[np.isin(self._prepared.ids, self._whole.planned.training.table.ids[rows])]

@@ -6,11 +6,11 @@ from Orange.base import Learner
 from Orange.data import Domain, Table
 from Orange.modelling import Fitter
 
-from ..core.messages import InputError
 from ..core.progress import Progress, silent
-from ..data.requirements import check_features, check_has_rows
+from ..data.requirements import check_can_learn, target_problem
 from ..data.tables import in_memory
-from ..data.training import check_several_classes, classified_rows
+from ..data.target import Classes, Target
+from ..data.training import check_target_varies, training_rows
 from ..predictions.fitted import FittedLearner
 from ..predictions.model import VotingModel
 from ..predictions.single import SingleModel
@@ -94,9 +94,7 @@ class PreprocessInCV(Learner):
         return self.learner.changed(preprocessors=self.preprocessors)
 
     def incompatibility_reason(self, domain: Domain) -> str | None:
-        if len(domain.class_vars) != 1:
-            return "The data needs exactly one target. Choose it in Select Columns."
-        reason: str | None = self.learner.incompatibility_reason(domain)
+        reason: str | None = target_problem(domain) or self.learner.incompatibility_reason(domain)
         return reason
 
     def __call__(self, data: Table, progress_callback: Progress | None = None) -> VotingModel:
@@ -114,27 +112,27 @@ class PreprocessInCV(Learner):
         Orange.base.Model
             A model that takes raw rows, and repeats the recipe on them.
         """
-        if reason := self.incompatibility_reason(data.domain):
-            raise InputError(reason)
-        data = in_memory(data)
+        check_can_learn(self, data := in_memory(data))
         model: VotingModel
         if committee := self.committee:
             model = committee(data, progress_callback)
         elif hasattr(type(self.learner), "with_recipe"):  # it makes folds of its own
             model = self.learner.with_recipe(self.preprocessors)(data, progress_callback)
         else:
-            if data.domain.has_discrete_class:
-                training = classified_rows(data)
-                check_several_classes(training.classes)
-                table = training.table
-            else:
-                check_has_rows(data)
-                check_features(table := data)
-            prepared = fit_recipe(self.preprocessors, table)
+            training = training_rows(data)
+            check_target_varies(training.target)
+            prepared = fit_recipe(self.preprocessors, training.table)
             fitted = FittedLearner.of(self.learner, prepared, progress_callback or silent)
-            model = SingleModel(fitted, data.domain, table)
+            model = SingleModel(fitted, data.domain, training.table)
         model.name = self.name
         return model
+
+
+def half_for(learner: Learner, kind: type[Target]) -> Learner:
+    """What a learner for both kinds of target uses for this one. Any other is itself."""
+    if not isinstance(learner, Fitter):
+        return learner
+    return learner.get_learner(Fitter.CLASSIFICATION if kind is Classes else Fitter.REGRESSION)
 
 
 def settings_of(learner: Learner) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from ..core.progress import Progress, silent, step_progress
 from ..predictions.model import VotingModel
 from ..predictions.single import train_model
 from ..splitting.choices import with_inner_learners
-from ..splitting.planned import plan_for_classes
+from ..splitting.planned import plan_for_learning
 from .committee import CommitteeLearner
 from .committee_training import CommitteeTraining
 from .preprocess_in_cv import PreprocessInCV
@@ -77,7 +77,7 @@ def _train_together(
         choices = committee.split_choices
         with naming_failure(fit.place):
             planned = memo.once(
-                (id(fit.table), choices), partial(plan_for_classes, fit.table, choices)
+                (id(fit.table), choices), partial(plan_for_learning, fit.table, choices)
             )
             trainings.append(CommitteeTraining(committee, planned, memo))
             batches.append(trainings[-1].batches())

@@ -14,6 +14,9 @@ from .profile import Profile, Shift
 # Calls are refused if undoing the shift changes this share of them, or this share of the columns
 # moved. By judgement.
 SHARE_OF_CALLS_TO_REFUSE, SHARE_OF_COLUMNS_TO_REFUSE = 0.2, 0.25
+# A predicted number has changed if it moves by this share of the target's standard deviation:
+# the usual mark for a small effect.
+MOVE_THAT_CHANGES_A_NUMBER = 0.2
 # Among thousands of skewed genes, a few stray in any sample. By judgement.
 SHARE_OF_COLUMNS_TO_WARN = 0.01
 MOST_ROWS_CALLED_AGAIN = 200
@@ -69,7 +72,8 @@ def cohort_shift(
         sample = aligned[rows[:MOST_ROWS_CALLED_AGAIN]]
         undone = np.array(dense(sample.X))
         undone[:, profile.columns[shift.columns]] += profile.median[shift.columns] - shift.typical
-        changed = forced_calls(sample) != forced_calls(with_parts(sample, X=undone))
+        moves = forced_calls(sample) - forced_calls(with_parts(sample, X=undone))
+        changed = np.abs(moves) > MOVE_THAT_CHANGES_A_NUMBER * profile.target_spread
         too_large = bool(changed.mean() >= SHARE_OF_CALLS_TO_REFUSE)
     if not too_large and len(shift.columns) < SHARE_OF_COLUMNS_TO_WARN * values.shape[1]:
         return None

@@ -16,6 +16,7 @@ from Orange.base import Learner, Model, SklLearner, SklModel
 from Orange.classification import MajorityLearner, NuSVMLearner, SVMLearner
 from Orange.data import Domain, Table, Variable
 from Orange.modelling import Fitter
+from Orange.regression import MeanLearner
 
 from ..core.arrays import Array, dense
 from ..core.limits import check_indicator_size
@@ -53,8 +54,9 @@ class FittedLearner(Saved):
 
     @classmethod
     def of(cls, learner: Learner, table: Table, progress: Progress = silent) -> "FittedLearner":
-        if table.domain.has_discrete_class and table.Y.min() == table.Y.max():
-            learner = MajorityLearner()  # a fold may be left with one class, which many refuse
+        has_classes = table.domain.has_discrete_class
+        if table.Y.min() == table.Y.max():  # a fold may be left with one value, which many refuse
+            learner = MajorityLearner() if has_classes else MeanLearner()
         learner = _repeatable(_resolved(learner, table))
         if isinstance(learner, SklLearner):  # its own first step makes a dense table of indicators
             check_indicator_size(len(table) * int(layout_of(table.domain).categories.sum()))
@@ -72,6 +74,8 @@ class FittedLearner(Saved):
         if isinstance(getattr(model, "instances", None), Table):
             model.instances = None  # a tree keeps its training table, but only for viewers
         model.original_data = None
+        if not has_classes:
+            model.used_vals = None  # Orange lists every training row's target there
         if domain.metas and not isinstance(model, VotingModel):  # a meta may list patients' names
             domain = Domain(domain.attributes, domain.class_vars)
         return cls(model, domain, None if draft is None else tuple(draft.operations), sparse)

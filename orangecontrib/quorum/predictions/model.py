@@ -1,4 +1,4 @@
-"""What our models share: they vote, and they match columns and classes by name."""
+"""What our models share: they vote or give a number, and match columns and classes by name."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -10,6 +10,7 @@ from Orange.data import Domain, Table, Variable
 from Orange.data.table import DomainTransformationError
 
 from ..core.arrays import Array, Matrix
+from ..core.limits import MAX_MAGNITUDE
 from ..core.messages import InputError
 from ..core.progress import Progress, silent
 from ..data.alignment import Aligned, align
@@ -23,18 +24,25 @@ from ..data.tables import in_memory, layout_of, own_columns
 from ..data.training import row_weights
 from ..saved.models import Saved
 from .cohort import CohortShift, check_no_column_is_filled_in, cohort_shift, on_training_scale
+from .numbers import Predicted, PredictedNumbers
 from .profile import Profile
 from .votes import Votes
+
+ACCEPT_SHIFT = "Predict for shifted data too"
+_CALL_ANYWAY = "To make calls all the same, use Classify."
+_PREDICT_ANYWAY = f"To go on all the same, tick '{ACCEPT_SHIFT}' where the model is trained."
 
 
 class VotingModel(Saved, ModelClassification):
     """`domain` holds just the training columns that the model needs.
 
     `trained` says, for each of `classes`, whether training saw it. `pipeline` says in words how it
-    was trained, and `choice` which learner was picked, where the maker knew that.
+    was trained, and `choice` which learner was picked, where the maker knew that. One that
+    `accepts_shift` answers stock widgets even on rows that fail the cohort check.
     """
 
     pipeline = choice = ""
+    accepts_shift = False
 
     def __init__(
         self, source: Domain, inputs: Sequence[Sequence[Variable]], training: Table | None
@@ -51,11 +59,14 @@ class VotingModel(Saved, ModelClassification):
     def profile(self) -> Profile | None:
         """What the training rows were like. Made when it is first needed, so never in a fold."""
         training = self.original_data
-        if training is None or not (self.domain.has_discrete_class and self.domain.attributes):
+        if training is None or not self.domain.attributes:
             return None
-        matrix = computed_columns(training, self.domain.attributes)
-        labels = read_classes(training, training.domain.class_var).codes
-        return Profile.of(matrix, labels, row_weights(training), layout_of(self.domain).categories)
+        matrix, weights = computed_columns(training, self.domain.attributes), row_weights(training)
+        categories = layout_of(self.domain).categories
+        if self.domain.has_discrete_class:
+            labels = read_classes(training, training.domain.class_var).codes
+            return Profile.of(matrix, labels, weights, categories)
+        return Profile.of_numbers(matrix, np.ravel(training.Y), weights, categories)
 
     def __getstate__(self) -> dict[str, Any]:
         source = without_unneeded_values(self.original_domain, self.domain)
@@ -86,6 +97,19 @@ class VotingModel(Saved, ModelClassification):
     def votes_on(self, data: Table, progress: Progress = silent) -> Votes:
         """The votes on raw rows."""
         return self.votes(self.aligned(data).table, progress)
+
+    def predicted_on(self, data: Table, progress: Progress = silent) -> Predicted:
+        """The votes or the numbers for raw rows."""
+        if self.domain.has_discrete_class:
+            return self.votes_on(data, progress)
+        aligned = self.aligned(data).table
+        values = self.predict_storage(aligned)
+        if not (np.abs(values) < MAX_MAGNITUDE).all():
+            raise InputError(
+                f"The model '{self.name}' gave a missing or infinite number for some rows. Try "
+                "normalising the features, or a lower learning rate."
+            )
+        return PredictedNumbers(values).refusing_empty_rows(aligned.X)
 
     def warnings(self) -> list[str]:
         """Where the model falls short of what was asked of it."""
@@ -121,6 +145,8 @@ class VotingModel(Saved, ModelClassification):
         check_no_column_is_filled_in(self.profile, aligned)
         if self._ignores_scale:
             aligned = on_training_scale(self.profile, aligned)
+        if not self.domain.has_discrete_class:
+            return cohort_shift(self.profile, aligned, self.predict_storage)
         return cohort_shift(self.profile, aligned, lambda rows: self.votes(rows).forced_calls)
 
     def data_to_model_domain(self, data: Table, progress_callback: Any = None) -> Table:
@@ -132,8 +158,9 @@ class VotingModel(Saved, ModelClassification):
             # Folds, and the altered rows of an explanation, come from the training table itself.
             if own_columns(data, self.domain.attributes[:1]) is None:
                 shift = self.check_cohort(data, aligned.table)
-                if shift and shift.too_large:
-                    problems.append(f"{shift.text} To make calls all the same, use Classify.")
+                if shift and shift.too_large and not self.accepts_shift:
+                    way = _CALL_ANYWAY if self.domain.has_discrete_class else _PREDICT_ANYWAY
+                    problems.append(f"{shift.text} {way}")
         except InputError as error:
             problems = [str(error)]
         if problems:
@@ -142,6 +169,11 @@ class VotingModel(Saved, ModelClassification):
 
     def get_backmappers(self, data: Table) -> tuple[Any, list[Any]]:
         ours, theirs = self.domain.class_var, data.domain.class_var
+        if theirs is not None and ours.is_continuous and not _is_same_number(ours, theirs):
+            raise _Mismatch(
+                f"A model for '{ours.name}' cannot predict '{theirs.name}' of this data. Give it "
+                "the same target as the training data, prepared in the same way."
+            )
         if theirs is None or theirs is ours or not (ours.is_discrete and theirs.is_discrete):
             return None, []
         if theirs == ours or renamed_from(ours) is None:
@@ -167,6 +199,11 @@ class VotingModel(Saved, ModelClassification):
             return value
         places = np.where(backmappers[0] < 0, np.nan, backmappers[0])
         return np.asarray(places.take(value.astype(int)))
+
+
+def _is_same_number(ours: Variable, theirs: Variable) -> bool:
+    is_namesake = theirs.is_continuous and name_key(ours.name) == name_key(theirs.name)
+    return bool(is_namesake and ours.compute_value == theirs.compute_value)
 
 
 class _Mismatch(InputError, DomainTransformationError):

@@ -1,9 +1,10 @@
-"""A model's votes with all that is needed to read them: the classes, and where they came from."""
+"""A model's votes or numbers, with all that is needed to read them."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import Enum
 from itertools import compress
+from typing import TypeAlias
 
 from ..core.arrays import Array
 from ..data.names import UNKNOWN
@@ -24,13 +25,32 @@ class PredictionKind(Enum):
     unstated = ""
 
 
+@dataclass(frozen=True, kw_only=True)
+class _Origin:
+    """`folds` holds each row's fold, and `units` numbers the sets of rows that are not independent.
+
+    `pipeline` says in words how the predictions were made.
+    """
+
+    folds: Array | None = None
+    units: Array | None = None
+    pipeline: str = ""
+
+
 @dataclass(frozen=True)
-class Predictions:
+class NumberPredictions(_Origin):
+    """`values` are for the column that `target` names, and NaN for a row without any feature."""
+
+    values: Array
+    kind: PredictionKind
+    target: str
+
+
+@dataclass(frozen=True)
+class Predictions(_Origin):
     """`trained` says of each class whether the model saw it, and `target` names their column.
 
-    `folds` holds each row's fold, and `units` numbers the sets of rows that are not independent.
     `former_names` leads from the truth column's names to the model's, for renamed classes.
-    `pipeline` says in words how the predictions were made.
     """
 
     classes: tuple[str, ...]
@@ -39,10 +59,7 @@ class Predictions:
     kind: PredictionKind
     target: str
     _: KW_ONLY
-    folds: Array | None = None
-    units: Array | None = None
     former_names: Mapping[str, str] = field(default_factory=dict)
-    pipeline: str = ""
 
     def requiring(self, required: int) -> "Predictions":
         return replace(self, votes=self.votes.requiring(required))
@@ -50,6 +67,9 @@ class Predictions:
     @property
     def untrained(self) -> list[str]:
         return list(compress(self.classes, ~self.trained))
+
+
+AnyPredictions: TypeAlias = Predictions | NumberPredictions
 
 
 def running_text(classes: Sequence[str], codes: Iterable[int]) -> str:

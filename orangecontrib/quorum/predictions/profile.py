@@ -4,13 +4,14 @@ New rows may hold the classes in any shares, so a column is compared with the sp
 medians, not with one centre. doc/methods.md gives the rules in words.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import ndtri
 
 from ..core.arrays import Array, Matrix, column_range, dense_part, one_hot, some_columns, some_rows
 from ..core.standardising import known_deviations, known_means
+from ..data.target import Numbers
 from ..saved.models import Saved
 
 # These bound the time.
@@ -50,6 +51,7 @@ class Profile(Saved):
     `centres` are the lowest and highest class medians, and `spread` is the standard deviation
     within classes. `mode_share` is how often the commonest value occurs, in the class where it is
     most common. `row_figures` holds the centres and spread of two figures about whole rows.
+    A numeric target's quartiles stand for classes, and `target_spread` is its standard deviation.
     """
 
     columns: Array
@@ -63,6 +65,7 @@ class Profile(Saved):
     rows_per_class: float
     row_figures: Array | None = None
     class_shares: Array | None = None
+    target_spread: float = 0.0
 
     @classmethod
     def of(cls, matrix: Matrix, labels: Array, weights: Array, categories: Array) -> "Profile":
@@ -89,6 +92,15 @@ class Profile(Saved):
         plain = cls(columns, low, high, *figures, rows)
         row_figures = np.vstack(_by_class(plain._row_figures(values), codes))
         return cls(columns, low, high, *figures, rows, row_figures, shares)
+
+    @classmethod
+    def of_numbers(
+        cls, matrix: Matrix, values: Array, weights: Array, categories: Array
+    ) -> "Profile":
+        known = ~np.isnan(values)
+        quartiles = np.where(known, Numbers("", values, weights, known).ranges(4), -1)
+        profile = cls.of(matrix, quartiles, weights, categories)
+        return replace(profile, class_shares=None, target_spread=float(values[known].std()))
 
     def values_of(self, matrix: Matrix) -> tuple[Array, Array]:
         """Enough of the new rows, and their values in `columns`."""

@@ -10,19 +10,25 @@ from Orange.evaluation import Results
 from ..data.labels import class_places, over_values, read_classes
 from ..data.names import UNKNOWN, UNKNOWN_NAME
 from ..data.tables import add_metas, unused_names
-from .predictions import Predictions
+from .predictions import AnyPredictions, NumberPredictions, Predictions
 from .table import PREDICTION
 
 
-def as_results(data: Table, each: Sequence[Predictions], learners: Sequence[Learner]) -> Results:
-    """For stock widgets: forced calls on the rows of known truth, fold by fold."""
+def as_results(data: Table, each: Sequence[AnyPredictions], learners: Sequence[Learner]) -> Results:
+    """For stock widgets: numbers or forced calls on the rows of known truth, fold by fold."""
     folds, target = each[0].folds, data.domain.class_var
     assert folds is not None
-    known = np.flatnonzero(read_classes(data, target).codes != UNKNOWN)
-    rows = known[np.argsort(folds[known], kind="stable")]
+    if voted := [own.votes for own in each if isinstance(own, Predictions)]:
+        known = read_classes(data, target).codes != UNKNOWN
+        names, places = class_places(target.values)
+        value_of_class = np.array([places.index(code) for code in range(len(names))], float)
+        predicted = value_of_class[np.array([votes.forced_calls for votes in voted])]
+    else:
+        predicted = np.array([own.values for own in each if isinstance(own, NumberPredictions)])
+        known = ~np.isnan(data.Y + predicted[0])
+    rows = np.flatnonzero(known)[np.argsort(folds[known], kind="stable")]
     ends = np.cumsum(np.bincount(folds[rows])).tolist()
-    names, places = class_places(target.values)
-    value_of_class = np.array([places.index(code) for code in range(len(names))], float)
+    probabilities = [over_values(votes.probabilities[rows], target.values) for votes in voted]
     results = Results(
         data,
         row_indices=rows,
@@ -30,10 +36,8 @@ def as_results(data: Table, each: Sequence[Predictions], learners: Sequence[Lear
         score_by_folds=len(ends) < len(rows),
         learners=list(learners),
         actual=data.Y[rows],
-        predicted=value_of_class[np.array([own.votes.forced_calls[rows] for own in each])],
-        probabilities=np.array(
-            [over_values(own.votes.probabilities[rows], target.values) for own in each]
-        ),
+        predicted=predicted[:, rows],
+        probabilities=np.array(probabilities) if voted else None,
     )
     results.learner_names = [learner.name for learner in learners]
     results.quorum_predictions = each  # lets our matrix show the very same refusals

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import scipy.sparse as sp
 from Orange.base import Learner, Model
 from Orange.data import Domain, Table, Variable
@@ -22,8 +23,9 @@ class SingleModel(VotingModel):
         self.choice = fitted.model.choice if isinstance(fitted.model, VotingModel) else ""
 
     def predict_storage(self, data: Table) -> Any:
-        both = self.domain.has_discrete_class
-        return self.fitted.predict(data, Model.ValueProbs if both else Model.Value)
+        if self.domain.has_discrete_class:
+            return self.fitted.predict(data, Model.ValueProbs)
+        return np.ravel(self.fitted.predict(data, Model.Value)).astype(float)
 
     def _votes(self, aligned: Table, progress: Progress) -> Votes:
         if isinstance(inner := self.fitted.model, VotingModel):

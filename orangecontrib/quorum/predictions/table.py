@@ -1,4 +1,4 @@
-"""Predictions as an ordinary Table: writing the votes into meta columns, and reading them back."""
+"""Predictions as an ordinary Table: writing them into meta columns, and reading votes back."""
 
 import json
 import zlib
@@ -18,18 +18,29 @@ from ..data.marks import (
     latest_prediction,
     mark_of,
     marks_of,
+    prediction_columns,
     truth_column,
     untrained_classes,
 )
 from ..data.names import UNKNOWN, UNKNOWN_NAME
-from ..data.tables import add_metas, unused_names, with_parts
+from ..data.requirements import needs_classes
+from ..data.tables import add_metas, column_values, unused_names, with_parts
 from .decision import REASONS, Refusal
-from .predictions import MOST_CLASSES_NAMED, PredictionKind, Predictions, running_text
+from .predictions import (
+    MOST_CLASSES_NAMED,
+    AnyPredictions,
+    PredictionKind,
+    Predictions,
+    running_text,
+)
 from .spare_names import restored_classes, with_spare_names
 from .votes import Votes, lasting_refusals
 
 PREDICTIONS_FORMAT = 3
 PREDICTION = "Prediction"
+SEE_THE_SCATTER = (
+    "For a number, Cross-Validate draws predicted against observed, and so can Scatter Plot."
+)
 # Files keep six digits. A member's choice must lead by more than that to survive saving.
 SAVED_PRECISION = 2e-6
 
@@ -46,15 +57,17 @@ class _Column(NamedTuple):
         return add_marks(ContinuousVariable(name), **self.marks)
 
 
-def write_predictions(data: Table, predictions: Predictions) -> Table:
-    columns = [
-        *_call_columns(predictions),
-        *_split_columns(predictions),
-        *_output_columns(predictions),
-    ]
+def write_predictions(data: Table, predictions: AnyPredictions) -> Table:
+    if isinstance(predictions, Predictions):
+        calls, outputs = [*_call_columns(predictions)], [*_output_columns(predictions)]
+        content = predictions.votes.counts
+    else:
+        calls, outputs = [_Column(PREDICTION, predictions.values, {"role": "prediction"})], []
+        content = predictions.values
+    columns = [*calls, *_split_columns(predictions), *outputs]
     names = unused_names(data.domain, [column.name for column in columns])
     # The stamp tells these columns from those of any earlier predictions in the same table.
-    stamp = f"p{zlib.crc32(predictions.votes.counts.tobytes() + names[0].encode()):08x}"
+    stamp = f"p{zlib.crc32(content.tobytes() + names[0].encode()):08x}"
     variables = [
         column._replace(marks={**column.marks, "set": stamp}).variable(name)
         for name, column in zip(names, columns, strict=True)
@@ -65,21 +78,24 @@ def write_predictions(data: Table, predictions: Predictions) -> Table:
     return with_spare_names(table, [variables[0], truth] if truth else variables[:1])
 
 
-def _description(predictions: Predictions) -> dict[str, object]:
+def _description(predictions: AnyPredictions) -> dict[str, object]:
     """The marks of the Prediction column, which say how to read the others."""
-    votes, former = predictions.votes, dict(predictions.former_names)
-    marks = {
+    marks: dict[str, object] = {
         "format": PREDICTIONS_FORMAT,
         "kind": predictions.kind.name,
         "target": predictions.target,
-        "members": votes.members,
-        "classes": len(predictions.classes),
-        "required": votes.rule.required,
-        "untrained": "\n".join(predictions.untrained),
-        "own_calls": int(votes.has_own_calls),
-        "former": json.dumps(former) if former else "",
-        "pipeline": predictions.pipeline,
     }
+    if isinstance(predictions, Predictions):
+        votes, former = predictions.votes, dict(predictions.former_names)
+        marks |= {
+            "members": votes.members,
+            "classes": len(predictions.classes),
+            "required": votes.rule.required,
+            "untrained": "\n".join(predictions.untrained),
+            "own_calls": int(votes.has_own_calls),
+            "former": json.dumps(former) if former else "",
+        }
+    marks["pipeline"] = predictions.pipeline
     return {key: value for key, value in marks.items() if value}
 
 
@@ -108,7 +124,7 @@ def _running_column(predictions: Predictions) -> _Column:
     return _Column("In the running", values, {"role": "running"}, (DASH, *texts.tolist()))
 
 
-def _split_columns(predictions: Predictions) -> Iterator[_Column]:
+def _split_columns(predictions: AnyPredictions) -> Iterator[_Column]:
     if (folds := predictions.folds) is not None:
         yield _Column("Fold", folds, {"role": "fold"}, tuple(map(str, range(1, folds.max() + 2))))
     if (units := predictions.units) is not None:
@@ -156,8 +172,21 @@ def kind_of(prediction: Variable) -> PredictionKind:
     return PredictionKind.__members__.get(mark_of(prediction, "kind"), PredictionKind.unstated)
 
 
+def check_is_about_classes(table: Table, who: str) -> None:
+    """Refuses predicted numbers, and a numeric target that has no calls beside it."""
+    marked, target = prediction_columns(table.domain), table.domain.class_var
+    if marked and marked[-1].is_continuous:
+        target = truth_column(table.domain, marked[-1]) or marked[-1]
+    elif marked or target is None:
+        return
+    if target.is_continuous:
+        values = column_values(table, target)
+        raise InputError(needs_classes(who, target.name, SEE_THE_SCATTER, values))
+
+
 def read_predictions(table: Table) -> Predictions:
     """The votes of the table's latest predictions, in any format."""
+    check_is_about_classes(table, "This plot")
     prediction = latest_prediction(table.domain)
     if int(mark_of(prediction, "format")) > PREDICTIONS_FORMAT:
         raise InputError("These predictions come from a newer Orange3-Quorum. Update the add-on.")

@@ -180,7 +180,7 @@ def lasting_refusals(refusals: Array) -> Array:
     return np.where(np.isin(refusals, BY_THE_VOTE), Refusal.NONE, refusals)
 
 
-def pooled(parts: Sequence[Votes], places: Sequence[Array]) -> Votes:
+def pooled_votes(parts: Sequence[Votes], places: Sequence[Array]) -> Votes:
     """The votes of several models as one, with each part's rows at its `places`.
 
     A model of one member counts as a unanimous committee. Committees that differ in size or rule

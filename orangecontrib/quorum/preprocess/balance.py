@@ -6,12 +6,17 @@ from Orange.preprocess import Preprocess
 
 from ..core.limits import check_oversampled_size
 from ..core.messages import InputError
-from ..data.training import classified_rows
+from ..data.requirements import check_has_class
+from ..data.training import training_rows
 
 BALANCING_METHODS = {
     "oversample": "Oversample small classes",
     "undersample": "Undersample large classes",
 }
+_NOTHING_TO_BALANCE = (
+    "A number has no classes to even out, and repeating some of its rows would bias every "
+    "prediction. Set Balance classes to No in Preprocess in CV."
+)
 
 
 class BalanceClasses(Preprocess):
@@ -40,7 +45,8 @@ class BalanceClasses(Preprocess):
         self.seed = seed
 
     def __call__(self, data: Table) -> Table:
-        training = classified_rows(data)
+        check_has_class(data, "Balancing", _NOTHING_TO_BALANCE)
+        training = training_rows(data)
         labels = training.target.strata
         sizes = np.bincount(labels)
         size = int(sizes.max() if self.method == "oversample" else sizes.min())

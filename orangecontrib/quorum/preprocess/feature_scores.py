@@ -1,4 +1,4 @@
-"""How well each column alone separates the classes. Every score works on all columns at once."""
+"""How well each column alone tells the target. Every score works on all columns at once."""
 
 from collections.abc import Callable
 
@@ -8,6 +8,7 @@ from scipy.special import xlogy
 
 from ..core.arrays import Array, Matrix, column_blocks, has_missing, one_hot, stored
 from ..core.categories import category_counts
+from ..core.standardising import centre, impute, scaling_of
 
 # Orange's information gain cuts a numeric column into this many bins of equal frequency.
 BINS = 4
@@ -88,6 +89,31 @@ class Separation:
         rows = self.sizes.sum(axis=-2, keepdims=True)
         between = self._shifts * (_inverse(self.sizes) + _inverse(rows - self.sizes))
         return _f_ratio(between * _inverse(self._total), rows, 2)
+
+
+def correlations(matrix: Matrix, numbers: Array, weights: Array, categories: Array) -> Array:
+    """The size of each column's correlation with a number. A missing value counts as the mean.
+
+    A categorical column has the correlation of its categories' means, less what luck gives them.
+    """
+    shares = weights / weights.sum()
+    centred = numbers - shares @ numbers
+    centred /= np.sqrt(shares @ np.square(centred)) or 1
+    contrast = shares * centred
+    squares = np.empty(matrix.shape[1])
+    if sp.issparse(matrix):
+        mean, factor = scaling_of(matrix, weights)
+        squares[:] = np.square(contrast @ impute(matrix, mean) * factor)
+    else:
+        for span, block in column_blocks(matrix):
+            variance = centre(block, weights)[1]
+            squares[span] = np.square(contrast @ block) * _inverse(variance)
+    columns = np.flatnonzero(categories)
+    for span, block in column_blocks(matrix[:, columns]):
+        sums = category_counts(block, np.array([shares, contrast]), categories[columns[span]].max())
+        luck = np.maximum((sums[:, 0] > 0).sum(axis=0) - 2, 0) / max(1, len(numbers) - 2)
+        squares[columns[span]] = (np.square(sums[:, 1]) * _inverse(sums[:, 0])).sum(axis=0) - luck
+    return np.asarray(np.sqrt(squares.clip(0, 1)))
 
 
 def _ordinary_row(block: Array) -> Array:

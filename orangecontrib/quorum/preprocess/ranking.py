@@ -8,16 +8,18 @@ import numpy as np
 from ..core.arrays import SMALL_CELLS, Array, dense, spans, take_columns
 from ..core.categories import with_indicators
 from ..core.limits import check_indicator_size
+from ..core.messages import InputError
 from ..core.progress import Progress
 from ..data.target import Classes
 from ..splitting.fold_runner import run_folds
 from ..splitting.folds import Split
 from ..splitting.labelled_rows import LabelledRows
 from ..splitting.plan import NoFolds, SplitPlan
-from .feature_scores import Separation, binned_scores, information_gain
+from .feature_scores import Separation, binned_scores, correlations, information_gain
 
+# ANOVA's F ranks columns for classes as correlation does for a number, so either name serves both.
 FEATURE_SCORES = {
-    "anova": "ANOVA",
+    "anova": "ANOVA or correlation",
     "info_gain": "Information gain",
     "per_class": "Best per class in turn",
 }
@@ -41,11 +43,19 @@ class Ranker:
     def rank(self, rows: LabelledRows, count: int) -> Ranking:
         """All columns' scores, and the best `count` columns in order. Ties go to the earlier."""
         if self.score == "info_gain":
-            gains, known = binned_scores(information_gain, *rows, self.categories)
+            gains, known = binned_scores(information_gain, *rows[:3], self.categories)
             # A column that is mostly empty splits its few rows perfectly by luck.
             scores = gains * np.minimum(1, 2 * known)
             return Ranking(scores, top(scores, count))
-        return self._by_separation(rows, rows.weights[None], count)[0]
+        if rows.numbers is None:
+            return self._by_separation(rows, rows.weights[None], count)[0]
+        if self.score == "per_class":
+            raise InputError(
+                "The target is a number, so there are no classes to take in turn. Choose "
+                "correlation as the score in Select Features."
+            )
+        scores = correlations(rows.matrix, rows.numbers, rows.weights, self.categories)
+        return Ranking(scores, top(scores, count))
 
     def best_for_each(
         self, rows: LabelledRows, subsets: Sequence[Array], count: int
@@ -73,30 +83,29 @@ class Ranker:
     ) -> int:
         """The smallest count with the best inner cross-validation score.
 
-        A recipe does not know its learner, so the nearest class mean stands in for it. Rows that
-        allow no inner folds are no ground for more than the smallest count.
+        A recipe does not know its learner, so a quick one stands in for it. Rows that allow no
+        inner folds are no ground for more than the smallest count.
         """
         counts = sorted(counts)
         try:
             folds = plan.folds(Classes.of_codes(rows.labels), FOLDS_FOR_THE_COUNT, seed=0)
         except NoFolds:
             return counts[0]
-        (right,) = run_folds(self._right_with, [counts], rows, [folds], progress=progress)
-        return counts[int(np.sum(right, axis=0).argmax())]
+        (merits,) = run_folds(self._merits, [counts], rows, [folds], progress=progress)
+        return counts[int(np.sum(merits, axis=0).argmax())]
 
-    def _right_with(
+    def _merits(
         self, counts: Sequence[int], rows: LabelledRows, splits: list[Split], _progress: Progress
     ) -> list[list[float]]:
-        """For each count, the weight of the test rows that are classified rightly."""
         (split,) = splits
-        best, right = self.rank(rows.subset(split.training), counts[-1]).best, []
+        best, merits = self.rank(rows.subset(split.training), counts[-1]).best, []
         for count in counts:
             kept = best[:count]
             codes = {at: np.arange(size) for at, size in enumerate(self.categories[kept]) if size}
             check_indicator_size(len(rows.labels) * int(self.categories[kept].sum()))
             values = dense(with_indicators(take_columns(rows.matrix, kept), codes))
-            right.append(rows._replace(matrix=values).right_by_nearest_mean(split))
-        return [right]
+            merits.append(rows._replace(matrix=values).merit(split))
+        return [merits]
 
 
 def top(scores: Array, count: int) -> Array:

@@ -18,19 +18,19 @@ from Orange.preprocess import (
     SelectBestFeatures,
 )
 from Orange.preprocess.impute import Average
-from Orange.preprocess.score import ANOVA
 from Orange.util import Reprable
 
 from ..core.arrays import has_missing
 from ..core.messages import InputError
 from ..data.privacy import is_oranges_own, with_numbered_metas
 from ..data.tables import layout_of
+from ..data.target import Target
 from .array_steps import operations_of
 from .balance import BalanceClasses
 from .draft import Draft
 from .samples import NormalizeSamples
 from .selection import KeepColumns, SelectFeatures
-from .stock_steps import STAND_INS, is_plain_selection, run_stock_step
+from .stock_steps import BY_F_RATIO, STAND_INS, is_plain_selection, run_stock_step
 
 Step: TypeAlias = Callable[[Table], Table]
 Steps: TypeAlias = tuple[Step, ...]
@@ -87,17 +87,17 @@ def selection_first(steps: Steps, table: Table) -> Steps:
 
 
 def _leaves_scores_alone(step: Any, selector: Any, table: Table) -> bool:
-    if sp.issparse(table.X) or table.has_weights() or not table.domain.has_discrete_class:
+    if sp.issparse(table.X) or table.has_weights():
         return False
     if type(step) in (Normalize, Scale):  # no score depends on a column's unit or offset
         return True
     if type(step) is not Impute or type(step.method) is not Average:
         return False
-    # ANOVA counts a missing number as the mean, which is what imputing would put there.
+    # The F ratio counts a missing number as the mean, which is what imputing would put there.
     if isinstance(selector, SelectFeatures):
         by_anova = selector.score != "info_gain"
     else:
-        by_anova = type(selector.method) is ANOVA
+        by_anova = type(selector.method) in BY_F_RATIO
     all_train = not has_missing(table.Y)
     only_numbers = not layout_of(table.domain).categories.any()
     return (by_anova and only_numbers and all_train) or not has_missing(table.X)
@@ -154,7 +154,9 @@ def describe(step: Step) -> str:
     return words.replace("Project", "Project with ")
 
 
-def _with_settings(step: Step) -> str:
+def _with_settings(step: Step, kind: type[Target] | None) -> str:
+    if isinstance(step, SelectFeatures):
+        return step.described(kind)
     if type(step) in (*_SELECTORS, BalanceClasses, NormalizeSamples) or not isinstance(
         step, Reprable
     ):
@@ -164,5 +166,10 @@ def _with_settings(step: Step) -> str:
     return f"{describe(step)} ({settings})" if settings else describe(step)
 
 
-def describe_recipe(recipe: Recipe, in_full: bool = False) -> str:
-    return ", then ".join(map(_with_settings if in_full else describe, steps_of(recipe)))
+def describe_recipe(recipe: Recipe) -> str:
+    return ", then ".join(map(describe, steps_of(recipe)))
+
+
+def recipe_in_full(recipe: Recipe, kind: type[Target] | None = None) -> str:
+    """With each step's settings, for that kind of target."""
+    return ", then ".join(_with_settings(step, kind) for step in steps_of(recipe))

@@ -13,7 +13,8 @@ from ..data.feature_table import feature_table
 from ..data.provenance import remember_selection
 from ..data.requirements import check_categories
 from ..data.tables import in_memory, keep_features, layout_of
-from ..data.training import classified_rows
+from ..data.target import Classes, Target
+from ..data.training import training_rows
 from ..splitting.choices import SplitChoices
 from ..splitting.labelled_rows import LabelledRows
 from ..splitting.planned import plan_data
@@ -36,14 +37,15 @@ class Selection:
 
 
 class SelectFeatures(Preprocess):
-    """Keeps the `k` columns that separate the classes best.
+    """Keeps the `k` columns that tell the target best.
 
     Parameters
     ----------
     k : int or sequence of int, default=10
         How many columns to keep. Given several numbers, inner cross-validation chooses one.
-    score : {"anova", "info_gain", "per_class"}, default="anova"
-        The F ratio; information gain; or each class's best F against the rest, in turn.
+    score : {"anova", "correlation", "info_gain", "per_class"}, default="anova"
+        The first two are one score: the F ratio for classes, and correlation for a number. The
+        others are information gain, and each class's best F against the rest, in turn.
 
     Examples
     --------
@@ -55,9 +57,10 @@ class SelectFeatures(Preprocess):
 
     def __init__(self, k: int | Sequence[int] = 10, score: str = "anova") -> None:
         self.k = k
-        self.score = score
-        if score not in FEATURE_SCORES:
-            raise InputError(f"There is no score '{score}'. Choose from {listed(FEATURE_SCORES)}.")
+        self.score = "anova" if score == "correlation" else score
+        if self.score not in FEATURE_SCORES:
+            names = listed(["correlation", *FEATURE_SCORES])
+            raise InputError(f"There is no score '{score}'. Choose from {names}.")
         if not np.size(k) or any(count < 1 or count % 1 for count in np.ravel(k)):
             raise InputError(f"The number of features must be a whole number from 1 up, not {k}.")
 
@@ -71,7 +74,7 @@ class SelectFeatures(Preprocess):
         Parameters
         ----------
         data : Orange.data.Table
-            Rows with a categorical target.
+            Rows with a target, categorical or numeric.
 
         Returns
         -------
@@ -82,7 +85,7 @@ class SelectFeatures(Preprocess):
 
     def select(self, data: Table, progress: Progress = silent) -> Selection:
         data = in_memory(data)
-        training = classified_rows(data)
+        training = training_rows(data)
         ranker, counts = self.ranker(data.domain), self.counts
         if len(counts) > 1:
             planned = plan_data(training.table, SplitChoices())
@@ -99,9 +102,16 @@ class SelectFeatures(Preprocess):
         return Ranker(self.score, layout_of(domain).categories)
 
     def __str__(self) -> str:
-        return (
-            f"Select {' or '.join(map(str, self.counts))} features ({FEATURE_SCORES[self.score]})"
-        )
+        text = f"Select {' or '.join(map(str, self.counts))} features"
+        return text if self.score == "anova" else f"{text} ({FEATURE_SCORES[self.score]})"
+
+    def described(self, kind: type[Target] | None) -> str:
+        """With the score that it uses for that kind of target, if the kind is known."""
+        if self.score != "anova":
+            return str(self)
+        if kind is None:
+            return f"{self} ({FEATURE_SCORES['anova']})"
+        return f"{self} ({'ANOVA' if kind is Classes else 'correlation'})"
 
 
 @dataclass(frozen=True)

@@ -6,17 +6,25 @@ from typing import Any
 import numpy as np
 from Orange.data import Table
 from Orange.preprocess import ProjectCUR, SelectBestFeatures, SelectRandomFeatures
-from Orange.preprocess.score import ANOVA, GainRatio, Gini, InfoGain
+from Orange.preprocess.score import ANOVA, GainRatio, Gini, InfoGain, UnivariateLinearRegression
 from Orange.projection import CUR
 
 from ..core.messages import calling_other_package
 from ..data.tables import fingerprint, keep_features, layout_of
-from ..data.training import classified_rows
+from ..data.training import training_rows
 from ..splitting.labelled_rows import LabelledRows
-from .feature_scores import Separation, binned_scores, gain_ratio, gini_decrease, information_gain
+from .feature_scores import (
+    Separation,
+    binned_scores,
+    correlations,
+    gain_ratio,
+    gini_decrease,
+    information_gain,
+)
 from .ranking import top
 from .selection import KeepColumns
 
+BY_F_RATIO = (ANOVA, UnivariateLinearRegression)
 _BY_BINS = {InfoGain: information_gain, GainRatio: gain_ratio, Gini: gini_decrease}
 
 
@@ -29,22 +37,27 @@ def is_plain_selection(step: Any) -> bool:
     """Whether it is Orange's selector, keeping a number of columns by a score that we have too."""
     return (
         type(step) is SelectBestFeatures
-        and type(step.method) in (ANOVA, *_BY_BINS)
+        and type(step.method) in (*BY_F_RATIO, *_BY_BINS)
         and bool(step.k and step.decreasing and not step.threshold)
     )
 
 
 def _select_best(step: SelectBestFeatures, table: Table) -> Table:
     """The same columns, scored all at once. Constant columns do not upset the order."""
-    if not (is_plain_selection(step) and table.domain.has_discrete_class):
+    if not (
+        is_plain_selection(step) and isinstance(table.domain.class_var, step.method.class_type)
+    ):
         return _own_columns_of(step, table)
-    training, categories = classified_rows(table), layout_of(table.domain).categories
-    rows = LabelledRows.of(training.table.X, training.target)
+    training, categories = training_rows(table), layout_of(table.domain).categories
+    matrix, labels, weights, numbers = LabelledRows.of(training.table.X, training.target)
     if by_bins := _BY_BINS.get(type(step.method)):
-        scores, _ = binned_scores(by_bins, *rows, categories)
+        scores, _ = binned_scores(by_bins, matrix, labels, weights, categories)
     else:
-        # Orange's ANOVA ignores row weights, and puts categorical columns last.
-        scores = Separation(rows.matrix, rows.labels, np.ones(len(rows.labels))).anova()
+        # Orange's F ratios ignore row weights, and put categorical columns last.
+        if numbers is None:
+            scores = Separation(matrix, labels, np.ones(len(labels))).anova()
+        else:
+            scores = correlations(matrix, numbers, np.ones(len(labels)), categories)
         scores[categories > 0] = -np.inf
     count = (round(step.k * len(scores)) or 1) if isinstance(step.k, float) else step.k
     return keep_features(table, top(scores, count))

@@ -5,27 +5,35 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..checks.finding import Grade
-from ..core.messages import counted, listed
+from ..core.messages import counted, listed, measurement
 from ..data.provenance import fitted_steps
+from ..data.target import Classes, Numbers, Target
 from ..splitting.folds import LevelledFolds
 from ..splitting.planned import PlannedData
-from ..studies.compare import Standings
-from ..studies.validate import Validation
+from ..studies.compare import Standings, every_score
+from ..studies.validate import ClassifierResult, Validation
 from .pipeline import describe_learner, software
 
 MOST_CLASSES_LISTED = 8
 
 
 def data_text(planned: PlannedData) -> str:
-    target = planned.training.classes
-    sizes = np.bincount(target.strata, target.weights)
-    classes = ", ".join(
-        f"{size:,.0f} {target.name_of_stratum(at)}" for at, size in enumerate(sizes)
-    )
-    if len(sizes) > MOST_CLASSES_LISTED:
-        classes = counted(len(sizes), "class")
+    target = planned.training.target
     features = counted(planned.table.X.shape[1], "feature")
-    return f"{counted(round(sizes.sum()), 'sample')} ({classes}) with {features}"
+    return f"{counted(round(target.weights.sum()), 'sample')} ({_makeup(target)}) with {features}"
+
+
+def _makeup(target: Target) -> str:
+    if not isinstance(target, Classes):
+        mean = target.baseline[0]
+        spread = np.sqrt(np.average(np.square(target.values - mean), weights=target.weights))
+        return (
+            f"'{target.name}': mean {measurement(mean)}, standard deviation {measurement(spread)}"
+        )
+    sizes = np.bincount(target.strata, target.weights)
+    if len(sizes) > MOST_CLASSES_LISTED:
+        return counted(len(sizes), "class")
+    return ", ".join(f"{size:,.0f} {target.name_of_stratum(at)}" for at, size in enumerate(sizes))
 
 
 def split_text(study: Validation) -> str:
@@ -36,6 +44,8 @@ def split_text(study: Validation) -> str:
             f"{counted(folds, 'fold')} that ran forwards along '{planned.order}' (the first "
             f"{counted(untested, 'row')} only trained)"
         )
+    elif folds < units and isinstance(planned.target, Numbers):
+        text = f"{folds}-fold cross-validation, balanced over the target's range"
     elif folds < units:
         text = f"stratified {folds}-fold cross-validation"
     elif planned.groups:
@@ -53,11 +63,11 @@ def split_text(study: Validation) -> str:
 
 
 def methods_text(study: Validation, standings: Standings) -> str:
-    pipelines = list(map(describe_learner, study.learners))
-    what, which = "a classifier", f"It was: {pipelines[0]}."
+    pipelines = [describe_learner(each, type(study.planned.target)) for each in study.learners]
+    what, which = f"a {_model_noun(study)}", f"It was: {pipelines[0]}."
     if len(pipelines) > 1:
         numbered = (f"({number}) {text}" for number, text in enumerate(pipelines, start=1))
-        what = f"{len(pipelines)} classifiers, on the same folds,"
+        what = f"{counted(len(pipelines), _model_noun(study))}, on the same folds,"
         which = f"They were: {'; '.join(numbered)}."
     sentences = [
         f"We evaluated {what} on {data_text(study.planned)} by {split_text(study)}.",
@@ -75,15 +85,21 @@ def methods_text(study: Validation, standings: Standings) -> str:
     return " ".join([*sentences, f"Software: {software()}."])
 
 
+def _model_noun(study: Validation) -> str:
+    return "classifier" if isinstance(study.planned.target, Classes) else "regression model"
+
+
 def _results(study: Validation, standings: Standings) -> Iterator[str]:
     metric, count = standings.metric, len(standings.names)
     labels = [f" for ({at + 1})" for at in range(count)] if count > 1 else [""]
     scores = ", ".join(standings.score_text(at) + labels[at] for at in range(count))
     yield f"Held-out {metric.name}, with 95% intervals from {standings.samples}, was {scores}."
+    if isinstance(study.planned.target, Numbers):
+        yield from _other_errors(study, standings, labels[standings.best])
     if refused := [
         result.held_out.refused.percent + label
         for result, label in zip(study.results, labels, strict=True)
-        if result.held_out.refused.part
+        if isinstance(result, ClassifierResult) and result.held_out.refused.part
     ]:
         first = " in the first repeat" if study.repeats > 1 else ""
         cost = ", and counted as errors" if metric.refusals_are_errors else ""
@@ -92,10 +108,23 @@ def _results(study: Validation, standings: Standings) -> Iterator[str]:
         worse = [f"({at + 1})" for at in range(count) if standings.differs(at)]
         found = f"only {', '.join(worse)} scored" if worse else "none scored"
         yield (
-            f"Classifier ({standings.best + 1}) scored best; corrected for that selection by "
+            f"{_model_noun(study).capitalize()} ({standings.best + 1}) scored best; corrected for "
+            "that selection by "
             f"bootstrapping the held-out predictions (Tsamardinos et al. 2018), its {metric.name} "
             f"was {metric.text(standings.corrected)}. In paired comparisons, allowing for their "
             f"number, {found} significantly worse."
         )
     for other in study.other_scores:
-        yield f"Accuracy{labels[0]} {other.label} was {other.accuracy.percent}."
+        yield f"{other.headline.metric.label}{labels[0]} {other.label} was {other.headline}."
+
+
+def _other_errors(study: Validation, standings: Standings, label: str) -> Iterator[str]:
+    every = every_score(study)
+    others = (
+        f"{each.metric.name} was {each.score_text(standings.best)}"
+        for each in every
+        if each.metric != standings.metric
+    )
+    guessed = (f"{m.name} {m.text(m.of(study.baseline))}" for m in (e.metric for e in every))
+    yield f"{' and '.join(others)}{label}."
+    yield f"Always guessing the training mean gave {', '.join(guessed)}."

@@ -5,13 +5,13 @@ from inspect import signature
 from typing import Any
 
 from Orange.base import Learner
-from Orange.modelling import Fitter
 
+from ..data.target import Classes, Target
 from ..learners.choose_in_cv import ChooseInCV
 from ..learners.committee import CommitteeLearner
-from ..learners.preprocess_in_cv import PreprocessInCV, settings_of
+from ..learners.preprocess_in_cv import PreprocessInCV, half_for, settings_of
 from ..predictions.decision import votes_required
-from ..preprocess.recipes import describe_recipe
+from ..preprocess.recipes import recipe_in_full
 from ..scores.metrics import METRICS
 
 
@@ -20,22 +20,25 @@ def software() -> str:
     return ", ".join(f"{name} {version(name)}" for name in packages)
 
 
-def describe_learner(learner: Learner) -> str:
+def describe_learner(learner: Learner, kind: type[Target] | None = None) -> str:
+    """For that kind of target, as some learners and steps serve both."""
     if isinstance(learner, PreprocessInCV):
         if committee := learner.committee:
             return describe_learner(committee)
-        steps = describe_recipe(learner.preprocessors, in_full=True)
-        return ", then ".join(filter(None, [steps, describe_learner(learner.learner)]))
+        steps = recipe_in_full(learner.preprocessors, kind)
+        return ", then ".join(filter(None, [steps, describe_learner(learner.learner, kind)]))
     if isinstance(learner, CommitteeLearner):
         return _committee(learner)
     if isinstance(learner, ChooseInCV):
-        among = learner.summary or "; ".join(map(describe_learner, learner.learners))
-        score = METRICS[learner.score].name
+        among = [describe_learner(each, kind) for each in learner.examples or learner.learners]
+        among += filter(None, [learner.likewise])
+        scores = [learner.metric(kind)] if kind else [METRICS[n] for n in learner.score_names]
+        score = " or ".join(each.name for each in scores)
         return (
             f"the best of {len(learner.learners)} candidates by {score}"
-            f" in {learner.folds} inner folds (seed {learner.seed}), among [{among}]"
+            f" in {learner.folds} inner folds (seed {learner.seed}), among [{'; '.join(among)}]"
         )
-    return _stock(learner)
+    return _stock(learner, kind)
 
 
 def refusal_rules(learner: CommitteeLearner) -> list[str]:
@@ -58,9 +61,9 @@ def _committee(learner: CommitteeLearner) -> str:
             f"at most {learner.max_iter} iterations, tolerance {learner.tol:g}",
         ]
     else:
-        members = f"members, each {describe_learner(learner.base_learner)}"
+        members = f"members, each {describe_learner(learner.base_learner, Classes)}"
     text = f"a committee of {learner.n_members} {members} ({', '.join(settings)})"
-    if steps := describe_recipe(learner.preprocessors, in_full=True):
+    if steps := recipe_in_full(learner.preprocessors, Classes):
         where = "fitted in each member"
         if learner.shared_panel:
             where += ", on one panel of columns for all members"
@@ -68,23 +71,23 @@ def _committee(learner: CommitteeLearner) -> str:
     return f"{text} that answers Unknown if {' or '.join(refusal_rules(learner))}"
 
 
-def _stock(learner: Learner) -> str:
+def _stock(learner: Learner, kind: type[Target] | None) -> str:
     """Its kind, and the settings that are not that kind's defaults."""
-    own = learner.get_learner("classification") if isinstance(learner, Fitter) else learner
+    own = half_for(learner, kind or Classes)
     defaults = {name: each.default for name, each in signature(type(own)).parameters.items()}
     settings = {name: getattr(own, name, default) for name, default in defaults.items()}
     settings |= settings_of(own)
     changed = [
-        f"{name}={_setting(value)}"
+        f"{name}={_setting(value, kind)}"
         for name, value in settings.items()
         if name in defaults and name != "preprocessors" and repr(value) != repr(defaults[name])
     ]
-    steps = describe_recipe(vars(own).get("preprocessors"), in_full=True)
-    kind = f"{type(own).__name__}: {', '.join(changed) or 'default settings'}"
-    return ", then ".join(filter(None, [steps, f"{learner.name} ({kind})"]))
+    steps = recipe_in_full(vars(own).get("preprocessors"), kind)
+    details = f"{type(own).__name__}: {', '.join(changed) or 'default settings'}"
+    return ", then ".join(filter(None, [steps, f"{learner.name} ({details})"]))
 
 
-def _setting(value: Any) -> str:
+def _setting(value: Any, kind: type[Target] | None) -> str:
     if isinstance(value, list | tuple):
-        return f"[{', '.join(map(_setting, value))}]"
-    return describe_learner(value) if isinstance(value, Learner) else str(value)
+        return f"[{', '.join(_setting(each, kind) for each in value)}]"
+    return describe_learner(value, kind) if isinstance(value, Learner) else str(value)

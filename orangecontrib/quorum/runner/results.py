@@ -7,7 +7,7 @@ from pathlib import Path
 from AnyQt.QtCore import QRectF, Qt
 from AnyQt.QtGui import QImage, QPainter
 from AnyQt.QtTest import QTest
-from Orange.evaluation import CA, Results
+from Orange.evaluation import CA, R2, Results
 from Orange.widgets.widget import OWWidget
 from orangecanvas.canvas.scene import CanvasScene
 
@@ -32,9 +32,14 @@ def score_lines(workflow: Workflow) -> Iterator[str]:
 def _stock_scores(workflow: Workflow, title: str) -> list[tuple[str, str]]:
     ports = [port.name for port in workflow[title].get_signals("outputs") if port.type is Results]
     results = workflow.output(title, ports[0]) if ports else None
-    if results is None or not results.domain.has_discrete_class:
+    if results is None or results.predicted is None:
         return []
-    pairs = zip(learner_names(results), CA(results), strict=True)
+    names = learner_names(results)
+    if results.domain.has_continuous_class:
+        return [
+            (f"R² of {name}", f"{r2:z.2f}") for name, r2 in zip(names, R2(results), strict=True)
+        ]
+    pairs = zip(names, CA(results), strict=True)
     return [(f"Accuracy of {name}", f"{score:.1%}") for name, score in pairs]
 
 

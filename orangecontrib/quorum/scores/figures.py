@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import binomtest
+from scipy.stats import binomtest, skew, t
 
 from ..core.arrays import Array
 from ..core.messages import DASH, amount
-from ..splitting.units import Evidence
+from ..splitting.units import CROSS_VALIDATION_VARIANCE, Evidence
 
 
 @dataclass(frozen=True)
@@ -66,6 +66,30 @@ class Estimate:
         low, high = binomtest(round(share * count), count).proportion_ci(method="wilson")
         samples = max(1, evidence.sample_count)
         return cls(share, min(float(low), share), max(float(high), share), samples)
+
+    @classmethod
+    def of_distance(
+        cls, score: float, perfect: float, drawn: Array, evidence: Evidence
+    ) -> "Estimate":
+        """Of a cross-validated loss or R², from its bootstrap draws.
+
+        Its distance from `perfect` runs from 0 without end, so it errs by a factor.
+        benchmarks/regression.py measures the coverage.
+        """
+        distances, units = np.abs(drawn - perfect), max(2, evidence.independent_samples)
+        distances = distances[distances > 0]  # which drops the draws without a score too
+        if not len(distances):
+            return cls(score, score, score, evidence.sample_count)
+        variance = np.log(distances).var() * units / (units - 1) * CROSS_VALIDATION_VARIANCE
+        lower = upper = t.isf(0.025, units - 1)
+        if perfect:  # no draw shows the luck of the mean that R² is measured from
+            variance += 2 / units**2
+        elif distances.std() > 1e-9 * distances.mean():
+            # Where a few large errors decide a loss, a sample has usually missed larger ones.
+            upper += max(0, skew(np.square(distances / distances.mean())))
+        factors = np.exp(np.sqrt(variance) * np.array([-lower, upper]))
+        low, high = sorted((perfect + (score - perfect) * factors).tolist())
+        return cls(score, low, high, evidence.sample_count)
 
     def text(self, number: Callable[[float], str]) -> str:
         """Such as "80% (70% to 87%)"."""

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..core.arrays import Array
-from ..core.messages import InputError, listed
+from ..core.messages import InputError, listed, measurement
 from ..data.names import UNKNOWN
 from ..data.target import Classes, Numbers, Target
 from .tally import Answers, Tally, share_of
@@ -48,7 +48,8 @@ def _negatives_only(answers: Answers) -> Array:
 class Metric:
     """A score. `emphasis` gives each row's weight in it, which decides what its interval rests on.
 
-    A score that is `about_one_class` sees that class as 1, and all the others as 0.
+    A score that is `about_one_class` sees that class as 1, and all the others as 0. One that has
+    no worst value names its `perfect` one.
     """
 
     label: str
@@ -56,7 +57,9 @@ class Metric:
     uses: Use = Use.COMPARING | Use.CHOOSING
     target: type[Target] = Classes
     is_share: bool = False
+    in_target_units: bool = False
     lower_is_better: bool = False
+    perfect: float | None = None
     refusals_are_errors: bool = False
     emphasis: Callable[[Answers], Array] = _own_weights
     about_one_class: bool = False
@@ -73,7 +76,9 @@ class Metric:
         return -1 if self.lower_is_better else 1
 
     def text(self, score: float) -> str:
-        return f"{score:.0%}" if self.is_share else f"{score:.2f}"
+        if self.in_target_units:
+            return measurement(score)
+        return f"{score:.0%}" if self.is_share else f"{score:z.2f}"
 
     def of(self, answers: Answers) -> float:
         return float(self.tallied(answers, Tally(answers.weights))[0])
@@ -118,20 +123,41 @@ def metric(label: str, **traits: Any) -> Callable[[Formula], Formula]:
     return register
 
 
-def metrics_for(use: Use, target: type[Target] = Classes) -> dict[str, Metric]:
+def metrics_for(use: Use, *kinds: type[Target]) -> dict[str, Metric]:
+    """For those kinds of target, or else for all."""
     return {
-        name: each for name, each in METRICS.items() if use in each.uses and each.target is target
+        name: each
+        for name, each in METRICS.items()
+        if use in each.uses and (not kinds or each.target in kinds)
     }
 
 
-def metric_named(name: str, use: Use, target: type[Target] = Classes) -> Metric:
-    among = metrics_for(use, target)
-    if name not in among:
+def check_score_name(name: str | None, use: Use) -> None:
+    if name is not None and name not in (among := metrics_for(use)):
         raise InputError(f"There is no score '{name}'. Choose from {listed(among, len(among))}.")
-    return among[name]
+
+
+def metric_named(name: str | None, use: Use, kind: type[Target]) -> Metric:
+    """None is the usual score for that use and kind of target."""
+    check_score_name(name, use)
+    among = metrics_for(use, kind)
+    if name is not None and name not in among:
+        raise InputError(
+            f"The score '{name}' does not suit this kind of target. Choose from "
+            f"{listed(among, len(among))}."
+        )
+    return among[name or usual_score(use, kind)]
+
+
+def usual_score(use: Use, kind: type[Target]) -> str:
+    if kind is Classes and use in Use.COMPARING | Use.CHOOSING:
+        return "balanced_accuracy"
+    return next(iter(metrics_for(use, kind)))
 
 
 _ALL_BUT_CURVES = Use.COMPARING | Use.CHOOSING | Use.TESTING_CHANCE
+_LOSS = {"lower_is_better": True, "perfect": 0.0}
+_USES_OF_A_LOSS = Use.COMPARING | Use.CHOOSING | Use.CURVES
 
 
 @metric("AUC", uses=_ALL_BUT_CURVES, emphasis=_classes_weigh_alike)
@@ -171,12 +197,12 @@ def error_rate(answers: Answers, tally: Tally) -> Array:
     return tally.mean(answers.calls != answers.truth)
 
 
-@metric("Log loss", uses=Use.COMPARING | Use.CHOOSING | Use.CURVES, lower_is_better=True)
+@metric("Log loss", uses=_USES_OF_A_LOSS, **_LOSS)
 def log_loss(answers: Answers, tally: Tally) -> Array:
     return tally.mean(-np.log(np.maximum(_probability_of_truth(answers), LEAST_PROBABILITY)))
 
 
-@metric("Mean squared error", uses=Use.CURVES, lower_is_better=True)
+@metric("Mean squared error", uses=Use.CURVES, **_LOSS)
 def squared_error(answers: Answers, tally: Tally) -> Array:
     squares = np.square(answers.probabilities).sum(axis=1)
     return tally.mean(np.maximum(squares - 2 * _probability_of_truth(answers) + 1, 0))
@@ -214,11 +240,21 @@ def specificity(answers: Answers, tally: Tally) -> Array:
     return tally.mean(answers.calls == 0, among=answers.truth == 0)
 
 
-@metric("R²", uses=_ALL_BUT_CURVES, target=Numbers)
+@metric("R²", uses=_ALL_BUT_CURVES, target=Numbers, perfect=1.0)
 def r2(answers: Answers, tally: Tally) -> Array:
     centred = answers.truth - answers.truth.mean()
     variance = tally.mean(np.square(centred)) - np.square(tally.mean(centred))
     return 1 - share_of(tally.mean(np.square(answers.calls - answers.truth)), variance)
+
+
+@metric("RMSE", uses=_USES_OF_A_LOSS, target=Numbers, in_target_units=True, **_LOSS)
+def rmse(answers: Answers, tally: Tally) -> Array:
+    return np.sqrt(tally.mean(np.square(answers.calls - answers.truth)))
+
+
+@metric("MAE", uses=_USES_OF_A_LOSS, target=Numbers, in_target_units=True, **_LOSS)
+def mae(answers: Answers, tally: Tally) -> Array:
+    return tally.mean(np.abs(answers.calls - answers.truth))
 
 
 def _probability_of_truth(answers: Answers) -> Array:

@@ -4,6 +4,7 @@ A score asks a tally for its sums. So one formula scores the rows once, or in ev
 bootstrap at once.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -39,6 +40,10 @@ class Answers:
         return cls(
             calls[rows], probabilities[rows], target.values[rows], target.weights[rows], rows
         )
+
+    @classmethod
+    def joined(cls, parts: Sequence["Answers"]) -> "Answers":
+        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
 
     @property
     def right(self) -> Ratio:

@@ -48,6 +48,10 @@ class EqualRows:
         return EqualRows(*(values[rows] for values in vars(self).values()))
 
     @property
+    def has_repeats(self) -> bool:
+        return bool(self.counts.sum() > self.kinds.max() + 1)
+
+    @property
     def samples(self) -> Array:
         """How many independent samples each row stands for."""
         bundle_count = -(-self.counts // np.maximum(self.bundles, 1))

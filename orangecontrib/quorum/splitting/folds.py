@@ -175,7 +175,7 @@ def stretches(times: Array, units: Array, count: int) -> Array:
 def forward(
     target: Target, units: Array, times: Array, count: int, random: np.random.Generator
 ) -> ForwardFolds | None:
-    """Up to `count` folds, or None if time leaves no way to both train and test on two classes.
+    """Up to `count` folds, or None if time leaves no way to train and test on a varying target.
 
     About the first quarter of the rows is never tested.
     """
@@ -194,14 +194,14 @@ def forward(
     folds = ForwardFolds(tested_in, trainable, times, units, clock[ends])
 
     def can_learn(fold: int) -> bool:
-        seen = strata[folds.split(fold).training]
+        seen = target.values[folds.split(fold).training]
         return len(seen) >= LEAST_TRAINING_ROWS and seen.min() < seen.max()
 
     kept = np.flatnonzero([can_learn(fold) for fold in range(len(cuts))])
     numbers = np.full(len(cuts) + 1, UNTESTED)
     numbers[kept] = np.arange(len(kept))
     tested_in = numbers[tested_in]
-    if len(np.unique(strata[trainable & (tested_in != UNTESTED)])) < 2:
+    if len(np.unique(target.values[trainable & (tested_in != UNTESTED)])) < 2:
         return None
     return ForwardFolds(tested_in, trainable, times, units, clock[ends[kept]])
 

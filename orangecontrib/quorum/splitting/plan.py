@@ -8,7 +8,7 @@ import numpy as np
 from ..core.arrays import Array, first_rows, run_starts
 from ..core.limits import MAX_FOLDS, check_range
 from ..core.messages import InputError
-from ..data.target import Target
+from ..data.target import Numbers, Target
 from .areas import AreaFolds, shifted_map
 from .folds import Folds, forward, has_long_runs, levelled, stratified, stretches
 from .units import count_units, merge_units, units_per_class
@@ -26,7 +26,7 @@ class NoFolds(InputError):
 
 
 class CannotFollowTime(NoFolds):
-    """No fold can both train on two classes and be tested on later rows."""
+    """No fold can both train on a target that varies and be tested on later rows."""
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,8 @@ class SplitPlan:
             if folds is None:
                 raise CannotFollowTime("The folds cannot run forwards in time.")
             return folds
-        dealt = stratified(target.strata[trainable], self.units[trainable], count, random)
+        strata = target.strata_to_deal(self.units, count)
+        dealt = stratified(strata, self.units[trainable], count, random)
         if not trainable.all():
             # The other rows go with their unit, or are dealt out. They move no row that trains.
             leaders = first_rows(self.units)
@@ -79,6 +80,8 @@ class SplitPlan:
             dealt = fold_of_leader[leaders]
         if self.places is not None:
             return AreaFolds.of(Folds(dealt, trainable), self.places, target.strata)
+        if isinstance(target, Numbers):  # a fold's mean is a little off, but tips no vote
+            return Folds(dealt, trainable)
         return levelled(Folds(dealt, trainable), target.strata, self.units, random)
 
     def parts(self, strata: Array, count: int, random: np.random.Generator) -> Array:

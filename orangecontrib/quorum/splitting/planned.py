@@ -9,12 +9,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import scipy.sparse as sp
 from Orange.data import ContinuousVariable, Table
 
 from ..core.arrays import Array, dense_if_small
 from ..core.messages import listed
 from ..data.marks import add_marks, mark_of
-from ..data.requirements import check_has_class
+from ..data.requirements import check_has_target
 from ..data.tables import (
     add_metas,
     column_values,
@@ -26,7 +27,7 @@ from ..data.tables import (
     with_parts,
 )
 from ..data.target import Classes, Target
-from ..data.training import TrainingData, check_several_classes, read_target
+from ..data.training import TrainingData, check_target_varies, read_target
 from .choices import SplitChoices
 from .copies import EqualRows, equal_rows
 from .descriptors import Descriptor
@@ -73,7 +74,7 @@ class PlannedData:
 
     @property
     def classes(self) -> Classes:
-        """The target, for code that got its plan from `plan_for_classes`."""
+        """The target, for code that has called `check_has_class`."""
         assert isinstance(self.target, Classes)
         return self.target
 
@@ -126,12 +127,11 @@ class PlannedData:
             raise self.time_error() from None
 
     def time_error(self) -> CannotFollowTime:
+        noun = self.target.noun
+        cause = f"the {noun} changes too seldom, so time and {noun} cannot be told apart"
         if self.groups:
-            cause = (
-                f"each {listed(self.groups)} group lasts too long, or the class changes too seldom"
-            )
-        else:
-            cause = "the class changes too seldom, so time and class cannot be told apart"
+            names = listed(self.groups)
+            cause = f"each {names} group lasts too long, or the {noun} changes too seldom"
         return CannotFollowTime(
             f"There is no held-out score, because no fold can train on earlier rows and be tested "
             f"on later ones: along '{self.order}', {cause}. If that column is no time, set Order "
@@ -172,14 +172,14 @@ def plan_data(data: Table, choices: SplitChoices) -> PlannedData:
     )
 
 
-def plan_for_classes(data: Table, choices: SplitChoices) -> PlannedData:
-    """The same, for a job that needs at least two classes which the plan can tell apart."""
-    check_has_class(data.domain)
+def plan_for_learning(data: Table, choices: SplitChoices) -> PlannedData:
+    """The same, for a job that needs a target that varies, and not just with the groups."""
+    check_has_target(data.domain)
     planned = plan_data(data, choices)
-    classes, rows = planned.classes, planned.target.trainable
-    check_several_classes(classes)
-    if planned.groups and not planned.inherited:
-        spread = units_per_class(classes.strata[rows], planned.plan.units[rows])
+    target, rows = planned.target, planned.target.trainable
+    check_target_varies(target)
+    if isinstance(target, Classes) and planned.groups and not planned.inherited:
+        spread = units_per_class(target.strata[rows], planned.plan.units[rows])
         if spread.max() < 2:
             name = listed(planned.groups)
             raise NoFolds(
@@ -228,7 +228,14 @@ def _inside_folds(data: Table, choices: SplitChoices, plan: SplitPlan) -> Planne
 def _equal_rows(table: Table, target: Target, copies: bool | None) -> EqualRows:
     training, categories = TrainingData.of(table, target), layout_of(table.domain).categories
     matrix, own = dense_if_small(training.table.X), training.target
-    return equal_rows(matrix, own.strata, own.weights, categories, copies)
+    equal = equal_rows(matrix, own.strata, own.weights, categories, copies)
+    if isinstance(own, Classes) or copies is not None or not equal.has_repeats:
+        return equal
+    # Rows of a few codes are equal by nature. If their measured targets are too, they are copies.
+    stack = sp.hstack if sp.issparse(matrix) else np.hstack
+    joined = stack([matrix, own.values[:, None]])
+    exact = equal_rows(joined, 0 * own.strata, own.weights, np.r_[categories, 0])
+    return min(exact, equal, key=lambda e: Evidence(own.weights, e.units, e.samples).sample_count)
 
 
 def _unpacked(source: Table, target: Target, equal: EqualRows) -> tuple[Table, Array, EqualRows]:

@@ -71,7 +71,7 @@ class TimeSearch:
                 text = f"Will new samples come later along '{name}' than these?"
                 yield replace(
                     each.relation,
-                    reason=f"What tells the class changes along '{name}'",
+                    reason=f"What tells the {self._search.target.noun} changes along '{name}'",
                     question=self._search.question(text, "order", "for the same period"),
                 )
 

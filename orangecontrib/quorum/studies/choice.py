@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 from Orange.data import Table
 
 from ..learners.choose_in_cv import Choice, ChooseInCV
-from ..splitting.planned import plan_for_classes
-from .held_out import accuracy_of
+from .held_out import headline_of
 from .remarks import model_remarks
 from .study import Options, Study, checked
 
@@ -18,9 +17,9 @@ class ChoiceStudy(Study):
 
 def study_choice(learner: ChooseInCV, data: Table, options: Options) -> ChoiceStudy:
     """The learner's own folds, seed and choices of groups and order hold here."""
-    planned = plan_for_classes(data, learner.split_choices)
+    planned = learner.plan(data)
     choice = learner.choose(planned, options.progress, options.n_jobs)
     inner = replace(options.stopped_at(1), folds=learner.folds, seed=learner.seed)
-    measure = accuracy_of(learner.learners[choice.best], inner)
+    measure = headline_of(learner.learners[choice.best], inner)
     study = checked(planned, [learner], options, measure, model_remarks(choice.model))
     return ChoiceStudy(**study, choice=choice)

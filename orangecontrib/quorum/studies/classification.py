@@ -15,6 +15,7 @@ from ..core.progress import Progress, silent
 from ..data.alignment import Aligned
 from ..data.labels import read_labels
 from ..data.renaming import renamed_from, value_places
+from ..data.requirements import needs_classes
 from ..data.tables import find_column, in_memory
 from ..data.training import row_weights
 from ..predictions.cohort import CohortShift
@@ -89,6 +90,8 @@ def classify(model: Model, data: Table, accept_shift: bool = False) -> Table:
 
 
 def run_classification(model: Model, data: Table, progress: Progress = silent) -> Classification:
+    if model.domain is not None and model.domain.has_continuous_class:
+        raise InputError(_for_a_number(model, data))
     if model.domain is None or not model.domain.has_discrete_class:
         raise InputError("This model does not predict one class. Connect a classifier.")
     voter = as_voting_model(model, data)
@@ -113,6 +116,14 @@ def run_classification(model: Model, data: Table, progress: Progress = silent) -
     findings = [*model_remarks(voter), *_findings(aligned, shift, kind)]
     shares = None if voter.profile is None else voter.profile.class_shares
     return Classification(predictions, row_weights(data), shares, shift, findings)
+
+
+def _for_a_number(model: Model, data: Table) -> str:
+    target, training = model.domain.class_var, getattr(model, "original_data", None)
+    rows = data if training is None else training
+    values = rows.get_column(target) if target in rows.domain else None
+    instead = "To apply a model of a number, use Orange's Predictions widget."
+    return needs_classes("Classify", target.name, instead, values)
 
 
 def _findings(

@@ -20,8 +20,9 @@ from ..predictions.predictions import PredictionKind, Predictions
 from ..predictions.votes import Votes
 from ..scores.confusion import Confusion
 from ..scores.figures import Ratio
+from ..scores.headline import Headline
 from ..scores.tally import Answers
-from ..splitting.planned import PlannedData, plan_for_classes
+from ..splitting.planned import PlannedData
 from ..splitting.units import Evidence
 from .remarks import model_remarks
 from .study import Options, Study, checked
@@ -59,7 +60,7 @@ class CommitteeStudy(Study):
 
 def study_committee(learner: CommitteeLearner, data: Table, options: Options) -> CommitteeStudy:
     """The committee's own choices of groups and order hold here."""
-    planned, progress = plan_for_classes(data, learner.split_choices), options.progress
+    planned, progress = learner.plan(data), options.progress
     classes, training = planned.classes, planned.training
     check_output_size(len(planned.table), learner.n_members, len(classes.names))
     model = learner.train(planned, part_progress(progress, 0, 0.9))
@@ -75,10 +76,9 @@ def study_committee(learner: CommitteeLearner, data: Table, options: Options) ->
     if planned.samples is not planned.source:
         votes = votes[np.unique(planned.source_rows, return_index=True)[1]]
 
-    def measure(other: PlannedData) -> Ratio:
-        if other is planned:
-            return held_out
-        return _accuracy(learner.train(other, options.stopped_at(1).progress))
+    def measure(other: PlannedData) -> Headline:
+        own = model if other is planned else learner.train(other, options.stopped_at(1).progress)
+        return Headline.of_accuracy(_accuracy(own))
 
     remarks = [
         *_class_size_remarks(training.classes, learner.n_members),

@@ -13,9 +13,10 @@ from ..checks.finding import warnings_in
 from ..core.arrays import Array
 from ..core.messages import InputError, counted, listed, warn_about
 from ..data.names import match_names
-from ..data.target import Classes
+from ..data.target import Classes, Numbers
+from ..data.training import kind_of_target
 from ..scores.figures import Estimate
-from ..scores.metrics import METRICS, Metric, Use, metric_named
+from ..scores.metrics import METRICS, Metric, Use, metric_named, metrics_for
 from ..scores.tally import Answers, Bootstrap
 from ..splitting.choices import ColumnChoice, SplitChoices
 from ..splitting.units import CROSS_VALIDATION_VARIANCE, Evidence, count_units
@@ -34,7 +35,7 @@ def compare_learners(
     repeats: int = 3,
     groups: ColumnChoice = None,
     order: ColumnChoice = None,
-    score: str = "balanced_accuracy",
+    score: str | None = None,
     seed: int | None = 0,
     n_jobs: int | None = None,
     *,
@@ -46,9 +47,9 @@ def compare_learners(
     Parameters
     ----------
     learners : sequence of Orange.base.Learner
-        Any classification learners. A refusal counts as an error.
+        Any learners that suit the target. A refusal counts as an error.
     data : Orange.data.Table
-        Rows with a categorical target.
+        Rows with a categorical or numeric target.
     folds : int or None, default=10
         As in `cross_validate`.
     repeats : int, default=3
@@ -57,8 +58,9 @@ def compare_learners(
         As in `cross_validate`.
     order : str, bool or None, default=None
         As in `cross_validate`.
-    score : str, default="balanced_accuracy"
-        Or "accuracy", "auc", "log_loss", "coverage", "sensitivity" or "specificity".
+    score : str, optional
+        For classes "balanced_accuracy", "accuracy", "auc", "log_loss", "coverage", "sensitivity"
+        or "specificity". For a number "r2", "rmse" or "mae". By default, the first.
     seed : int or None, default=0
         Deals the folds.
     n_jobs : int or None, default=None
@@ -84,7 +86,7 @@ def compare_learners(
     >>> result.best, result.differs(0)
     (1, True)
     """
-    metric_named(score, Use.COMPARING)  # a mistyped name is refused before any training
+    metric_named(score, Use.COMPARING, kind_of_target(data.domain))  # refused before any training
     options = Options(
         split=SplitChoices(groups, order, copies), folds=folds, seed=seed, n_jobs=n_jobs
     )
@@ -136,8 +138,8 @@ class Standings:
             return "best" if len(self.names) > 1 else ""
 
         def signed(value: float) -> str:
-            text = f"{100 * value:+.0f}" if self.metric.is_share else f"{value:+.2f}"
-            return text.replace("-", "\N{MINUS SIGN}")
+            size = self.metric.text(abs(value)).removesuffix("%")
+            return f"\N{MINUS SIGN}{size}" if value < 0 else f"+{size}"
 
         gap, unit = self.differences[learner], ""
         if self.metric.is_share:
@@ -173,9 +175,9 @@ class Standings:
         return table
 
 
-def compare(study: Validation, score: str, positive: str | None = None) -> Standings:
+def compare(study: Validation, score: str | None, positive: str | None = None) -> Standings:
     """Sensitivity and specificity are about the class `positive`, or else the rarest."""
-    metric, results = metric_named(score, Use.COMPARING), study.results
+    metric, results = metric_named(score, Use.COMPARING, type(study.planned.target)), study.results
     if metric.about_one_class:
         metric = _about_a_class(metric, study.planned.classes, positive)
     scores = np.array([np.mean(list(map(metric.of, each.repeats))) for each in results])
@@ -196,17 +198,22 @@ def compare(study: Validation, score: str, positive: str | None = None) -> Stand
     variances = _variances(drawn) * units / max(1, units - 1)  # few units vary too little in a draw
     if metric is METRICS["accuracy"]:  # as the confusion matrix has it, so that the two agree
         variances = np.array([_variance_of_accuracy(each.repeats, evidence) for each in results])
-    spreads = zip(scores.tolist(), variances, strict=True)
+    spreads = zip(scores.tolist(), variances, drawn, strict=True)
     return Standings(
         metric=metric,
         names=[each.name for each in results],
-        estimates=[_estimate(metric, own, variance, tested) for own, variance in spreads],
+        estimates=[_estimate(metric, tested, *each) for each in spreads],
         differences=[Estimate(gap, gap - margin, gap + margin, units) for gap, margin in gaps],
         best=best,
         corrected=sign * min(sign * scores[best], _winners_score(sign * drawn, sign * left_out)),
         samples=counted(units, "sample" if units == len(first.rows) else "group"),
         leaks=study.leaks,
     )
+
+
+def every_score(study: Validation) -> list[Standings]:
+    """A number has few scores, and a report gives them all."""
+    return [compare(study, name) for name in metrics_for(Use.COMPARING, Numbers)]
 
 
 def _about_a_class(metric: Metric, classes: Classes, positive: str | None) -> Metric:
@@ -234,13 +241,12 @@ def _winners_score(drawn: Array, left_out: Array) -> float:
     return float(left_out[drawn[:, usable].argmax(axis=0), usable].mean())
 
 
-def _estimate(metric: Metric, score: float, variance: float, tested: Evidence) -> Estimate:
+def _estimate(
+    metric: Metric, tested: Evidence, score: float, variance: float, drawn: Array
+) -> Estimate:
+    if metric.perfect is not None:
+        return Estimate.of_distance(score, metric.perfect, drawn, tested)
     inflated = variance * CROSS_VALIDATION_VARIANCE
-    if metric.lower_is_better and not metric.is_share:
-        # A loss has no upper end, and cannot fall under 0.
-        margin = stats.t.isf(0.025, max(1, tested.independent_samples - 1)) * np.sqrt(inflated)
-        factor = float(np.exp(margin / max(score, 1e-300)))
-        return Estimate(score, score / factor, score * factor, tested.sample_count)
     # An AUC is no share of the rows, and may vary more than one.
     most = np.inf if metric.is_share or inflated < 1e-12 else score * (1 - score) / inflated
     return Estimate.of_share(score, variance, tested, most)

@@ -14,7 +14,7 @@ from ..data.names import UNKNOWN_NAME, name_key
 from ..data.tables import find_column, in_memory
 from ..predictions.evidence import evidence_in
 from ..predictions.spare_names import restored_classes
-from ..predictions.table import PREDICTION, former_names, observed_classes
+from ..predictions.table import PREDICTION, check_is_about_classes, former_names, observed_classes
 from ..scores.confusion import Confusion
 
 
@@ -47,6 +47,8 @@ def confusion_matrix(
     [3, 6, 6, 5, 5]
     """
     table = in_memory(table)
+    if observed is None or predicted is None:
+        check_is_about_classes(table, "A confusion matrix")
     calls = default_predicted(table.domain) if predicted is None else _column(table, predicted)
     if calls is None:
         raise InputError("The data has no predictions. Choose a categorical column as predicted.")

@@ -14,30 +14,22 @@ from ..core.arrays import Array, some_rows
 from ..core.messages import InputError, naming_failure
 from ..core.progress import Progress
 from ..data.target import Classes, Target
+from ..data.training import kind_of_target
 from ..learners.committee import CommitteeLearner
 from ..learners.preprocess_in_cv import FEATURE_COUNT, PreprocessInCV
-from ..learners.training import how_many_together, member_count
+from ..learners.training import how_many_together
 from ..predictions.votes import Votes
 from ..scores.metrics import Metric, Use, metric_named
 from ..splitting.fold_runner import run_folds
-from ..splitting.folds import Folds, Split, balanced_order
-from ..splitting.planned import PlannedData
-from .held_out import MOST_TRAINING_ROWS_SCORED, FoldData, accuracy_of, fit_and_vote
+from ..splitting.folds import Split, balanced_order
+from .axes import AXES, axes_for, values_along, whole_steps
+from .held_out import MOST_TRAINING_ROWS_SCORED, FoldData, fit_and_predict, headline_of
 from .study import NO_VERDICT, Options, Study, checked
 
-AXES = {
-    "iterations": "Training iteration",
-    "hidden_units": "Hidden units",
-    "alpha": "Weight penalty",
-    "features": "Selected features",
-    "rows": "Training rows",
-}
-HIDDEN_UNITS = (1, 2, 4, 8, 16, 32, 64)
-PENALTIES = (0.001, 0.01, 0.1, 0.3, 1, 3, 10, 30, 100)
 # Each point is a whole cross-validation, so it takes fewer folds than Cross-Validate.
 FOLDS_PER_POINT = 5
-# How many points a curve has. Those along training come free, from one run.
-POINTS, ITERATION_POINTS = 8, 40
+# The points along training come free, from one run.
+ITERATION_POINTS = 40
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,10 +62,11 @@ class Curves(Study):
             return [NO_VERDICT]
         training, held_out = self.training.mean(axis=1), self.held_out.mean(axis=1)
         runs = "members" if self.axis == "iterations" else "folds"
+        text = self.metric.text if self.metric.in_target_units else "{:.3f}".format
         return [
             f"Best point: {AXES[self.axis].lower()} {self.values[self.best]:,g}, with a held-out "
-            f"{self.metric.name} of {held_out[self.best]:.3f}. At the last point it "
-            f"is {held_out[-1]:.3f}, against {training[-1]:.3f} on training rows.",
+            f"{self.metric.name} of {text(held_out[self.best])}. At the last point it "
+            f"is {text(held_out[-1])}, against {text(training[-1])} on training rows.",
             "The best point is itself optimistic, because it was picked on these held-out rows. "
             f"Measure your choice on new data. Bands show one standard deviation over {runs}.",
         ]
@@ -94,28 +87,24 @@ class Curves(Study):
         return table
 
 
-def axes_for(learner: Learner) -> list[str]:
-    committee = PreprocessInCV(learner).committee
-    return list(AXES) if committee and committee.base_learner is None else ["rows", "features"]
-
-
 def overfitting_curves(
     learner: Learner,
     data: Table,
     options: Options,
     *,
     axis: str = "iterations",
-    score: str = "error_rate",
+    score: str | None = None,
     show: Callable[[Curves], None] = lambda _so_far: None,
 ) -> Curves:
-    if axis not in axes_for(learner):
+    options, kind = replace(options, folds=FOLDS_PER_POINT), kind_of_target(data.domain)
+    metric = metric_named(score, Use.CURVES, kind)
+    if axis not in axes_for(learner, kind):
         raise InputError(
-            f"'{AXES[axis]}' belongs to a committee of networks. Connect a Committee, or plot "
-            "against selected features or training rows."
+            f"'{learner.name}' has no setting '{AXES[axis]}'. Plot against selected features or "
+            "training rows."
         )
-    options, metric = replace(options, folds=FOLDS_PER_POINT), metric_named(score, Use.CURVES)
     planned = options.plan(data, learner)
-    study = checked(planned, [learner], options, accuracy_of(learner, options.stopped_at(0)))
+    study = checked(planned, [learner], options, headline_of(learner, options.stopped_at(0)))
     study |= {"axis": axis, "metric": metric, "baseline": metric.baseline(planned.training.target)}
 
     def blank(values: Array, runs: int) -> Curves:
@@ -123,10 +112,10 @@ def overfitting_curves(
         return Curves(**study, values=values, training=fit, held_out=held_out)
 
     if axis == "iterations" and (committee := PreprocessInCV(learner).committee):
-        curves = blank(_steps(1, committee.max_iter, ITERATION_POINTS), committee.n_members)
+        curves = blank(whole_steps(1, committee.max_iter, ITERATION_POINTS), committee.n_members)
         return _follow_training(committee, curves, options.progress, show)
     folds = planned.folds(options.folds, options.seed)
-    curves = blank(_values(axis, learner, planned, folds), len(folds))
+    curves = blank(values_along(axis, learner, planned, folds), len(folds))
     points = run_folds(
         _Point(learner, axis, metric, planned.plan.units, options.seed or 0),
         curves.values.tolist(),
@@ -140,20 +129,6 @@ def overfitting_curves(
         curves.training[point], curves.held_out[point] = np.transpose(scores)
         show(curves.finished())
     return curves
-
-
-def _steps(low: int, high: int, count: int) -> Array:
-    return np.unique(np.geomspace(low, high, count).round().astype(int))
-
-
-def _values(axis: str, learner: Learner, planned: PlannedData, folds: Folds) -> Array:
-    if axis == "features":
-        return _steps(1, len(planned.table.domain.attributes), POINTS)
-    if axis == "rows":
-        most = min(len(folds.split(fold).training) for fold in range(len(folds)))
-        members, classes = member_count(learner), len(planned.classes.order)
-        return _steps(min(max(most // 20, members, 3 * classes), most), most, POINTS)
-    return np.array(HIDDEN_UNITS if axis == "hidden_units" else PENALTIES)
 
 
 @dataclass(frozen=True)
@@ -176,12 +151,12 @@ class _Point:
             changes = {FEATURE_COUNT if self.axis == "features" else self.axis: value}
             learner = PreprocessInCV(learner, None, **changes)
         with naming_failure(f"{AXES[self.axis]} {value:g}"):
-            results = fit_and_vote(learner, data, splits, progress, in_detail=True)
+            results = fit_and_predict(learner, data, splits, progress, in_detail=True)
         scores = []
         for split, result in zip(splits, results, strict=True):
             assert result.training is not None
             fit = data.answers(*result.training, forced=True)
-            held_out = data.answers(result.votes, split.test, forced=True)
+            held_out = data.answers(result.predicted, split.test, forced=True)
             scores.append((self.metric.of(fit), self.metric.of(held_out)))
         return scores
 

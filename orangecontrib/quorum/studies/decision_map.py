@@ -16,8 +16,9 @@ from ..committee.network.training import Observer
 from ..core.arrays import Array, dense, some_rows
 from ..core.messages import InputError
 from ..core.progress import Progress
+from ..data.requirements import check_has_class
 from ..data.tables import keep_features
-from ..data.training import checked_rows, classified_rows
+from ..data.training import checked_rows, training_rows
 from ..learners.committee import CommitteeLearner
 from ..predictions.single import train_model
 from ..predictions.votes import Votes
@@ -35,6 +36,10 @@ MARGIN = 0.2
 # Networks are smooth, so they are asked on a coarse grid and the rest is filled in.
 COARSE, FINE, PLAIN = 40, 240, 120
 MOST_CLASSES_FILLED_IN = 6
+_INSTEAD_FOR_A_NUMBER = (
+    "For a number, use Overfitting Curves, or colour a Scatter Plot by the Predictions of "
+    "Cross-Validate."
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,6 +80,7 @@ class Plane(Study):
 
 def map_plane(data: Table, options: Options, names: Sequence[str]) -> Plane:
     """The rows of a decision map. Its models come and go, so no other split is measured."""
+    check_has_class(data, "Decision Map", _INSTEAD_FOR_A_NUMBER)
     planned = options.plan(data)
     if len(set(names)) < 2:
         raise InputError("A map needs two different features. Choose them under Across and Up.")
@@ -170,7 +176,7 @@ class TrainingHistory:
     def train(self, progress: Progress, show: Callable[[Frame], None]) -> Frame:
         planned, learner = self.plane.planned, self._learner
         training = checked_rows(self.plane.table, planned.target, self.plane.training[: self.rows])
-        classes = classified_rows(training).classes.order
+        classes = training_rows(training).classes.order
 
         def see(data: MemberData, iteration: int | None, network: Network) -> None:
             self._class_order = classes[data.plan.class_order]

@@ -1,4 +1,4 @@
-"""Training on a fold and voting on its test rows: the one step that every study repeats."""
+"""Training on a fold and predicting its test rows: the one step that every study repeats."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -16,11 +16,12 @@ from ..core.messages import naming_failure
 from ..core.progress import Progress, part_progress, silent
 from ..data.lineage import source_columns
 from ..data.tables import layout_of
-from ..data.target import Target
+from ..data.target import Classes, Target
 from ..data.training import checked_rows
 from ..learners.training import Fit, how_many_together, train_models
 from ..predictions.model import VotingModel
-from ..predictions.votes import Votes, pooled
+from ..predictions.numbers import Predicted, pooled
+from ..scores.headline import Headline
 from ..scores.tally import Answers
 from ..splitting.fold_runner import run_folds
 from ..splitting.folds import Folds, Split
@@ -42,27 +43,27 @@ class FoldData(NamedTuple):
     def of(cls, planned: PlannedData) -> "FoldData":
         return cls(planned.marked, planned.target)
 
-    def answers(self, votes: Votes, rows: Array, forced: bool = False) -> Answers:
-        """From the votes on these rows. The answers' `rows` are the table's."""
-        answers = votes.answers(self.target[rows], forced)
+    def answers(self, predicted: Predicted, rows: Array, forced: bool = False) -> Answers:
+        """From what was predicted for these rows. The answers' `rows` are the table's."""
+        answers = predicted.answers(self.target[rows], forced)
         return replace(answers, rows=rows[answers.rows])
 
 
 @dataclass(frozen=True)
 class FoldResult:
-    """One fold's `votes` on its test rows. `choice` is what its model picked, if it picks.
+    """What one fold's model `predicted` for its test rows, and its `choice` if it picks.
 
-    In detail, it also has some `training` rows with their votes, and each member's columns.
+    In detail, it also has some `training` rows with theirs, and each member's columns.
     """
 
-    votes: Votes
+    predicted: Predicted
     remarks: list[Finding]
     choice: str
-    training: tuple[Votes, Array] | None = None
+    training: tuple[Predicted, Array] | None = None
     columns_used: Sequence[list[int]] = ()
 
 
-def fit_and_vote(
+def fit_and_predict(
     learner: Learner,
     data: FoldData,
     splits: list[Split],
@@ -77,13 +78,14 @@ def fit_and_vote(
     ]
     results, finishing = [], part_progress(progress, 1, 1)
     for fit, split, model in zip(fits, splits, train_models(fits, progress), strict=True):
-        check_output_size(len(data.table), len(model.member_inputs()), len(model.classes))
+        if isinstance(data.target, Classes):
+            check_output_size(len(data.table), len(model.member_inputs()), len(model.classes))
         with naming_failure(fit.place):
-            votes = model.votes_on(data.table[split.test], finishing)
-            result = FoldResult(votes, model_remarks(model), model.choice)
+            predicted = model.predicted_on(data.table[split.test], finishing)
+            result = FoldResult(predicted, model_remarks(model), model.choice)
             if in_detail:
                 rows = some_rows(split.training, MOST_TRAINING_ROWS_SCORED)
-                training = model.votes_on(data.table[rows], finishing), rows
+                training = model.predicted_on(data.table[rows], finishing), rows
                 used = _columns_used(model, data.table.domain)
                 result = replace(result, training=training, columns_used=used)
         results.append(result)
@@ -101,14 +103,14 @@ def _columns_used(model: VotingModel, domain: Domain) -> list[list[int]]:
 
 @dataclass(frozen=True)
 class HeldOut:
-    """One learner on one deal of folds. `votes` are those on the folds' `tested_rows`."""
+    """One learner on one deal of folds. `predicted` is about the folds' `tested_rows`."""
 
     folds: Folds
-    votes: Votes
+    predicted: Predicted
     by_fold: list[FoldResult]
 
 
-def held_out_votes(
+def held_out_runs(
     learners: Sequence[Learner],
     data: FoldData,
     repeats: Sequence[Folds],
@@ -118,25 +120,25 @@ def held_out_votes(
     in_detail: bool = False,
 ) -> Iterator[HeldOut]:
     """For each learner, its repeats in turn. All learners meet the same folds."""
-    work = partial(fit_and_vote, in_detail=in_detail, naming_the_learner=len(learners) > 1)
+    work = partial(fit_and_predict, in_detail=in_detail, naming_the_learner=len(learners) > 1)
     at_once = how_many_together(learners, data.table)
     results = run_folds(
         work, learners, data, repeats, at_once=at_once, n_jobs=n_jobs, progress=progress
     )
     for folds, by_fold in zip([*repeats] * len(learners), results, strict=True):
-        votes = pooled([fold.votes for fold in by_fold], folds.places_among_tested())
-        yield HeldOut(folds, votes, by_fold)
+        predicted = pooled([fold.predicted for fold in by_fold], folds.places_among_tested())
+        yield HeldOut(folds, predicted, by_fold)
 
 
 def held_out_answers(learner: Learner, options: Options, planned: PlannedData) -> Answers:
     """A plain cross-validation, with no checks."""
     data, folds = FoldData.of(planned), planned.folds(options.folds, options.seed)
-    (run,) = held_out_votes(
+    (run,) = held_out_runs(
         [learner], data, [folds], n_jobs=options.n_jobs, progress=options.progress
     )
-    return data.answers(run.votes, folds.tested_rows)
+    return data.answers(run.predicted, folds.tested_rows)
 
 
-def accuracy_of(learner: Learner, options: Options) -> Measure:
+def headline_of(learner: Learner, options: Options) -> Measure:
     """What a check uses to set another split's score beside the study's own."""
-    return lambda planned: held_out_answers(learner, options, planned).right
+    return lambda planned: Headline.of(held_out_answers(learner, options, planned), planned.target)

@@ -17,15 +17,16 @@ from ..core.messages import counted, naming_failure, warn_about
 from ..core.progress import Progress, step_progress
 from ..core.workers import run_jobs
 from ..data.tables import with_parts
-from ..data.training import classified_rows
+from ..data.training import kind_of_target, training_rows
 from ..learners.preprocess_in_cv import PreprocessInCV
 from ..preprocess.recipes import Recipe, Steps, fit_recipe, steps_of
-from ..scores.metrics import METRICS, Metric, Use, metric_named
+from ..scores.headline import headline_metric
+from ..scores.metrics import Metric, Use, metric_named
 from ..splitting.choices import ColumnChoice, SplitChoices
 from ..splitting.folds import Folds
 from ..splitting.plan import CannotFollowTime, SplitPlan
 from ..splitting.planned import carried_plan
-from .held_out import FoldData, accuracy_of, held_out_votes
+from .held_out import FoldData, headline_of, held_out_runs
 from .remarks import fold_remarks
 from .study import NO_VERDICT, Options, Study, checked
 
@@ -48,14 +49,14 @@ def check_leakage(
     n_jobs: int | None = None,
     order: ColumnChoice = None,
     copies: bool | None = None,
-    score: str = "auc",
+    score: str | None = None,
 ) -> "Leakage":
     """Measure what a recipe gains by being fitted before the split, and test the rest for chance.
 
     Parameters
     ----------
     learner : Orange.base.Learner
-        Any classification learner. A committee's calls are forced here.
+        Any learner that suits the target. A committee's calls are forced here.
     preprocessor : Preprocess, sequence of Preprocess, or None
         The recipe to check. With None, this is a plain permutation test.
     data : Orange.data.Table
@@ -71,17 +72,17 @@ def check_leakage(
     n_jobs : int or None, default=None
         As in `cross_validate`.
     order : str, bool or None, default=None
-        As in `cross_validate`. Long runs of one class are rotated, not shuffled.
+        As in `cross_validate`. A target that comes in long runs is rotated, not shuffled.
     copies : bool or None, default=None
         As in `cross_validate`.
-    score : {"auc", "accuracy", "balanced_accuracy"}, default="auc"
-        What chance and the size of a leak are judged by.
+    score : {"auc", "accuracy", "balanced_accuracy", "r2"}, optional
+        What chance and the size of a leak are judged by. By default AUC, or R² for a number.
 
     Returns
     -------
     Leakage
-        ``leaky`` and ``safe`` are the accuracies with the recipe before the split and inside the
-        folds, and ``leaky_shuffled`` and ``safe_shuffled`` those on shuffled labels.
+        ``leaky`` and ``safe`` are the accuracies, or R², with the recipe before the split and
+        inside the folds, and ``leaky_shuffled`` and ``safe_shuffled`` those on shuffled labels.
         ``before.scores`` and ``inside.scores`` hold the chosen score, that of the true labels
         first. ``p_value`` tests it inside the folds, and ``verdict()`` gives sentences.
 
@@ -106,10 +107,13 @@ def check_leakage(
 
 @dataclass(frozen=True)
 class Runs:
-    """One way of fitting the recipe. Item 0 is on the true labels, the rest on shuffled ones."""
+    """One way of fitting the recipe. Item 0 is on the true labels, the rest on shuffled ones.
+
+    `headlines` are the accuracies, or R².
+    """
 
     scores: Array
-    accuracies: Array
+    headlines: Array
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -124,23 +128,23 @@ class Leakage(Study):
 
     @property
     def leaky(self) -> float:
-        return float(self.before.accuracies[0])
+        return float(self.before.headlines[0])
 
     @property
     def safe(self) -> float:
-        return float(self.inside.accuracies[0])
+        return float(self.inside.headlines[0])
 
     @property
     def leaky_shuffled(self) -> Array:
-        return self.before.accuracies[1:]
+        return self.before.headlines[1:]
 
     @property
     def safe_shuffled(self) -> Array:
-        return self.inside.accuracies[1:]
+        return self.inside.headlines[1:]
 
     @property
     def baseline(self) -> float:
-        """What always guessing the commonest class scores."""
+        """What always guessing the commonest class, or the mean, scores."""
         return self.metric.baseline(self.planned.training.target)
 
     @property
@@ -153,17 +157,18 @@ class Leakage(Study):
         """A row for each run."""
         ways = [(1, self.inside), (0, self.before)] if self.has_recipe else [(1, self.inside)]
         rows = [
-            (runs.accuracies[number], way, number > 0, number or np.nan, score)
+            (runs.headlines[number], way, number > 0, number or np.nan, score)
             for way, runs in ways
             for number, score in enumerate(runs.scores)
         ]
+        headline = headline_metric(self.planned.target)
         columns = [
-            ContinuousVariable("Accuracy"),
+            ContinuousVariable(headline.label),
             DiscreteVariable("Recipe fitted", ("before the split", "inside the split")),
             DiscreteVariable("Labels", ("true", "shuffled")),
             ContinuousVariable("Permutation", number_of_decimals=0),
         ]
-        if self.metric != METRICS["accuracy"]:
+        if self.metric != headline:
             columns.append(ContinuousVariable(self.metric.label))
         table = Table.from_numpy(Domain(columns), np.array(rows, float)[:, : len(columns)].copy())
         table.name = "Leakage scores"
@@ -188,17 +193,18 @@ def measure_leakage(
     options: Options,
     *,
     permutations: int = 100,
-    score: str = "auc",
+    score: str | None = None,
     show: Callable[[Leakage], None] = lambda _so_far: None,
 ) -> Leakage:
     check_range("The number of permutations", permutations, 1, MAX_PERMUTATIONS)
-    metric, steps = metric_named(score, Use.TESTING_CHANCE), steps_of(preprocessor)
+    metric = metric_named(score, Use.TESTING_CHANCE, kind_of_target(data.domain))
+    steps = steps_of(preprocessor)
     if (seed := options.seed) is None:
         seed = int(np.random.default_rng().integers(2**31))
     planned, pipeline = options.plan(data, learner), PreprocessInCV(learner, steps)
     remarks = fold_remarks(planned, planned.folds(options.folds, seed), options.folds)
     study = checked(
-        planned, [pipeline], options, accuracy_of(pipeline, options.stopped_at(0)), remarks
+        planned, [pipeline], options, headline_of(pipeline, options.stopped_at(0)), remarks
     )
     training, table = planned.training, planned.marked
     rows = FoldData(
@@ -264,7 +270,7 @@ class _BothWays:
         if np.array_equal(prepared.ids, data.table.ids):
             return FoldData(prepared, data.target), folds
         # The mistake being measured: rows that the recipe copied fall on both sides.
-        training = classified_rows(prepared)
+        training = training_rows(prepared)
         plan = carried_plan(training.table, with_ids=False)
         plan = plan or SplitPlan(np.arange(len(training.rows)))
         return FoldData(training.table, training.target), plan.folds(
@@ -274,9 +280,9 @@ class _BothWays:
     def _scores(
         self, learner: Learner, data: FoldData, folds: Folds, progress: Progress
     ) -> list[float]:
-        (run,) = held_out_votes([learner], data, [folds], progress=progress)
-        answers = data.answers(run.votes, folds.tested_rows, forced=True)
-        return [self.metric.of(answers), METRICS["accuracy"].of(answers)]
+        (run,) = held_out_runs([learner], data, [folds], progress=progress)
+        answers = data.answers(run.predicted, folds.tested_rows, forced=True)
+        return [self.metric.of(answers), headline_metric(data.target).of(answers)]
 
 
 def _on_the_leak(result: Leakage) -> str:
@@ -325,6 +331,6 @@ def _on_chance(result: Leakage) -> str:
         caveat = " But the column in the warning may be all that the model has learned."
     return (
         f"Inside the folds, {metric.name} is {metric.text(result.inside.scores[0])}, which "
-        f"{judgement}: p = {p:.2g}{limit}. Always guessing the commonest class scores "
-        f"{metric.text(result.baseline)}.{caveat}"
+        f"{judgement}: p = {p:.2g}{limit}. Always guessing {result.planned.target.guess} "
+        f"scores {metric.text(result.baseline)}.{caveat}"
     )

@@ -1,21 +1,25 @@
 """Remarks that explain a result: how its rows were split, and what its model could not do."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from ..checks.finding import Finding
+from ..checks.finding import Finding, Grade
 from ..core.arrays import first_rows
 from ..core.messages import amount, counted, listed
-from ..data.target import Classes
+from ..data.requirements import class_codes, how_to_make_a_class
+from ..data.target import Classes, Target
 from ..predictions.model import VotingModel
-from ..scores.figures import Ratio
+from ..scores.metrics import METRICS
 from ..scores.tally import Answers
 from ..splitting.folds import Folds
 from ..splitting.planned import PlannedData
 from ..splitting.units import merge_units, units_per_class
 
 MOST_PAIRS_LISTED, MOST_GROUPS_SCORED = 5, 12
+# From so many whole values, a number is likely to be a rating or a count. By judgement.
+FEWEST_STEPS_OF_A_SCALE = 5
 
 
 def model_remarks(model: VotingModel) -> list[Finding]:
@@ -58,10 +62,15 @@ def plan_remarks(planned: PlannedData) -> Iterator[Finding]:
         )
     if left_out := len(planned.table) - len(planned.training.rows):
         rows = counted(left_out, "row")
-        text = f"Left out of training: {rows} without a class, a weight or any value."
+        text = (
+            f"Left out of training: {rows} without a {planned.target.noun}, a weight or any value."
+        )
         yield Finding.note("unknown truth", text)
     yield from _copied_rows(planned)
-    yield from _confined_classes(planned)
+    if isinstance(planned.target, Classes):
+        yield from _confined_classes(planned)
+    else:
+        yield from _coded_classes(planned.target)
 
 
 def _not_a_feature(planned: PlannedData, names: tuple[str, ...]) -> str:
@@ -94,6 +103,15 @@ def _copied_rows(planned: PlannedData) -> Iterator[Finding]:
         )
 
 
+def _coded_classes(target: Target) -> Iterator[Finding]:
+    if codes := class_codes(target.values):
+        text = (
+            f"The target counts as a number here. {how_to_make_a_class(target.name, target.values)}"
+        )
+        grade = Grade.RISK if len(codes) < FEWEST_STEPS_OF_A_SCALE else Grade.NOTE
+        yield Finding(grade, text, topic="class codes")
+
+
 def _confined_classes(planned: PlannedData) -> Iterator[Finding]:
     classes, rows = planned.classes, planned.training.rows
     spread = units_per_class(classes.strata[rows], planned.plan.units[rows])
@@ -115,7 +133,8 @@ def fold_remarks(planned: PlannedData, folds: Folds, asked: int | None) -> Itera
             f"Not tested: {untested} that are too early to have a model before them, or have no "
             f"time. The rest make {counted(count, 'fold')}.",
         )
-        yield from _late_classes(planned.classes, folds)
+        if isinstance(planned.target, Classes):
+            yield from _late_classes(planned.target, folds)
     elif asked is not None and count < asked:
         text = f"There are only {count} groups or distinct rows, so there are {count} folds."
         yield Finding.note("folds", text)
@@ -125,14 +144,16 @@ def group_scores(planned: PlannedData, answers: Answers) -> str:
     """A sentence that shows how much the groups differ; nothing unless they are few."""
     if not planned.groups or planned.unit_count > MOST_GROUPS_SCORED:
         return ""
-    units, right = planned.plan.units[answers.rows], answers.calls == answers.truth
-    scores = []
+    units, scores = planned.plan.units[answers.rows], []
+    has_classes = isinstance(planned.target, Classes)
+    # Within one group R² would be measured from that group's own mean, and say something else.
+    metric = METRICS["accuracy" if has_classes else "rmse"]
     for first in np.unique(first_rows(units)).tolist():
-        own = units == units[first]
+        own = replace(answers, weights=answers.weights * (units == units[first]))
         name = planned.related.groupings[-1].label(int(answers.rows[first]))
-        score = Ratio.of(right[own], answers.weights[own])
-        scores.append(f"{score.percent} of {amount(score.whole)} for '{name}'")
-    return f"Each group's own accuracy: {'; '.join(scores)}."
+        score = f"{own.right.percent} of {amount(own.right.whole)}"
+        scores.append(f"{score if has_classes else metric.text(metric.of(own))} for '{name}'")
+    return f"Each group's own {metric.name}: {'; '.join(scores)}."
 
 
 def _late_classes(classes: Classes, folds: Folds) -> Iterator[Finding]:

@@ -104,22 +104,21 @@ def figures_of(score: Score) -> list[Figure]:
         learner = PreprocessInCV(learner, recipe.value)
     options = Options(split=node.facts["split_choices"], folds=FOLDS_PER_SHUFFLE, n_jobs=1)
     answers = held_out_answers(learner, options, options.plan(table, learner))
-    return [_figure("", answers.calls, Classes.of_codes(answers.truth))]
+    return [_figure("", answers.calls, answers.truth, table.domain)]
 
 
 def _of_results(results: Results) -> list[Figure]:
     if results.predicted is None or not results.predicted.size:
         return []
-    truth = np.ravel(results.actual)
-    target: Target = Numbers("", truth, np.ones(len(truth)), np.ones(len(truth), bool))
-    if results.domain.has_discrete_class:
-        target = Classes.of_codes(truth.astype(int))
     pairs = zip(learner_names(results), results.predicted, strict=True)
-    return [_figure(name, calls, target) for name, calls in pairs]
+    return [_figure(name, own, np.ravel(results.actual), results.domain) for name, own in pairs]
 
 
-def _figure(name: str, calls: Array, target: Target) -> Figure:
-    metric = METRICS["balanced_accuracy" if isinstance(target, Classes) else "r2"]
+def _figure(name: str, calls: Array, truth: Array, domain: Domain) -> Figure:
+    target: Target = Numbers("", truth, np.ones(len(truth)), np.ones(len(truth), bool))
+    metric = METRICS["r2"]
+    if domain.has_discrete_class:
+        target, metric = Classes.of_codes(truth.astype(int)), METRICS["balanced_accuracy"]
     answers = Answers.of(calls, np.empty((len(calls), 0)), target)
     return Figure(name, metric.of(answers), round(metric.baseline(target), 9))
 
@@ -141,7 +140,7 @@ class ShuffledScores:
 
     @property
     def text(self) -> str:
-        style = "{:.0%}" if self.chance else "{:.2f}"
+        style = "{:.0%}" if self.chance else "{:z.2f}"
         mean, chance = map(style.format, (np.mean(self.scores), self.chance))
         verdict = "a leak" if self.leaks else "no leak shown"
         return f"{mean}, where chance is {chance}: {verdict}"

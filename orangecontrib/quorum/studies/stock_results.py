@@ -15,11 +15,13 @@ from ..core.messages import InputError, cause_of
 from ..core.progress import Progress, silent, step_progress
 from ..data.labels import Labels, as_classes, joint_classes, over_classes
 from ..data.names import UNKNOWN
+from ..data.requirements import needs_classes
 from ..learners.training import member_count
 from ..predictions.evidence import evidence_of_results
 from ..predictions.predictions import PredictionKind, Predictions
 from ..predictions.single import train_model
-from ..predictions.votes import Votes, pooled
+from ..predictions.table import SEE_THE_SCATTER
+from ..predictions.votes import Votes, pooled_votes
 from .classification import run_classification
 from .sample_votes import SampleVotes
 
@@ -36,6 +38,9 @@ def read_results(
     results: Results, learner: int, progress: Progress = silent, source: ResultsSource | None = None
 ) -> tuple[SampleVotes, list[Finding]]:
     """`source` is how the results were made, for those that have lost their learners."""
+    if results.domain is not None and results.domain.has_continuous_class:
+        name = results.domain.class_var.name
+        raise InputError(needs_classes("A confusion matrix", name, SEE_THE_SCATTER, results.actual))
     if results.domain is None or not results.domain.has_discrete_class:
         raise InputError("These results are not of a classification. Use a categorical target.")
     if results.predicted is None or not results.predicted.size:
@@ -92,7 +97,7 @@ def _from_models(
         return parts[0].predictions, [each for each in parts[0].findings if each.is_warning]
     predictions = replace(
         parts[0].predictions,
-        votes=pooled([part.predictions.votes for part in parts], places),
+        votes=pooled_votes([part.predictions.votes for part in parts], places),
         trained=np.any([part.predictions.trained for part in parts], axis=0),
         kind=PredictionKind.held_out,
     )
@@ -140,4 +145,4 @@ def _votes_again(
         parts.append(model.votes_on(results.data[test]))
         if not np.allclose(parts[-1].probabilities, probabilities[place], rtol=0, atol=1e-9):
             raise InputError("Training again gave other models.")
-    return pooled(parts, places)
+    return pooled_votes(parts, places)

@@ -13,8 +13,9 @@ from ..checks.checklist import Checklist, run_checks
 from ..checks.evaluation import Evaluation, Measure
 from ..checks.finding import Finding, Grade, OtherScore
 from ..core.progress import Progress, part_progress, silent
+from ..data.requirements import check_can_learn
 from ..splitting.choices import SplitChoices
-from ..splitting.planned import PlannedData, plan_for_classes
+from ..splitting.planned import PlannedData, plan_for_learning
 from .remarks import plan_remarks
 
 NO_VERDICT = (
@@ -35,7 +36,9 @@ class Options:
     node: Node | None = None
 
     def plan(self, data: Table, *learners: Learner) -> PlannedData:
-        return plan_for_classes(data, self.split.around(*learners))
+        for learner in learners:
+            check_can_learn(learner, data)
+        return plan_for_learning(data, self.split.around(*learners))
 
     def stopped_at(self, share: float) -> "Options":
         """For extra work that can be cancelled, but leaves the progress bar where it is."""

@@ -1,8 +1,9 @@
-"""Cross-validation that keeps every member's votes."""
+"""Cross-validation, for classes with every member's votes, or for a number."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 from Orange.base import Learner
@@ -14,17 +15,19 @@ from ..core.limits import MAX_CANDIDATES, MAX_REPEATS, check_output_size, check_
 from ..core.messages import warn_about
 from ..core.progress import part_progress
 from ..data.feature_table import feature_table
+from ..data.target import Classes
 from ..learners.training import member_count
-from ..predictions.predictions import PredictionKind, Predictions
+from ..predictions.numbers import PredictedNumbers
+from ..predictions.predictions import AnyPredictions, NumberPredictions, PredictionKind, Predictions
 from ..predictions.table import write_predictions
-from ..predictions.votes import Votes
 from ..scores.confusion import Confusion
 from ..scores.figures import Ratio
+from ..scores.headline import Headline
 from ..scores.tally import Answers
 from ..splitting.choices import ColumnChoice, SplitChoices
 from ..splitting.folds import Folds
 from ..splitting.planned import PlannedData
-from .held_out import FoldData, FoldResult, HeldOut, accuracy_of, held_out_votes
+from .held_out import FoldData, FoldResult, HeldOut, headline_of, held_out_runs
 from .remarks import fold_remarks
 from .study import Options, Study, checked
 
@@ -44,11 +47,13 @@ def cross_validate(
     Parameters
     ----------
     learner : Orange.base.Learner
-        Any classification learner. Put preprocessing inside it with `PreprocessInCV`.
+        Any learner that suits the target. Put preprocessing inside it with `PreprocessInCV`.
     data : Orange.data.Table
-        Rows with a categorical target. Those of unknown class are predicted, but never trained on.
+        Rows with a categorical or numeric target. Those that lack it are predicted, but never
+        trained on.
     folds : int or None, default=10
-        The number of stratified folds. None leaves out one row, or one group, at a time.
+        The number of folds, which are balanced over the target. None leaves out one row, or one
+        group, at a time.
     groups : str, bool or None, default=None
         A column whose equal values stay in one fold, such as a plate's. It adds to the groups that
         are found, such as patients. False uses none. If a warning asks a question about groups,
@@ -67,8 +72,9 @@ def cross_validate(
     Returns
     -------
     Orange.data.Table
-        As from `classify`, with a Fold column. Along time, the earliest rows are not tested and
-        are left out. A row whose weight counts several samples appears once for each.
+        As from `classify`, with a Fold column; for a numeric target, Prediction is a number. Along
+        time, the earliest rows are not tested and are left out. A row whose weight counts several
+        samples appears once for each.
 
     Raises
     ------
@@ -91,22 +97,29 @@ def cross_validate(
     return write_predictions(study.tested, study.results[0].predictions)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class LearnerResult:
     """`repeats` holds the answers of each deal of folds. All else is about the first.
 
-    `training` pools the folds' training rows, and `forced` counts calls that may not be Unknown.
-    `choices` names what each fold's model picked, if it picks.
+    `on_training` pools the folds' training rows. `choices` names what each fold's model picked.
     """
 
     name: str
+    predictions: AnyPredictions
+    repeats: list[Answers]
+    on_training: Answers | None
+    selected: Table | None
+    choices: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClassifierResult(LearnerResult):
+    """With its calls counted. `forced` counts calls that may not be Unknown."""
+
     predictions: Predictions
     held_out: Confusion
     training: Confusion | None
     forced: Ratio
-    selected: Table | None
-    choices: list[str]
-    repeats: list[Answers]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -127,6 +140,15 @@ class Validation(Study):
     def repeats(self) -> int:
         return len(self.results[0].repeats)
 
+    @cached_property
+    def baseline(self) -> Answers:
+        """From always guessing the mean, or the commonest class, of a fold's training rows."""
+        target, guesses = self.planned.target, np.empty(len(self.planned.target))
+        for split in map(self.folds.split, range(len(self.folds))):
+            guesses[split.test] = target[split.training].baseline[0]
+        first = self.results[0].repeats[0]
+        return replace(first, calls=guesses[first.rows])
+
 
 def validate(
     learners: Sequence[Learner],
@@ -141,12 +163,12 @@ def validate(
     check_range("The number of repeats", repeats, 1, MAX_REPEATS)
     planned, seed = options.plan(data, *learners), options.seed
     # Each fold's model is asked again; this only spares training one that is bound to be refused.
-    members = max(map(member_count, learners))
-    check_output_size(len(planned.table), members, len(planned.classes.names))
+    if isinstance(target := planned.target, Classes):
+        check_output_size(len(target), max(map(member_count, learners)), len(target.names))
     folds, rows = planned.folds(options.folds, seed), FoldData.of(planned)
     if len(folds) == planned.unit_count:
         repeats = 1  # there is only one way to leave out each unit
-    run = partial(held_out_votes, learners, rows, n_jobs=options.n_jobs)
+    run = partial(held_out_runs, learners, rows, n_jobs=options.n_jobs)
     progress = part_progress(options.progress, 0, 1 / repeats)
     first = list(run([folds], progress=progress, in_detail=in_detail))
     results = [_result(each.name, own, planned) for each, own in zip(learners, first, strict=True)]
@@ -154,13 +176,13 @@ def validate(
     if further := [planned.folds(options.folds, each) for each in seeds]:
         progress = part_progress(options.progress, 1 / repeats, 1)
         for place, own in enumerate(run(further, progress=progress)):
-            answers = rows.answers(own.votes, own.folds.tested_rows)
+            answers = rows.answers(own.predicted, own.folds.tested_rows)
             results[place // len(further)].repeats.append(answers)
 
-    def measure(other: PlannedData) -> Ratio:
+    def measure(other: PlannedData) -> Headline:
         if other is planned:
-            return results[0].held_out.correct
-        return accuracy_of(learners[0], options.stopped_at(1))(other)
+            return Headline.of(results[0].repeats[0], target)
+        return headline_of(learners[0], options.stopped_at(1))(other)
 
     remarks = [*fold_remarks(planned, folds, options.folds)]
     for own in first:
@@ -175,31 +197,34 @@ def validate(
 
 
 def _result(name: str, run: HeldOut, planned: PlannedData) -> LearnerResult:
-    classes, data, rows = planned.classes, FoldData.of(planned), run.folds.tested_rows
-    evidence = replace(planned.evidence, cross_validated=True)
+    target, data, rows = planned.target, FoldData.of(planned), run.folds.tested_rows
+    evidence, kind = replace(planned.evidence, cross_validated=True), PredictionKind.held_out
+    training = [data.answers(*fold.training) for fold in run.by_fold if fold.training]
+    on_training = Answers.joined(training) if training else None
+    origin: dict[str, Any] = {"folds": run.folds.tested_in[rows], "units": evidence.units[rows]}
+    shared: dict[str, Any] = {
+        "name": name,
+        "repeats": [data.answers(run.predicted, rows)],
+        "on_training": on_training,
+        "selected": _selection_table(planned.table, run.by_fold),
+        "choices": [fold.choice for fold in run.by_fold],
+    }
+    if isinstance(run.predicted, PredictedNumbers):
+        numbers = NumberPredictions(run.predicted.values, kind, target.name, **origin)
+        return LearnerResult(**shared, predictions=numbers)
+    classes, votes = planned.classes, run.predicted
 
-    def confusion(*parts: tuple[Votes, Array]) -> Confusion:
-        calls, own = np.hstack([(votes.calls, own) for votes, own in parts])
+    def confusion(calls: Array, own: Array) -> Confusion:
         return Confusion.count(classes.names, classes.values[own], calls, (), evidence[own])
 
-    training = [fold.training for fold in run.by_fold if fold.training]
-    return LearnerResult(
-        name=name,
+    return ClassifierResult(
+        **shared,
         predictions=Predictions(
-            classes.names,
-            classes.sizes > 0,
-            run.votes,
-            PredictionKind.held_out,
-            classes.name,
-            folds=run.folds.tested_in[rows],
-            units=evidence.units[rows],
+            classes.names, classes.sizes > 0, votes, kind, classes.name, **origin
         ),
-        held_out=confusion((run.votes, rows)),
-        training=confusion(*training) if training else None,
-        forced=data.answers(run.votes, rows, forced=True).right,
-        selected=_selection_table(planned.table, run.by_fold),
-        choices=[fold.choice for fold in run.by_fold],
-        repeats=[data.answers(run.votes, rows)],
+        held_out=confusion(votes.calls, rows),
+        training=confusion(on_training.calls, on_training.rows) if on_training else None,
+        forced=data.answers(votes, rows, forced=True).right,
     )
 
 

@@ -18,6 +18,8 @@ from ..checks.finding import Finding
 from ..core.messages import InputError, cause_of
 from ..core.progress import Cancelled, Progress
 from ..data.tables import in_memory
+from ..data.target import Target
+from ..data.training import kind_of_target
 from ..reports.pipeline import software
 from .messages import TextMessage
 from .views.notes import NotesView
@@ -96,6 +98,11 @@ class QuorumWidget(OWWidget, ConcurrentWidgetMixin, openclass=True):  # type: ig
     def prepared(self, data: Table) -> Table:
         """The input as the widget works on it."""
         return in_memory(data)
+
+    @property
+    def target_kind(self) -> type[Target] | None:
+        """Classes or numbers, once there is data."""
+        return None if self.data is None else kind_of_target(self.data.domain)
 
     def clear(self) -> None:
         """Forget the last result."""

@@ -5,6 +5,7 @@ from typing import Any
 
 from AnyQt.QtCore import Qt
 from AnyQt.QtWidgets import (
+    QCheckBox,
     QComboBox,
     QFormLayout,
     QHBoxLayout,
@@ -17,6 +18,7 @@ from AnyQt.QtWidgets import (
 from Orange.widgets import gui
 from Orange.widgets.widget import OWWidget
 
+from ..predictions.model import ACCEPT_SHIFT
 from .column_choice import ColumnCombo
 
 Callback = Callable[[], None]
@@ -123,3 +125,10 @@ class Form:
 
         combo.activated[int].connect(chosen)
         return self.add(label, combo, tooltip)
+
+
+def shift_acceptance(form: Form) -> QCheckBox:
+    """Classify lets a user accept a shifted cohort, but takes no model of a number."""
+    tip = "Otherwise the model refuses new rows that, as a whole, are unlike its training rows."
+    box: QCheckBox = form.check(ACCEPT_SHIFT, "accepts_shift", tip)
+    return box

@@ -9,14 +9,15 @@ from Orange.widgets.widget import Input, MultiInput, Output
 
 from ..core.limits import MAX_FOLDS
 from ..core.messages import counted
+from ..data.target import Classes, Numbers
 from ..learners.candidates import PLAIN_NAMES, candidates, parse_values, tunable_parameters
 from ..learners.choose_in_cv import INNER_FOLDS, ChooseInCV
 from ..learners.preprocess_in_cv import FEATURE_COUNT
 from ..reports.methods import data_text
 from ..reports.pipeline import describe_learner
-from ..scores.metrics import METRICS, Use, metrics_for
+from ..scores.metrics import Use, metrics_for
 from ..studies.choice import ChoiceStudy, study_choice
-from .controls import Form, offer
+from .controls import Form, offer, shift_acceptance
 from .splitting import SplittingWidget
 from .views.listing import FeatureList
 from .views.notes import wrapped_label
@@ -46,6 +47,8 @@ class OWChooseInCV(SplittingWidget):
 
     learner_name = Setting("", schema_only=True)
     score = Setting("balanced_accuracy")
+    number_score = Setting("r2")
+    accepts_shift = Setting(False, schema_only=True)
     folds = Setting(INNER_FOLDS)
     seed = Setting(0)
     feature_counts = Setting("", schema_only=True)
@@ -63,13 +66,17 @@ class OWChooseInCV(SplittingWidget):
         self.result: ChoiceStudy | None = None
         form = Form(self, True, self.settings_changed)
         form.text("Name", "learner_name").setPlaceholderText(self.name)
-        form.choice(
-            "Choose by", "score", {key: m.label for key, m in metrics_for(Use.CHOOSING).items()}
-        )
+        for label, setting, kind in (
+            ("For classes, choose by", "score", Classes),
+            ("For a number, by", "number_score", Numbers),
+        ):
+            scores = metrics_for(Use.CHOOSING, kind)
+            form.choice(label, setting, {name: each.label for name, each in scores.items()})
         form.spin("Inner folds", "folds", 2, MAX_FOLDS)
         form.spin("Seed", "seed", 0, 1_000_000)
+        self.shift_box = shift_acceptance(form)
         form = Form(self, "Values to try", self.settings_changed)
-        tip = "Kept by the learner's own selector, or else by ANOVA."
+        tip = "Kept by the learner's own selector, or else by ANOVA or correlation."
         form.text("Number of features", "feature_counts", tip).setPlaceholderText("5, 20, 100")
         self.parameter_choices: list[QComboBox] = []
         for number in PARAMETERS:
@@ -121,13 +128,14 @@ class OWChooseInCV(SplittingWidget):
 
     def compute(self) -> None:
         learners = [learner for learner in self.learners if learner is not None]
+        self.shift_box.setVisible(self.target_kind is Numbers)
         lists = self._lists(learners)
         if not learners:
             return
         split = self.split_choices
         self.learner = learner = ChooseInCV(
             candidates(learners, lists),
-            self.score,
+            (self.score, self.number_score),
             folds=self.folds,
             seed=self.seed,
             groups=split.groups,
@@ -138,9 +146,9 @@ class OWChooseInCV(SplittingWidget):
         if lists:
             tried = (f"{PLAIN_NAMES.get(name, name)} in {values}" for name, values in lists.items())
             # Candidates, and not the linked learners, as a list of sizes can add a selector.
-            firsts = candidates(learners, {name: values[:1] for name, values in lists.items()})
-            described = "; ".join(map(describe_learner, firsts))
-            learner.summary = f"{described}; likewise with {' and '.join(tried)}"
+            firsts = {name: values[:1] for name, values in lists.items()}
+            learner.examples = candidates(learners, firsts)
+            learner.likewise = f"likewise with {' and '.join(tried)}"
         self.summary.setText(f"{counted(len(learner.learners), 'candidate')}.")
         self.listing.show_rows([["Candidate"], *([each.name] for each in learner.learners)])
         self.Outputs.learner.send(learner)
@@ -149,7 +157,7 @@ class OWChooseInCV(SplittingWidget):
 
     def on_done(self, result: ChoiceStudy) -> None:
         assert self.learner is not None
-        self.result, choice, metric = result, result.choice, METRICS[self.learner.score]
+        self.result, choice, metric = result, result.choice, result.choice.metric
         names = [each.name for each in self.learner.learners]
         order = (-metric.sign * choice.scores).argsort(kind="stable")
         header = ["Candidate", f"Inner {metric.name}, {'leaked' if result.leaks else 'optimistic'}"]
@@ -158,7 +166,9 @@ class OWChooseInCV(SplittingWidget):
         )
         self.summary.setText(f"Picked: {names[choice.best]}. {EXPLANATION}")
         self.show_study(result)
-        choice.model.pipeline = f"{describe_learner(self.learner)}; it picked {names[choice.best]}"
+        pipeline = describe_learner(self.learner, self.target_kind)
+        choice.model.pipeline = f"{pipeline}; it picked {names[choice.best]}"
+        choice.model.accepts_shift = self.accepts_shift and self.target_kind is Numbers
         self.Outputs.model.send(choice.model)
 
     def scores(self) -> list[tuple[str, str]]:
@@ -168,7 +178,11 @@ class OWChooseInCV(SplittingWidget):
         if self.learner is None:
             return
         data = data_text(self.result.planned) if self.result else ""
-        facts = [("Learner", describe_learner(self.learner)), ("Data", data), *self.split_facts()]
+        facts = [
+            ("Learner", describe_learner(self.learner, self.target_kind)),
+            ("Data", data),
+            *self.split_facts(),
+        ]
         self.report_facts("", [*facts, *self.scores()])
         if self.result:
             self.report_rows("Candidates", self.listing.rows)

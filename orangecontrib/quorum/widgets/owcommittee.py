@@ -24,9 +24,10 @@ from ..studies.study import Options
 from .base import Job
 from .column_choice import AUTOMATIC
 from .controls import Form
-from .splitting import SplittingWidget, other_score_bars
+from .splitting import SplittingWidget
 from .views.bars import Bar, Bars, error_target_text
 from .views.drawing import DrawingView, Paragraph, SmallPrint
+from .views.fold_figures import other_score_bars
 from .views.listing import FeatureList
 from .views.notes import wrapped_label
 from .views.theme import BLUE, held_out_colour, held_out_label

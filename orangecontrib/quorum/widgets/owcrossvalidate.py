@@ -1,4 +1,4 @@
-"""Cross-Validate: held-out predictions with every member's votes, for one learner or several."""
+"""Cross-Validate: held-out predictions of classes or numbers, for one learner or several."""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,27 +12,26 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.widget import MultiInput, Output
 
 from ..core.limits import MAX_FOLDS, MAX_REPEATS
+from ..data.target import Classes
 from ..predictions.results import as_results
 from ..predictions.table import write_predictions
 from ..reports.methods import methods_text, split_text
 from ..reports.pipeline import describe_learner
-from ..scores.metrics import METRICS, Use, metrics_for
+from ..scores.metrics import METRICS, Use
 from ..studies.compare import Standings, compare
-from ..studies.remarks import group_scores
-from ..studies.validate import LearnerResult, Validation, validate
+from ..studies.validate import ClassifierResult, LearnerResult, Validation, validate
 from .column_choice import AUTOMATIC
 from .controls import Form, offer, scrolling_page
 from .evaluator import EvaluatorWidget
-from .splitting import other_score_bars
-from .views.bars import Bar, Bars, error_target_text, interval_text
+from .views.bars import Bars
 from .views.drawing import Drawing, DrawingView, Paragraph, SmallPrint, scene_of
+from .views.fold_figures import ScoreTable, class_figures, number_figures
 from .views.folds import FoldStrip
 from .views.listing import FeatureList
 from .views.notes import wrapped_label
+from .views.scatter import PredictedAndObserved, ScatterChart
 from .views.standings import StandingsPlot, StandingsView
-from .views.theme import BLUE, held_out_colour, held_out_label
 
-EXPLANATION = "A refusal counts as an error. Training figures pool the training rows of all folds."
 # One deal of folds can favour a learner by luck. Three even that out at a bearable cost.
 REPEATS_FOR_COMPARING = 3
 
@@ -47,20 +46,22 @@ class _Shown:
     predictions: Table
     results: Results
     methods: str
+    figures: Bars | ScoreTable
+    explanation: str
 
     @classmethod
     def of(
         cls, study: Validation, score: str, positive: str | None, chosen: int | None
     ) -> "_Shown":
         """With no `score`, `positive` class or `chosen` learner, each is chosen automatically."""
-        score = score or ("accuracy" if len(study.learners) == 1 else "balanced_accuracy")
-        standings = compare(
-            study, score, positive if positive in study.planned.classes.names else None
-        )
+        target = study.planned.target
+        if not score and isinstance(target, Classes) and len(study.learners) == 1:
+            score = "accuracy"
+        standings = compare(study, score or None, positive if positive in _classes(study) else None)
         if chosen is None or chosen >= len(study.learners):
             chosen = standings.best
         each = [
-            replace(result.predictions, pipeline=describe_learner(learner))
+            replace(result.predictions, pipeline=describe_learner(learner, type(target)))
             for result, learner in zip(study.results, study.learners, strict=True)
         ]
         sent = replace(each[chosen], pipeline=f"{each[chosen].pipeline}; by {split_text(study)}")
@@ -68,7 +69,14 @@ class _Shown:
             write_predictions(study.tested, sent),
             as_results(study.tested, each, study.learners),
         )
-        return cls(study, standings, chosen, table, results, methods_text(study, standings))
+        own, methods = study.results[chosen], methods_text(study, standings)
+        if isinstance(own, ClassifierResult):
+            return cls(
+                study, standings, chosen, table, results, methods, *class_figures(study, own)
+            )
+        return cls(
+            study, standings, chosen, table, results, methods, *number_figures(study, chosen)
+        )
 
     @property
     def learner(self) -> LearnerResult:
@@ -80,7 +88,7 @@ class OWCrossValidate(EvaluatorWidget):
     description = "Measure and compare learners, keeping votes, refusals, groups and copies right."
     icon = "icons/cross-validate.svg"
     priority = 80
-    keywords = "cv, folds, leave-one-out, grouped, test and score, compare, methods"
+    keywords = "cv, folds, leave-one-out, grouped, test and score, compare, methods, regression"
     preferred_size = (980, 580)
     graph_name = "picture"
 
@@ -112,19 +120,20 @@ class OWCrossValidate(EvaluatorWidget):
         form.spin("Repeats", "repeats", 0, MAX_REPEATS, tip).setSpecialValueText(AUTOMATIC)
         form.spin("Seed", "seed", 0, 1_000_000)
         form = Form(self, "Compare", self._rescore)
-        scores = {key: metric.label for key, metric in metrics_for(Use.COMPARING).items()}
-        self.score_choice = form.choice("Score", "score", {"": AUTOMATIC, **scores})
+        self.score_choice = form.choice("Score", "score", self._score_options())
         self.class_choice = form.choice("Class", "positive", {})
         self.learner_choice = form.choice("Send on", "chosen_learner", {}, "Or click a learner.")
         self.add_split_controls()
         gui.rubber(self.controlArea)
 
         self.plot, self.figures, self.strip = StandingsView(), DrawingView(), DrawingView()
+        self.scatter, self.small_print = ScatterChart(), DrawingView()
         self.plot.clicked.connect(self.choose)
         self.listing, self.methods = FeatureList(), wrapped_label()
         copy = gui.button(None, self, "Copy", callback=self.copy_methods, autoDefault=False)
         self.tabs = QTabWidget()
-        self.tabs.addTab(scrolling_page(self.notes_view, self.plot, self.figures), "Scores")
+        parts = self.notes_view, self.plot, self.figures, self.scatter, self.small_print
+        self.tabs.addTab(scrolling_page(*parts), "Scores")
         self.tabs.addTab(scrolling_page(self.strip), "Folds")
         self.tabs.addTab(self.listing, "Features")
         self.tabs.addTab(scrolling_page(self.methods, copy), "Methods")
@@ -148,18 +157,25 @@ class OWCrossValidate(EvaluatorWidget):
         self._update_controls()
         super().settings_changed()
 
+    def _score_options(self) -> dict[str, str]:
+        return {"": AUTOMATIC, **self.score_labels(Use.COMPARING)}
+
     def _update_controls(self) -> None:
+        offer(self.score_choice, self._score_options(), self.score)
+        score = self.score_choice.currentData()
         for control in (self.controls.folds, self.controls.repeats):
             control.setEnabled(not self.leave_one_out)
-        self.class_choice.setEnabled(self.score in METRICS and METRICS[self.score].about_one_class)
+        self.class_choice.setEnabled(score in METRICS and METRICS[score].about_one_class)
         self.learner_choice.setEnabled(len(self.pipelines) > 1)
 
     def clear(self) -> None:
         self.result = None
         waiting = not self.pipelines or self.data is None
         self.figures.prompt("Connect data, and one learner or several.", shown=waiting)
-        for view in (self.plot, self.strip):
+        for view in (self.plot, self.strip, self.small_print):
             view.display()
+        self.scatter.display(None)
+        self.scatter.hide()
         self.listing.display(None, "")
         self.methods.clear()
 
@@ -178,9 +194,8 @@ class OWCrossValidate(EvaluatorWidget):
         )
 
     def _presenter(self) -> partial[_Shown]:
-        return partial(
-            _Shown.of, score=self.score, positive=self.positive, chosen=self.chosen_learner
-        )
+        score = self.score_choice.currentData()
+        return partial(_Shown.of, score=score, positive=self.positive, chosen=self.chosen_learner)
 
     def _rescore(self) -> None:
         if self.result is None:
@@ -197,13 +212,18 @@ class OWCrossValidate(EvaluatorWidget):
 
     def on_done(self, result: _Shown) -> None:
         self.result, study, selected = result, result.study, result.learner.selected
-        names, classes = result.standings.names, study.planned.classes.names
+        names, classes = result.standings.names, _classes(study)
         offer(
             self.learner_choice, {None: "The best", **dict(enumerate(names))}, self.chosen_learner
         )
         offer(self.class_choice, {None: "The rarest", **{c: c for c in classes}}, self.positive)
         self.plot.display(*self._comparison(result.chosen if len(names) > 1 else None))
         self.figures.display(*map(Paragraph, result.standings.verdict()), *self._details())
+        self.small_print.display(SmallPrint(study.checklist.coverage))
+        if not classes:
+            name, answers = study.planned.target.name, result.learner.repeats[0]
+            self.scatter.display(PredictedAndObserved(name, answers, study.leaks))
+            self.scatter.show()
         strip = FoldStrip(study, result.learner)
         self.strip.display(Paragraph(strip.caption), strip)
         self.listing.display(selected, "Share of fits", "{:.0%}")
@@ -216,25 +236,25 @@ class OWCrossValidate(EvaluatorWidget):
         self.Outputs.scores.send(result.standings.table())
 
     def _comparison(self, chosen: int | None = None) -> list[Drawing]:
-        """Nothing for one learner's accuracy in one deal of folds, which the bars show."""
+        """Nothing for one learner where the figures below show its score."""
         assert self.result is not None
-        study = self.result.study
-        if len(study.results) == study.repeats == 1 and self.score in ("", "accuracy"):
+        study, standings = self.result.study, self.result.standings
+        is_in_the_bars = study.repeats == 1 and standings.metric is METRICS["accuracy"]
+        if len(study.results) == 1 and (is_in_the_bars or not _classes(study)):
             return []
-        return [StandingsPlot(self.result.standings, chosen)]
+        return [StandingsPlot(standings, chosen)]
 
     def _details(self) -> list[Drawing]:
         assert self.result is not None
         study, name = self.result.study, self.result.learner.name
-        details: list[Drawing] = [
-            _bars(self.result),
-            Paragraph(_explanation(self.result)),
-            SmallPrint(study.checklist.coverage),
-        ]
+        details: list[Drawing] = [self.result.figures, Paragraph(self.result.explanation)]
         if not self._comparison():
             return details
-        title = f"{name}, in the first repeat" if study.repeats > 1 else name
-        return [Paragraph(f"\n{title}:"), *details]
+        is_of_the_first = study.repeats > 1 and _classes(study)
+        return [
+            Paragraph(f"\n{name}{', in the first repeat' if is_of_the_first else ''}:"),
+            *details,
+        ]
 
     @property
     def picture(self) -> QGraphicsScene | None:
@@ -242,7 +262,8 @@ class OWCrossValidate(EvaluatorWidget):
             return None
         if self.tabs.currentIndex() == 1:
             return scene_of(self.strip.stack.drawings[1:])
-        return scene_of(self._comparison() or [_bars(self.result)])
+        scatter = [self.scatter.printed()] if self.scatter.content else []
+        return scene_of([*(self._comparison() or [self.result.figures]), *scatter])
 
     def copy_methods(self) -> None:
         QApplication.clipboard().setText(self.methods.text())
@@ -256,7 +277,7 @@ class OWCrossValidate(EvaluatorWidget):
                 scores.append((f"{standings.metric.label} of {name}", standings.score_text(at)))
         if verdict := standings.verdict():
             scores.append(("Verdict", " ".join(verdict)))
-        return [*scores, *_bars(self.result).facts()]
+        return [*scores, *self.result.figures.facts()]
 
     def write_report(self) -> None:
         if (result := self.result) is None:
@@ -264,7 +285,7 @@ class OWCrossValidate(EvaluatorWidget):
         self.report_inputs(("Split", split_text(result.study)))
         self.report_plot()
         self.report_facts("Scores", [*self.scores(), ("The last are of", result.learner.name)])
-        self.report_lines([_explanation(result)])
+        self.report_lines([result.explanation])
         picks = enumerate(result.learner.choices, start=1)
         self.report_facts("", [(f"Fold {fold} picked", pick) for fold, pick in picks])
         self.report_findings()
@@ -273,33 +294,7 @@ class OWCrossValidate(EvaluatorWidget):
             self.report_rows("Selected features", self.listing.rows)
 
 
-def _bars(shown: _Shown) -> Bars:
-    study, result = shown.study, shown.learner
-    assert result.training is not None
-    colour = held_out_colour(study.leaks)
-    bars = [
-        Bar.plain("Training accuracy", result.training.correct, BLUE),
-        Bar.plain(
-            held_out_label("Held-out accuracy", study.leaks), result.held_out.correct, colour
-        ),
-        # Other splits are measured with the first learner.
-        *(other_score_bars(study) if shown.chosen == 0 else []),
-        Bar.plain("Majority baseline", result.held_out.majority),
-        Bar.plain("Training coverage", result.training.called, BLUE),
-        Bar.plain("Held-out coverage", result.held_out.called, colour),
-    ]
-    if result.held_out.refused.part:
-        bars.append(Bar.plain("Held-out, forced calls", result.forced, colour))
-    return Bars(bars)
-
-
-def _explanation(shown: _Shown) -> str:
-    if shown.study.leaks:
-        return EXPLANATION
-    held_out = shown.learner.held_out
-    lines = [
-        f"Held-out accuracy, 95% interval: {interval_text(held_out)}. {EXPLANATION}",
-        error_target_text(held_out) if held_out.refused.part else "",
-        group_scores(shown.study.planned, shown.learner.repeats[0]),
-    ]
-    return "\n".join(filter(None, lines))
+def _classes(study: Validation) -> tuple[str, ...]:
+    """None for a number."""
+    target = study.planned.target
+    return target.names if isinstance(target, Classes) else ()

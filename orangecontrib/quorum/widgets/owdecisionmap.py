@@ -249,7 +249,10 @@ class OWDecisionMap(SplittingWidget):
         split = (
             f"{self.frame.rows:,} rows train, and {len(self.frame.plane.held_out):,} are held out"
         )
-        facts = [("Data", data_text(self.plane.planned)), ("Learner", describe_learner(learner))]
+        facts = [
+            ("Data", data_text(self.plane.planned)),
+            ("Learner", describe_learner(learner, self.target_kind)),
+        ]
         self.report_facts("", [*facts, ("Split", split), *self.split_facts(), ("Seed", self.seed)])
         self.report_plot()
         self.report_facts("", [("Iteration", self.frame.iteration), *self.scores()])

@@ -8,10 +8,10 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Output
 
 from ..core.limits import MAX_FOLDS, MAX_PERMUTATIONS
-from ..scores.metrics import METRICS, Use, metrics_for
+from ..scores.metrics import Use
 from ..studies.leakage import Leakage, measure_leakage
 from .charting import ChartingWidget
-from .controls import Form
+from .controls import Form, offer
 from .views.drawing import Paragraph
 from .views.shuffles import ShuffleChart
 
@@ -46,11 +46,9 @@ class OWLeakageCheck(ChartingWidget):
             step=10,
         )
         form.spin("Number of folds", "folds", 2, MAX_FOLDS)
-        form.choice(
-            "Score",
-            "score",
-            {key: score.label for key, score in metrics_for(Use.TESTING_CHANCE).items()},
-            "AUC and balanced accuracy also work when a class is rare.",
+        tip = "AUC and balanced accuracy also work when a class is rare."
+        self.score_choice = form.choice(
+            "Score", "score", self.score_labels(Use.TESTING_CHANCE), tip
         )
         form.spin("Seed", "seed", 0, 1_000_000)
         self.add_split_controls()
@@ -58,6 +56,7 @@ class OWLeakageCheck(ChartingWidget):
         self.commit.now()
 
     def compute(self) -> None:
+        offer(self.score_choice, self.score_labels(Use.TESTING_CHANCE), self.score)
         if self.data is None or not self.learners:
             return
         check = partial(
@@ -66,7 +65,7 @@ class OWLeakageCheck(ChartingWidget):
             self.preprocessor,
             self.data,
             permutations=self.permutations,
-            score=self.score,
+            score=self.score_choice.currentData(),
         )
         self.run_study(
             lambda options, job: check(options, show=job.show), folds=self.folds, seed=self.seed
@@ -90,5 +89,5 @@ class OWLeakageCheck(ChartingWidget):
         self.report_result(
             ("Permutations", self.permutations),
             ("Folds", self.folds),
-            ("Score", METRICS[self.score].label),
+            ("Score", self.score_choice.currentText()),
         )

@@ -8,7 +8,7 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Output
 
 from ..core.limits import MAX_CLASSES
-from ..datasets import NOISE, SOURCES, Source, load_dataset, make_noise
+from ..datasets import NOISE, NUMERIC_NOISE, SOURCES, Source, load_dataset, make_noise
 from ..datasets.simulated import SIMULATIONS, simulate
 from ..studies.shuffle_test import shuffled
 from .base import QuorumWidget
@@ -19,13 +19,13 @@ SIMULATED = {
     key: Source(each.title, each.description, "Simulated: it comes from no real study.")
     for key, each in SIMULATIONS.items()
 }
-CHOICES = {**SOURCES, "noise": NOISE, **SIMULATED}
+CHOICES = {**SOURCES, "noise": NOISE, "numeric-noise": NUMERIC_NOISE, **SIMULATED}
 SETTINGS = {
     "rows": ("Rows", 2, 1_000_000, ""),
     "label_noise": ("Label noise", 0, 50, "The share of rows that get the other class's label."),
     "columns": ("Columns", 1, 1_000_000, ""),
     "classes": ("Classes", 2, MAX_CLASSES, ""),
-    "informative": ("Informative columns", 0, 1_000_000, "Columns that do tell the class."),
+    "informative": ("Informative columns", 0, 1_000_000, "Columns that do tell the target."),
     "rows_per_patient": ("Rows per patient", 1, 1000, "A patient's rows resemble each other."),
     "imbalance": ("Imbalance", 1, 1000, "How many times as common the first class is."),
     "seed": ("Seed", 0, 1_000_000, "The same seed gives the same table."),
@@ -85,7 +85,10 @@ class OWLessonData(QuorumWidget):
         """The settings that this data set has."""
         names = []
         if self.dataset in SIMULATED:
-            names = ["rows", "label_noise", "seed"]
+            has_classes = SIMULATIONS[self.dataset].has_classes
+            names = ["rows", "label_noise", "seed"] if has_classes else ["rows", "seed"]
+        elif self.dataset == "numeric-noise":
+            names = ["rows", "columns", "informative", "rows_per_patient", "seed"]
         elif self.dataset == "noise":
             names = [name for name in SETTINGS if name != "label_noise"]
         return {name: getattr(self, name) for name in names}
@@ -112,7 +115,11 @@ class OWLessonData(QuorumWidget):
 
 def _load(name: str, options: dict[str, int], shuffle: int | None) -> Table:
     if name in SIMULATED:
-        table = simulate(name, options["rows"], options["label_noise"] / 100, options["seed"])
+        table = simulate(
+            name, options["rows"], options.get("label_noise", 0) / 100, options["seed"]
+        )
+    elif name in SOURCES:
+        table = load_dataset(name)
     else:
-        table = make_noise(**options) if name == "noise" else load_dataset(name)
+        table = make_noise(**options, numeric=name == "numeric-noise")
     return table if shuffle is None else shuffled(table, {table.domain.class_var.name}, shuffle)

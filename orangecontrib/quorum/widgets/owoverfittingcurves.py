@@ -7,8 +7,10 @@ from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Output
 
-from ..scores.metrics import METRICS, Use, metrics_for
-from ..studies.curves import AXES, Curves, axes_for, overfitting_curves
+from ..data.target import Classes
+from ..scores.metrics import Use, metrics_for
+from ..studies.axes import AXES, axes_for
+from ..studies.curves import Curves, overfitting_curves
 from .charting import ChartingWidget
 from .controls import Form, offer
 from .views.curves import CurvesChart
@@ -37,22 +39,25 @@ class OWOverfittingCurves(ChartingWidget):
     def __init__(self) -> None:
         super().__init__(CurvesChart())
         form = Form(self, "Plot", self.settings_changed)
-        form.choice("Show", "measure", {key: METRICS[name].label for key, name in MEASURES.items()})
-        self.axis_choice = form.choice(
-            "Against", "axis", AXES, "A Committee of networks has more to offer."
-        )
+        self.measure_choice = form.choice("Show", "measure", self._measures())
+        tip = "Beside rows and features, it lists the settings that the learner has."
+        self.axis_choice = form.choice("Against", "axis", AXES, tip)
         form.spin("Seed", "seed", 0, 1_000_000)
         self.add_split_controls()
         gui.rubber(self.controlArea)
         self.commit.now()
 
+    def _measures(self) -> dict[str, str]:
+        return {_STORED_AS.get(n, n): label for n, label in self.score_labels(Use.CURVES).items()}
+
     def compute(self) -> None:
-        axes = axes_for(self.learners[0]) if self.learners else list(AXES)
+        offer(self.measure_choice, self._measures(), self.measure)
+        axes = axes_for(next(iter(self.learners), None), self.target_kind or Classes)
         offer(self.axis_choice, {axis: AXES[axis] for axis in axes}, self.axis)
         axis = self.axis_choice.currentData()
         self.controls.seed.setEnabled(axis != "iterations")
         if self.data is not None and self.learners:
-            score = MEASURES[self.measure]
+            score = MEASURES[self.measure_choice.currentData()]
             draw = partial(overfitting_curves, self.pipelines[0], self.data, axis=axis, score=score)
             self.run_study(lambda options, job: draw(options, show=job.show), seed=self.seed)
 
@@ -65,6 +70,6 @@ class OWOverfittingCurves(ChartingWidget):
 
     def write_report(self) -> None:
         self.report_result(
-            ("Shown", METRICS[MEASURES[self.measure]].label),
+            ("Shown", self.measure_choice.currentText()),
             ("Against", self.axis_choice.currentText()),
         )

@@ -8,15 +8,16 @@ from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, MultiInput, Output
 
+from ..data.target import Numbers
 from ..learners.preprocess_in_cv import PreprocessInCV
 from ..predictions.model import VotingModel
 from ..preprocess.balance import BALANCING_METHODS, BalanceClasses
-from ..preprocess.recipes import describe_recipe, steps_of
+from ..preprocess.recipes import describe_recipe, recipe_in_full, steps_of
 from ..preprocess.samples import NORMALISING_METHODS, NormalizeSamples
 from ..reports.pipeline import describe_learner
 from ..studies.remarks import model_remarks
 from .base import ComputingWidget
-from .controls import Form
+from .controls import Form, shift_acceptance
 from .views.notes import wrapped_label
 
 BALANCING, NORMALISING = -1, -2
@@ -48,6 +49,7 @@ class OWPreprocessInCV(ComputingWidget):
     learner_name = Setting("", schema_only=True)
     normalising = Setting("", schema_only=True)
     balancing = Setting("")
+    accepts_shift = Setting(False, schema_only=True)
     # The places of the links, and BALANCING, in the order in which they are applied.
     order = Setting([BALANCING], schema_only=True)
 
@@ -62,6 +64,7 @@ class OWPreprocessInCV(ComputingWidget):
         tip = "For expression data. It comes first, and uses each sample's own values alone."
         form.choice("Normalise samples", "normalising", {"": "No", **NORMALISING_METHODS}, tip)
         form.choice("Balance classes", "balancing", {"": "No", **BALANCING_METHODS})
+        self.shift_box = shift_acceptance(form)
         box = gui.vBox(self.controlArea, "Steps, in order")
         self.step_list = QListWidget(wordWrap=True, minimumHeight=90)
         box.layout().addWidget(self.step_list)
@@ -137,6 +140,7 @@ class OWPreprocessInCV(ComputingWidget):
 
     def compute(self) -> None:
         self._list_steps()
+        self.shift_box.setVisible(self.target_kind is Numbers)
         steps = steps_of(self._steps().values())
         self.Outputs.preprocessor.send(PreprocessorList(steps) if steps else None)
         if self.learner is None:
@@ -147,19 +151,21 @@ class OWPreprocessInCV(ComputingWidget):
         learner.name = self.learner_name or default_name
         self.Outputs.learner.send(learner)
         if (data := self.data) is not None:
-            self.run(lambda job: (learner(data, job.progress), describe_learner(learner)))
+            pipeline = describe_learner(learner, self.target_kind)
+            self.run(lambda job: (learner(data, job.progress), pipeline))
 
     def on_done(self, result: tuple[VotingModel, str]) -> None:
         model, pipeline = result
         model.pipeline = pipeline
+        model.accepts_shift = self.accepts_shift and self.target_kind is Numbers
         self.show_findings(model_remarks(model))
         self.Outputs.model.send(model)
 
     def write_report(self) -> None:
         steps = [
-            (f"Step {number}", describe_recipe(step, in_full=True))
+            (f"Step {number}", recipe_in_full(step, self.target_kind))
             for number, step in enumerate(self._steps().values(), 1)
         ]
-        learner = None if self.learner is None else describe_learner(self.learner)
+        learner = None if self.learner is None else describe_learner(self.learner, self.target_kind)
         self.report_facts("", [("Name", self.learner_name), *steps, ("Learner", learner)])
         self.report_lines([EXPLANATION])

@@ -10,8 +10,9 @@ from Orange.widgets.widget import Input, Output
 
 from ..checks.finding import Finding
 from ..core.messages import InputError, counted
-from ..data.training import check_several_classes, classified_rows
+from ..data.training import check_target_varies, training_rows
 from ..preprocess.ranking import FEATURE_SCORES
+from ..preprocess.recipes import recipe_in_full
 from ..preprocess.selection import SelectFeatures
 from .base import ComputingWidget, Job
 from .controls import Form
@@ -26,10 +27,10 @@ ADVICE = (
 
 class OWSelectFeatures(ComputingWidget):
     name = "Select Features"
-    description = "Keep the columns that separate the classes best, as a recipe that cannot leak."
+    description = "Keep the columns that tell the target best, as a recipe that cannot leak."
     icon = "icons/select-features.svg"
     priority = 60
-    keywords = "genes, rank, anova, information gain, feature selection"
+    keywords = "genes, rank, anova, correlation, information gain, feature selection"
     preferred_size = (820, 420)
 
     class Inputs:
@@ -94,7 +95,7 @@ class OWSelectFeatures(ComputingWidget):
             return
 
         def select(job: Job) -> tuple[Table, Table]:
-            check_several_classes(classified_rows(data).classes)
+            check_target_varies(training_rows(data).target)
             selection = selector.select(data, job.progress)
             return selection.reduced, selection.scores_table()
 
@@ -111,7 +112,7 @@ class OWSelectFeatures(ComputingWidget):
         self.Outputs.scores.send(scores)
 
     def write_report(self) -> None:
-        self.report_facts("", [("Recipe", self.selector)])
+        self.report_facts("", [("Recipe", recipe_in_full(self.selector, self.target_kind))])
         self.report_findings()
         if self.listing.rows:
             self.report_rows("Kept features", self.listing.rows)

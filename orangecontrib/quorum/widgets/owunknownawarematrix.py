@@ -16,7 +16,7 @@ from ..data.marks import mark_of, truth_column
 from ..data.names import UNKNOWN_NAME
 from ..data.requirements import check_has_rows
 from ..predictions.results import learner_names, results_table
-from ..predictions.table import kind_of
+from ..predictions.table import check_is_about_classes, kind_of
 from ..scores.confusion import Confusion
 from ..studies.confusion import (
     comparable_columns,
@@ -146,6 +146,8 @@ class OWUnknownAwareMatrix(ViewerWidget):
         self._offer_columns()
         if data is not None:
             check_has_rows(data)
+            if self.observed_name is None and self.predicted_name is None:
+                check_is_about_classes(data, "A confusion matrix")
             observed, predicted = self.observed_choice.column, self.predicted_choice.column
             self.run(lambda _job: confusion_matrix(data, observed, predicted))
         elif results is not None:

@@ -14,9 +14,7 @@ from ..splitting.choices import ColumnChoice, SplitChoices
 from ..studies.study import Options, Study
 from .base import ComputingWidget, Job
 from .controls import Form
-from .views.bars import Bar
 from .views.question import QuestionView
-from .views.theme import ORANGE
 from .workflow_graph import node_of, scheme_of
 
 EQUAL_ROWS = {"": "Automatic", "copies": "Copies of one sample", "samples": "Different samples"}
@@ -122,9 +120,3 @@ class SplittingWidget(ComputingWidget, openclass=True):  # type: ignore[call-arg
             ("Ordered by", f"'{planned.order}'" if planned.order else "nothing"),
             ("Equal rows", EQUAL_ROWS[self.equal_rows].lower()),
         ]
-
-
-def other_score_bars(study: Study) -> list[Bar]:
-    return [
-        Bar.plain(f"Held-out, {each.label}", each.accuracy, ORANGE) for each in study.other_scores
-    ]

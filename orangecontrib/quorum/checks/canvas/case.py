@@ -9,6 +9,8 @@ from Orange.data import Table
 
 from ...core.arrays import Array
 from ...core.memo import Memo
+from ...data.target import Classes
+from ...data.training import kind_of_target
 from .flow import ColumnFlow, RowNames
 from .graph import Link, Node, data_before, links_before, sources_of
 from .scores import Score, score_at
@@ -93,6 +95,11 @@ class Case(Origins):
         if node is None or (score := score_at(node)) is None:
             return None
         return cls(score, CanvasView([node, *sources_of(links_before(node.inputs))], whole=False))
+
+    @property
+    def noun(self) -> str:
+        """What to call the target."""
+        return (Classes if self.table is None else kind_of_target(self.table.domain)).noun
 
     @cached_property
     def tested_rows(self) -> Array:

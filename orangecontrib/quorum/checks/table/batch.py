@@ -1,15 +1,15 @@
-"""A batch that goes with the class: a model that knows the batch seems to know the class."""
+"""A batch that goes with the target: a model that knows the batch seems to know the target."""
 
 import re
 from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
-from scipy.stats import binomtest, chi2_contingency
+from scipy.stats import binomtest, chi2_contingency, kruskal
 from scipy.stats.contingency import association, crosstab
 
 from ...core.arrays import Array, dense_part, first_rows, some_columns, some_rows
-from ...data.target import Classes
+from ...data.target import Classes, Target
 from ...splitting.descriptors import Descriptor, descriptors_of
 from ...splitting.labelled_rows import LabelledRows
 from ...splitting.plan import SplitPlan
@@ -21,7 +21,7 @@ from ..finding import Check, Finding, Grade
 # A column with more values than this holds no batches. By judgement.
 MOST_BATCHES = 20
 MOST_BATCH_COLUMNS_NAMED = 2
-# Cramér's V between batch and class: the usual mark for a medium effect.
+# Cramér's V, or the correlation, between batch and target: the usual mark for a medium effect.
 LEAST_ASSOCIATION = 0.3
 # The p-value under which a column goes with the class, or shows in the features. It is stricter
 # than the usual 5%, as several columns are tried.
@@ -37,18 +37,17 @@ _BATCH_WORDS = re.compile(
 
 
 def run(evaluation: Evaluation) -> Iterator[Finding]:
-    planned = evaluation.planned
-    search = partial(_batches, planned, evaluation.classes)
-    for column in evaluation.memo.once(("batches", planned), search):
+    planned, target = evaluation.planned, evaluation.target
+    for column in evaluation.memo.once(("batches", planned), partial(_batches, planned)):
         is_split = evaluation.tested_with_a_relative_in_training(column.groups)
         if is_split and evaluation.origins.is_recorded(column.name):
-            yield _finding(evaluation, column)
+            yield _finding(evaluation, column, target)
 
 
-def _finding(evaluation: Evaluation, column: Descriptor) -> Finding:
+def _finding(evaluation: Evaluation, column: Descriptor, target: Target) -> Finding:
     name, training, other = f"'{column.name}'", evaluation.planned.training, OtherSplit()
-    batches_per_class = units_per_class(training.target.strata, column.groups[training.rows])
-    if (batches_per_class > 1).sum() < 2:
+    batches_per_class = units_per_class(target.strata, column.groups[training.rows])
+    if isinstance(target, Classes) and (batches_per_class > 1).sum() < 2:
         cure = (
             "If it is a batch, batch and class cannot be told apart, and no score says which of "
             "them a model knows. You need each class from at least two batches."
@@ -63,8 +62,8 @@ def _finding(evaluation: Evaluation, column: Descriptor) -> Finding:
             cure = f"If new samples will come from another {name}, choose it {where}."
     return Finding(
         Grade.RISK,
-        f"{name} goes with the class, and the features give it away. A model may know the batch "
-        f"and not the class.{other.comparison}",
+        f"{name} goes with the {target.noun}, and the features give it away. A model may know "
+        f"the batch and not the {target.noun}.{other.comparison}",
         cure,
         blamed=evaluation.origins.splitters(),
         other_score=other.score,
@@ -72,8 +71,8 @@ def _finding(evaluation: Evaluation, column: Descriptor) -> Finding:
     )
 
 
-def _batches(planned: PlannedData, classes: Classes) -> list[Descriptor]:
-    """The columns of few groups that go with the class and show in the features, worst first."""
+def _batches(planned: PlannedData) -> list[Descriptor]:
+    """The columns of few groups that go with the target and show in the features, worst first."""
     sample, table = some_rows(planned.training.rows, MOST_ROWS_READ), planned.table
     # One row of each patient, or a batch would seem to go with the class by mere repetition.
     independent = np.unique(first_rows(planned.plan.units[sample]))
@@ -93,16 +92,24 @@ def _batches(planned: PlannedData, classes: Classes) -> list[Descriptor]:
         )
         if not plausible or column.name in planned.related.columns:
             continue
-        strength = _association(codes[independent], classes.strata[sample[independent]])
+        strength = _association(codes[independent], planned.target[sample[independent]])
         if strength >= LEAST_ASSOCIATION and _shows(planned, sample, codes, column.feature):
             strengths.append((strength, column))
     strengths.sort(key=lambda each: -each[0])
     return [column for _, column in strengths[:MOST_BATCH_COLUMNS_NAMED]]
 
 
-def _association(codes: Array, labels: Array) -> float:
-    """Cramér's V, or 0 if luck explains it."""
-    counts = crosstab(codes[codes >= 0], labels[codes >= 0]).count
+def _association(codes: Array, target: Target) -> float:
+    """Cramér's V, or the correlation with a number's ranks; 0 if luck explains it."""
+    codes, values = codes[codes >= 0], target.values[codes >= 0]
+    if not isinstance(target, Classes):
+        batches = [values[codes == code] for code in np.unique(codes)]
+        if len(batches) < 2 or values.min() == values.max():
+            return 0.0
+        statistic, by_luck = kruskal(*batches)
+        explained = (statistic - len(batches) + 1) / max(1, len(values) - len(batches))
+        return 0.0 if by_luck > CHANCE_OF_A_FALSE_BATCH else float(np.sqrt(explained))
+    counts = crosstab(codes, values).count
     if (
         min(counts.shape) < 2
         or chi2_contingency(counts, correction=False).pvalue > CHANCE_OF_A_FALSE_BATCH
@@ -128,7 +135,7 @@ def _shows(planned: PlannedData, sample: Array, codes: Array, feature: int | Non
 CHECK = Check(
     run=run,
     looks_for="batches",
-    name="A batch that goes with the class",
+    name="A batch that goes with the target",
     grades="Risk",
     cause="Only you know whether the [column](splits.md#batches) is a batch or a true subtype.",
     bad="Tumours mostly from one laboratory, controls from another → random folds",

@@ -1,4 +1,4 @@
-"""A feature that was computed from the class: the mean class of each row's postcode, say."""
+"""A feature that was computed from the target: its mean in each row's postcode, say."""
 
 from collections.abc import Iterator
 
@@ -7,6 +7,7 @@ from scipy.special import chdtr
 
 from ...core.arrays import Array, dense_part, some_columns
 from ...core.messages import listed
+from ...data.target import Classes, Target
 from ..evaluation import Evaluation
 from ..finding import Check, Finding, Grade, NotRun
 
@@ -25,7 +26,7 @@ MOST_COLUMNS_READ, MOST_CLASSES_TRIED, SCREENING_ROWS = 200, 10, 500
 def run(evaluation: Evaluation) -> Iterator[Finding]:
     planned = evaluation.planned
     rows, features = planned.training.rows, planned.samples.domain.attributes
-    labels, matrix = evaluation.classes.strata[rows], planned.samples.X
+    target, matrix = evaluation.target, planned.samples.X
     if len(rows) < 2 * FEWEST_VALUES:
         raise NotRun("there are too few rows")
     columns = some_columns(matrix, MOST_COLUMNS_READ)
@@ -37,23 +38,30 @@ def run(evaluation: Evaluation) -> Iterator[Finding]:
     names = [
         features[at].name
         for at in suspects.tolist()
-        if _is_a_class_mean(dense_part(matrix, rows, np.array([at]))[:, 0], labels)
+        if _is_a_mean_of(dense_part(matrix, rows, np.array([at]))[:, 0], target)
         and features[at].name in used
     ]
     if names:
+        agree = "have just the mean target"
+        if isinstance(target, Classes):
+            agree = "hold the classes in just the shares"
         yield Finding(
             Grade.LEAK,
-            f"The rows with each value of {listed(names)} hold the classes in just the shares that "
-            "the value says. So it was computed from these rows' own classes.",
+            f"The rows with each value of {listed(names)} {agree} that the value says. So it was "
+            f"computed from these rows' own {target.noun}.",
             "Remove it in Select Columns, and keep the column that it was computed for.",
             blamed=evaluation.origins.featuring(names[0]),
         )
 
 
-def _is_a_class_mean(values: Array, labels: Array) -> bool:
+def _is_a_mean_of(values: Array, target: Target) -> bool:
     known = ~np.isnan(values)
     levels, codes = np.unique(values[known], return_inverse=True)
-    outcomes = [labels, *(labels == code for code in np.unique(labels)[:MOST_CLASSES_TRIED])]
+    if isinstance(target, Classes):
+        labels = target.strata
+        outcomes = [labels, *(labels == code for code in np.unique(labels)[:MOST_CLASSES_TRIED])]
+    else:
+        outcomes = [target.values / target.values.std()]
     return len(levels) >= FEWEST_VALUES and any(
         _fits_too_well(levels, codes, outcome[known] - outcome[known].mean())
         for outcome in outcomes
@@ -77,10 +85,10 @@ def _fits_too_well(levels: Array, codes: Array, outcome: Array) -> bool:
 
 CHECK = Check(
     run=run,
-    looks_for="features made from the class",
-    name="A feature that is a mean of the class",
+    looks_for="features made from the target",
+    name="A feature that is a mean of the target",
     grades="Leak",
-    cause="Each row's own class went into its value, so even noise predicts it. Up to 200 "
+    cause="Each row's own target went into its value, so even noise predicts it. Up to 200 "
     "columns are looked at, and a mean that was smoothed heavily may be missed.",
     bad="Group by postcode, with the mean class → Merge Data → any cross-validation",
     good="The postcode itself as a feature",

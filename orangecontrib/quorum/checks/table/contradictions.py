@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...core.arrays import dense_if_small, first_rows, row_ranks
+from ...data.target import Numbers
 from ..evaluation import Evaluation
 from ..finding import Check, Finding, Grade, NotRun
 
@@ -15,7 +16,7 @@ FEWEST_REPEATS, LEAST_SHARE_REPEATED, MOST_AGREEMENT_AGAINST_CHANCE = 10, 0.1, 0
 
 def run(evaluation: Evaluation) -> Iterator[Finding]:
     training = evaluation.planned.training
-    labels = evaluation.classes.strata[training.rows]
+    labels = evaluation.target.strata
     if len(labels) < FEWEST_REPEATS or not training.table.X.shape[1]:
         raise NotRun("there are too few rows, or no features")
     originals = first_rows(row_ranks(dense_if_small(training.table.X)))
@@ -27,19 +28,22 @@ def run(evaluation: Evaluation) -> Iterator[Finding]:
     if expected >= FEWEST_REPEATS / 2 and agree.sum() <= MOST_AGREEMENT_AGAINST_CHANCE * expected:
         row = repeats[~agree][0]
         numbers = evaluation.planned.source_rows[training.rows[[originals[row], row]]] + 1
+        other, both = "under another class", "for both classes"
+        if isinstance(training.target, Numbers):
+            other, both = "with a quite different target", "twice"
         yield Finding(
             Grade.RISK,
-            f"{(~agree).sum():,} rows repeat another row's values under another class, as row "
+            f"{(~agree).sum():,} rows repeat another row's values {other}, as row "
             f"{numbers[1]:,} does row {numbers[0]:,}. A model learns the one and is then wrong "
             "about the other, so it scores worse than guessing.",
-            "Check whether the same samples were loaded for both classes.",
+            f"Check whether the same samples were loaded {both}.",
             blamed=evaluation.origins.repeaters(),
         )
 
 
 CHECK = Check(
     run=run,
-    looks_for="equal rows with different classes",
+    looks_for="equal rows with opposite targets",
     name="The same rows under different classes",
     grades="Risk",
     cause="No model can tell such rows apart, and one that remembers them scores under chance.",

@@ -12,7 +12,7 @@ from ...splitting.units import count_units, merge_units
 from ..evaluation import Evaluation
 from ..finding import Check, Finding, Grade, NotRun
 
-# Two accuracies are both shown if they differ by this much. By judgement.
+# Two scores are both shown if they differ by this much. By judgement.
 GAP_WORTH_SHOWING = 0.05
 
 
@@ -52,12 +52,7 @@ def _kept_together_to_be_safe(evaluation: Evaluation, own: PlannedData) -> Itera
         return
     label = "with equal rows as different samples"
     apart = evaluation.other_split(label, replace(own.choices, copies=False))
-    if apart.score is None or apart.own_accuracy is None:
-        return
-    if (
-        abs((apart.score.accuracy.value or 0) - (apart.own_accuracy.value or 0))
-        >= GAP_WORTH_SHOWING
-    ):
+    if apart.gap >= GAP_WORTH_SHOWING:
         yield Finding(
             Grade.RISK,
             f"The data cannot tell whether {counted(int(own.equal.undecided.sum()), 'equal row')} "

@@ -1,4 +1,4 @@
-"""A feature that alone tells the class, as an id or a copy of the diagnosis does."""
+"""A feature that alone tells the target, as an id or a copy of the diagnosis does."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -8,36 +8,44 @@ from scipy.special import bdtr
 
 from ...core.arrays import Array, Matrix, column_blocks, dense_if_small, take_columns
 from ...core.messages import listed
+from ...data.tables import layout_of
+from ...data.target import Classes
 from ..evaluation import Evaluation
 from ..finding import Check, Finding, Grade, NotRun
+from ..restated_number import (
+    CHANCE_OF_A_FALSE_GIVEAWAY,
+    LEAST_SHARE_FILLED,
+    MOST_ROWS_SORTED,
+    SLIPS_IN_A_MEASUREMENT,
+    TOO_FEW_ROWS,
+    restating_columns,
+)
 
-# The shares of rows on which such a column may be wrong. A measurement may be a true marker, so it
-# has to be nearer to perfect than a code. By judgement.
-SLIPS_IN_A_MEASUREMENT, SLIPS_IN_A_CODE = 0.02, 0.05
+# A code may be wrong on more rows than a measurement, which may be a true marker. By judgement.
+SLIPS_IN_A_CODE = 0.05
 # Along a copy of the class, the class changes at no more than this share of the rows. By judgement.
 CHANGES_ALONG_A_COPY = 0.04
-# A column that is emptier than this could tell the class of few rows. By judgement.
-LEAST_SHARE_FILLED = 0.5
-# The chance that any of a table's columns is reported by luck: a fifth of the usual 5%.
-CHANCE_OF_A_FALSE_GIVEAWAY = 0.01
-MOST_ROWS_SORTED = 5_000
 # A first look at so few rows rules out nearly every column.
 SCREENING_ROWS = 32
 
 
 def run(evaluation: Evaluation) -> Iterator[Finding]:
-    training = evaluation.planned.training
-    labels = evaluation.classes.strata[training.rows]
-    search = partial(_giveaways, dense_if_small(training.table.X), labels)
-    codes, measurements = evaluation.memo.once(("giveaways", evaluation.planned), search)
-    for columns, grade in ((codes, Grade.LEAK), (measurements, Grade.RISK)):
-        if names := [training.table.domain.attributes[at].name for at in columns]:
+    planned, target = evaluation.planned, evaluation.target
+    domain, matrix = planned.table.domain, dense_if_small(planned.training.table.X)
+    if isinstance(target, Classes):
+        search, copy = partial(_giveaways, matrix, target.strata), "a copy of the class"
+    else:
+        search = partial(restating_columns, matrix, layout_of(domain).categories, target.values)
+        copy = "the target in other units or on another scale"
+    copies, markers = evaluation.memo.once(("giveaways", planned), search)
+    for columns, grade in ((copies, Grade.LEAK), (markers, Grade.RISK)):
+        if names := [domain.attributes[at].name for at in columns]:
             yield Finding(
                 grade,
-                f"One column alone gives the class away: {listed(names)}.",
-                "If it is a copy of the class, was recorded after the outcome, or only numbers the "
-                "rows, remove it in Select Columns. If it names a patient, choose it under Group "
-                "by in Cross-Validate.",
+                f"One column alone gives the {target.noun} away: {listed(names)}.",
+                f"If it is {copy}, was recorded after the outcome, or only numbers the rows, "
+                "remove it in Select Columns. If it names a patient, choose it under Group by in "
+                "Cross-Validate.",
                 blamed=evaluation.origins.featuring(names[0]),
                 may_be_the_signal=True,
             )
@@ -55,7 +63,7 @@ def _giveaways(matrix: Matrix, labels: Array) -> tuple[Array, Array]:
     classes, change_rate = len(shares), 1 - shares @ shares
     columns = np.arange(matrix.shape[1])
     if bdtr(classes - 1, len(rows) - 1, change_rate) * len(columns) >= CHANCE_OF_A_FALSE_GIVEAWAY:
-        raise NotRun("among so few rows, some column would do so by luck")
+        raise NotRun(TOO_FEW_ROWS)
     if len(rows) > SCREENING_ROWS:
         few = rows[:SCREENING_ROWS]
         changes = _changes(matrix[few], labels[few])[0]
@@ -92,10 +100,10 @@ def _changes(matrix: Matrix, labels: Array) -> Array:
 
 CHECK = Check(
     run=run,
-    looks_for="columns that give the class away",
-    name="A column gives the class away",
-    grades="Leak for a code; a risk for a measurement or a code with many slips, which may be a "
-    "true marker",
+    looks_for="columns that give the target away",
+    name="A column gives the target away",
+    grades="Leak for a code of the class, and for a number in other units, as a logarithm or in "
+    "bins; a risk for a column that only comes close, which may be a true marker",
     cause="It will not be there, or not be filled in, when a new sample needs a call.",
     bad="The treatment as a feature for the diagnosis",
     good="Select Columns, which removes it",

@@ -5,12 +5,15 @@ from collections.abc import Iterator
 
 from ...core.messages import listed
 from ...data.names import name_key
+from ...data.target import Classes
 from ..evaluation import Evaluation
-from ..finding import Check, Finding, Grade
+from ..finding import Check, Finding, Grade, NotRun
 
 
 def run(evaluation: Evaluation) -> Iterator[Finding]:
-    classes, spellings = evaluation.classes, defaultdict(list)
+    classes, spellings = evaluation.planned.target, defaultdict(list)
+    if not isinstance(classes, Classes):
+        raise NotRun("the target has no classes")
     for code in classes.order:
         spellings[name_key(classes.names[code])].append(classes.names[code])
     for names in spellings.values():

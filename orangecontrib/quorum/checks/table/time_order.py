@@ -63,7 +63,7 @@ CHECK = Check(
     looks_for="time",
     name="Random folds along time",
     grades="Leak",
-    cause="A row's neighbours in time tell its class, and a model in use has no future "
+    cause="A row's neighbours in time tell its target, and a model in use has no future "
     "to learn from.",
     bad="Daily readings → Test and Score",
     good="The same rows → Cross-Validate",

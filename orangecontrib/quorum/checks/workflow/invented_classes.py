@@ -13,11 +13,12 @@ def run(evaluation: Evaluation) -> Iterator[Finding]:
         assert tested is not None
         if not (count := invented_by(imputer, tested).sum()):
             continue
-        evidence = f"'{imputer.title}' made up the class of {count:,} of the {len(tested):,} rows."
+        noun = evaluation.case.noun
+        evidence = f"'{imputer.title}' made up the {noun} of {count:,} of the {len(tested):,} rows."
         if evaluation.own:
             yield Finding(Grade.NOTE, evidence, "Here their truth counts as unknown.")
         else:
-            cure = "Use Cross-Validate, or first remove the rows without a class in Select Rows."
+            cure = f"Use Cross-Validate, or first remove the rows without a {noun} in Select Rows."
             yield Finding(
                 Grade.LEAK,
                 f"{evidence} They are scored as if it were true.",
@@ -28,10 +29,10 @@ def run(evaluation: Evaluation) -> Iterator[Finding]:
 
 CHECK = Check(
     run=run,
-    looks_for="imputed classes",
-    name="Classes that Impute made up",
+    looks_for="imputed targets",
+    name="Targets that Impute made up",
     grades="Leak; a note in our evaluators, which count them as unknown",
-    cause="The Impute widget fills in the class too, so a model is scored against its guesses.",
+    cause="The Impute widget fills in the target too, so a model is scored against its guesses.",
     bad="Rows without a class → Impute → Test and Score",
     good="The same rows → Impute → Cross-Validate",
 )

@@ -19,7 +19,7 @@ def run(evaluation: Evaluation) -> Iterator[Finding]:
             yield Finding(
                 Grade.NOTE,
                 f"'{node.title}' {effect.step.did} with {effect.rows:,} of the tested rows, but "
-                "without their class. That is usually mild.",
+                f"without their {case.noun}. That is usually mild.",
                 "To be strict, connect the raw data, and the step as a Preprocessor.",
                 blamed=[node],
                 rewiring=recipe_into_folds(node, case.score),

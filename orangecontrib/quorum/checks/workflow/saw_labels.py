@@ -28,10 +28,10 @@ def run(evaluation: Evaluation) -> Iterator[Finding]:
 def _evidence(case: Case, effect: StepEffect) -> str:
     title = effect.step.node.title
     if effect.columns is None:
-        return f"'{title}' chooses columns by the class of the rows that are tested."
+        return f"'{title}' chooses columns by the {case.noun} of the rows that are tested."
     used = "drawn" if case.score.method is Method.PICTURE else "tested"
     return (
-        f"'{title}' {effect.step.did} by the class of {effect.rows:,} of the "
+        f"'{title}' {effect.step.did} by the {case.noun} of {effect.rows:,} of the "
         f"{len(case.tested_rows):,} {used} rows. "
         f"That shaped {counted(effect.columns, 'feature')} here."
     )

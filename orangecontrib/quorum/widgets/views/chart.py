@@ -8,7 +8,7 @@ from AnyQt.QtGui import QColor, QPainter, QPalette
 from AnyQt.QtWidgets import QGraphicsScene
 from Orange.widgets.visualize.utils.plotutils import PlotWidget
 
-from .drawing import scene_of
+from .drawing import Drawing, scene_of
 from .theme import PRINT, Theme
 
 PRINTED_SIZE = (680, 440)
@@ -52,9 +52,10 @@ class Chart(PlotWidget):
 
     def picture(self) -> QGraphicsScene | None:
         """Drawn anew for print: on white, and of one size, whatever the window is like."""
-        if self.content is None:
-            return None
-        return scene_of([_Printed(type(self)(), self.content)])
+        return None if self.content is None else scene_of([self.printed()])
+
+    def printed(self) -> Drawing:
+        return _Printed(type(self)(), self.content)
 
     def draw(self, content: Any) -> None:
         raise NotImplementedError

@@ -5,7 +5,8 @@ import pyqtgraph as pg
 from AnyQt.QtCore import Qt
 
 from ...core.arrays import Array
-from ...studies.curves import AXES, Curves
+from ...studies.axes import AXES
+from ...studies.curves import Curves
 from .chart import Chart
 from .theme import BLUE, held_out_colour, held_out_label, translucent
 
@@ -44,9 +45,8 @@ class CurvesChart(Chart):
             self.line(x, mean, colour, 3, name, style=style)
             top = max(top, (mean + spread).max())
         grey = self.theme.shade(0.7)
-        self.line(
-            x[[0, -1]], [content.baseline] * 2, grey, 1.5, "Majority baseline", style=Qt.DotLine
-        )
+        baseline = content.planned.target.baseline_name
+        self.line(x[[0, -1]], [content.baseline] * 2, grey, 1.5, baseline, style=Qt.DotLine)
         best = [x[content.best]], [content.held_out[content.best].mean()]
         star = pg.ScatterPlotItem(*best, symbol="star", size=18, pen=None, brush=self.theme.ink)
         self.add(star, "Best point")

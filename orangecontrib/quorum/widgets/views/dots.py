@@ -45,10 +45,12 @@ class ShuffledScoresPlot:
             for score in scores.scores:
                 painter.drawEllipse(QPointF(left + length * max(score, 0), y), 5, 5)
             top += 2 * line + 2 * GAP
+        of_classes = [bool(scores.chance) for scores in self.shuffled]
         for step in range(5):
             label = QRect(left + length * step // 4 - 4 * GAP, top - GAP, 8 * GAP, line)
-            write(painter, label, f"{25 * step}%", theme.shade(0.7), CENTRE)
-        axis = "Balanced accuracy" if all(scores.chance for scores in self.shuffled) else "Score"
+            tick = f"{25 * step}%" if any(of_classes) else f"{step / 4:g}" if step else "≤ 0"
+            write(painter, label, tick, theme.shade(0.7), CENTRE)
+        axis = "Balanced accuracy" if all(of_classes) else "Score" if any(of_classes) else "R²"
         caption = f"{axis} on shuffled labels. A dot is one shuffle, and the line is chance."
         write(painter, QRect(left, top + line - GAP, length, line), caption, theme.ink, CENTRE)
 

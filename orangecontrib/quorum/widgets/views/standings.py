@@ -28,8 +28,8 @@ class StandingsPlot:
 
     def paint(self, painter: QPainter, rect: QRect, theme: Theme) -> None:
         standings, line, (least, most) = self.standings, line_height(), self._ends
-        figures = text_width("100% (100% to 100%)")
-        left, length = rect.left() + 4 * GAP, rect.width() - figures - 8 * GAP
+        figures = max(text_width(standings.score_text(at)) for at in range(len(standings.names)))
+        left, length = rect.left() + 6 * GAP, rect.width() - figures - 10 * GAP
 
         def x_of(score: float) -> float:
             return float(left + length * (score - least) / (most - least))
@@ -57,7 +57,7 @@ class StandingsPlot:
         painter.fillRect(left, top, length, 1, theme.shade(0.5))
         for step in range(5):
             score = least + (most - least) * step / 4
-            label = QRect(round(x_of(score)) - 4 * GAP, top + 2, 8 * GAP, line)
+            label = QRect(round(x_of(score)) - 6 * GAP, top + 2, 12 * GAP, line)
             write(painter, label, standings.metric.text(score), theme.shade(0.7), CENTRE)
         title = (
             held_out_label(f"Held-out {standings.metric.name}", standings.leaks)
