@@ -10,14 +10,18 @@ import numpy as np
 from joblib import Parallel, delayed
 from Orange.classification import LogisticRegressionLearner, NNClassificationLearner
 from Orange.data import Table
-from Orange.evaluation import CA, CrossValidation
+from Orange.evaluation import CA, R2, CrossValidation
 from Orange.preprocess import SelectBestFeatures
-from Orange.preprocess.score import ANOVA, InfoGain
+from Orange.preprocess.score import ANOVA, InfoGain, UnivariateLinearRegression
+from Orange.regression import RidgeRegressionLearner
 from sklearn.datasets import load_digits, load_wine, make_classification
-from sklearn.feature_selection import SelectKBest, f_classif
-from sklearn.linear_model import LogisticRegression
+from sklearn.feature_selection import SelectKBest, f_classif, f_regression
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.metrics import r2_score
 from sklearn.model_selection import (
+    KFold,
     StratifiedKFold,
+    cross_val_predict,
     cross_val_score,
     permutation_test_score,
     train_test_split,
@@ -147,6 +151,31 @@ def selection_races() -> Iterator[Race]:
         )
 
 
+def ridge_races() -> Iterator[Race]:
+    noise = fresh(quorum.make_noise(100, 10_000, informative=10, numeric=True))
+    job, recipe = "10-fold selection and ridge regression, 100 × 10,000", quorum.SelectFeatures(10)
+    own = quorum.PreprocessInCV(RidgeRegressionLearner(), recipe)
+    ours = Side(
+        partial(quorum.cross_validate, own),
+        lambda table: r2_score(table.Y, table.get_column("Prediction")),
+    )
+    pipeline = make_pipeline(SelectKBest(f_regression, k=10), Ridge())
+    folds = KFold(10, shuffle=True, random_state=0)
+    peer = Side(
+        lambda data: (data.Y, cross_val_predict(pipeline, data.X, data.Y, cv=folds)),
+        lambda both: r2_score(*both),
+    )
+    yield Race(f"{job}, beside scikit-learn", ours, peer, noise)
+    recipe = SelectBestFeatures(UnivariateLinearRegression(), k=10)
+    stock = Side(partial(_test_and_score, RidgeRegressionLearner(), recipe), lambda r: R2(r)[0])
+    yield Race("The same, beside Orange", ours, stock, noise)
+    wrapped = partial(
+        _test_and_score, quorum.PreprocessInCV(RidgeRegressionLearner(), recipe), None
+    )
+    job = "The stock recipe in Preprocess in CV, in Test and Score, correlation"
+    yield Race(job, Side(wrapped, stock.accuracy), stock, noise)
+
+
 def _test_and_score(learner: Any, recipe: Any, data: Table) -> Any:
     return CrossValidation(k=10)(data, [learner], preprocessor=recipe)
 
@@ -210,6 +239,7 @@ def races() -> Iterator[Race]:
     committee = Side(quorum.CommitteeLearner(**FIXED), forced)
     yield Race("CommitteeLearner on Khan", committee, Side(network, forced), fresh(khan))
     yield from selection_races()
+    yield from ridge_races()
     for workers in (1, 2):
         yield leakage_race("GDS360", quorum.load_dataset("gds360"), workers)
     yield leakage_race("noise 100 × 10,000", quorum.make_noise(100, 10_000), 1)

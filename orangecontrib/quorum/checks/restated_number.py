@@ -5,7 +5,7 @@ from math import lgamma
 import numpy as np
 from scipy.stats import rankdata
 
-from ..core.arrays import Array, Matrix, dense, some_rows, take_columns
+from ..core.arrays import Array, Matrix, dense, dense_part, some_rows
 from .finding import NotRun
 
 # The share of rows on which such a column may be wrong, as by a slip in typing. By judgement.
@@ -20,8 +20,9 @@ CHANCE_OF_A_FALSE_GIVEAWAY = 0.01
 AGREEMENT_OF_A_MARKER, UNEXPLAINED_BY_A_COPY = 0.995, 3e-4
 # Ties must allow this much, or a flag on the one highest row would count. By judgement.
 LEAST_AGREEMENT_ALLOWED = 0.7
-# Up to so many values, a column may hold the target's bins. By judgement.
-MOST_BINS = 20
+# Up to so many values, a column may hold the target's bins. At a cut, neighbouring targets lie
+# within so many times their usual distance. By judgement.
+MOST_BINS, WIDEST_GAP_AT_A_CUT = 20, 5
 # These bound the time. A first look at so few pairs of rows rules out nearly every column.
 MOST_ROWS_SORTED, MOST_COLUMNS_SORTED, SCREENING_PAIRS = 5_000, 300, 32
 TOO_FEW_ROWS = "among so few rows, some column would do so by luck"
@@ -34,7 +35,7 @@ def restating_columns(matrix: Matrix, categories: Array, numbers: Array) -> tupl
         raise NotRun(TOO_FEW_ROWS)
     rows = some_rows(np.arange(len(numbers)), MOST_ROWS_SORTED)
     columns = _suspects(matrix, categories, numbers)
-    block, found = dense(take_columns(matrix[rows], columns)), {}
+    block, found = dense_part(matrix, rows, columns), {}
     for column, values in zip(columns.tolist(), block.T, strict=True):
         known = ~np.isnan(values)
         own, target = values[known], numbers[rows[known]]
@@ -46,9 +47,8 @@ def restating_columns(matrix: Matrix, categories: Array, numbers: Array) -> tupl
             own = (np.bincount(codes, rankdata(target)) / np.bincount(codes))[codes]
             luck += lgamma(codes.max() + 2)
         kept = _without_slips(own, target)
-        own, target = own[kept], target[kept]
-        if luck < luck_allowed and _agreement(own, target) >= AGREEMENT_OF_A_MARKER:
-            found[column] = _holds_bins(own, target) or _lies_on_a_line(own, target)
+        if luck < luck_allowed and _agreement(own[kept], target[kept]) >= AGREEMENT_OF_A_MARKER:
+            found[column] = _holds_bins(own, target) or _lies_on_a_line(own[kept], target[kept])
     columns, is_copy = np.array(list(found), int), np.array(list(found.values()), bool)
     return columns[is_copy], columns[~is_copy]
 
@@ -58,7 +58,7 @@ def _suspects(matrix: Matrix, categories: Array, numbers: Array) -> Array:
     pairs = min(SCREENING_PAIRS, len(numbers) // 2)
     rows = np.argsort(numbers)[np.linspace(0, len(numbers) - 1, 2 * pairs).astype(int)]
     low, high = np.split(dense(matrix[rows]), 2)
-    rises, falls = (high > low).sum(axis=0), (high < low).sum(axis=0)
+    rises, falls = (marks.sum(axis=0, dtype=np.int16) for marks in (high > low, high < low))
     most, fewest = np.maximum(rises, falls), np.minimum(rises, falls)
     passed = np.where(categories > 0, categories <= MOST_BINS, (most > 0) & (7 * fewest <= most))
     columns = np.flatnonzero(passed)
@@ -97,10 +97,16 @@ def _agreement(values: Array, target: Array) -> float:
 
 
 def _holds_bins(values: Array, target: Array) -> bool:
-    """Whether its few values part the target into ranges that do not overlap at all."""
+    """Whether its few values cut the target into ranges that touch, but do not overlap.
+
+    Trees of different ages do not overlap in height either, but there are gaps between them.
+    """
     levels, codes = np.unique(values, return_inverse=True)
-    steps = np.diff(codes[np.lexsort((codes, target))])
-    return bool(len(levels) <= min(MOST_BINS, len(values) / 5) and (steps != 0).sum() < len(levels))
+    order = np.lexsort((codes, target))
+    gaps = np.diff(target[order])[np.diff(codes[order]) != 0]
+    if not len(gaps) < len(levels) <= min(MOST_BINS, len(values) / 5):
+        return False
+    return bool(np.median(gaps) <= WIDEST_GAP_AT_A_CUT * np.diff(np.unique(target)).mean())
 
 
 def _lies_on_a_line(values: Array, target: Array) -> bool:

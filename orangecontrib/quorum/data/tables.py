@@ -198,6 +198,8 @@ def _one_column(part: Matrix, place: int, variable: Variable) -> Array:
 
 def find_column(domain: Domain, name: str) -> Variable | None:
     """The column of that name in any role, if just one matches."""
+    if exact := [column for column in (*domain.class_vars, *domain.metas) if column.name == name]:
+        return exact[0]  # without a look at thousands of features
     columns = list(domain)
     (place,) = match_names([name], [column.name for column in columns])
     return columns[place] if place > ABSENT else None

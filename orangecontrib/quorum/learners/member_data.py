@@ -22,8 +22,13 @@ from ..data.requirements import check_categories, check_finite
 from ..data.tables import keep_features, layout_of
 from ..data.training import checked_rows, row_weights
 from ..predictions.fitted import FittedLearner
-from ..preprocess.recipes import Steps, fit_recipe, selection_first, split_off_sample_steps
-from ..preprocess.selection import SelectFeatures
+from ..preprocess.recipes import (
+    Steps,
+    first_fixed_selector,
+    fit_recipe,
+    selection_first,
+    split_off_sample_steps,
+)
 from ..saved.models import Saved
 from ..splitting.labelled_rows import LabelledRows
 from ..splitting.planned import PlannedData
@@ -134,12 +139,6 @@ class CommitteeData:
         """With the plan in them, for any folds that a step or a member makes."""
         rows = self.planned.training.rows[training_rows]
         return checked_rows(self.table, self.planned.target, rows)
-
-
-def first_fixed_selector(steps: Steps) -> SelectFeatures | None:
-    """The recipe's first step, if that is our selector with one number of columns to keep."""
-    first = steps[0] if steps else None
-    return first if type(first) is SelectFeatures and len(first.counts) == 1 else None
 
 
 class _MemberWithOwnMatrix(MemberData):

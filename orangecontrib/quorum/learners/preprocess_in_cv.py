@@ -15,6 +15,7 @@ from ..predictions.fitted import FittedLearner
 from ..predictions.model import VotingModel
 from ..predictions.single import SingleModel
 from ..preprocess.recipes import Recipe, feature_count, fit_recipe, steps_of, with_feature_count
+from ..splitting.choices import SplitsRows
 from .committee import CommitteeLearner
 
 FEATURE_COUNT = "selected_features"
@@ -93,6 +94,11 @@ class PreprocessInCV(Learner):
             return None
         return self.learner.changed(preprocessors=self.preprocessors)
 
+    @property
+    def splits_rows(self) -> bool:
+        """Whether the learner has parts or folds of its own, inside which the recipe is fitted."""
+        return isinstance(self.learner, SplitsRows)
+
     def incompatibility_reason(self, domain: Domain) -> str | None:
         reason: str | None = target_problem(domain) or self.learner.incompatibility_reason(domain)
         return reason
@@ -116,7 +122,7 @@ class PreprocessInCV(Learner):
         model: VotingModel
         if committee := self.committee:
             model = committee(data, progress_callback)
-        elif hasattr(type(self.learner), "with_recipe"):  # it makes folds of its own
+        elif self.splits_rows:
             model = self.learner.with_recipe(self.preprocessors)(data, progress_callback)
         else:
             training = training_rows(data)

@@ -9,9 +9,14 @@ from Orange.base import Learner
 from Orange.data import Table
 
 from ..data.tables import keep_features
-from ..preprocess.recipes import Steps, fit_recipe, split_at_selector, with_feature_count
+from ..preprocess.recipes import (
+    Steps,
+    first_fixed_selector,
+    fit_recipe,
+    split_at_selector,
+    with_feature_count,
+)
 from .committee import CommitteeLearner
-from .member_data import first_fixed_selector
 from .preprocess_in_cv import PreprocessInCV
 
 

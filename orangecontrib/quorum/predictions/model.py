@@ -9,7 +9,7 @@ from Orange.classification.base_classification import ModelClassification
 from Orange.data import Domain, Table, Variable
 from Orange.data.table import DomainTransformationError
 
-from ..core.arrays import Array, Matrix
+from ..core.arrays import Array, Matrix, empty_rows
 from ..core.limits import MAX_MAGNITUDE
 from ..core.messages import InputError
 from ..core.progress import Progress, silent
@@ -102,14 +102,14 @@ class VotingModel(Saved, ModelClassification):
         """The votes or the numbers for raw rows."""
         if self.domain.has_discrete_class:
             return self.votes_on(data, progress)
-        aligned = self.aligned(data).table
-        values = self.predict_storage(aligned)
+        values = self.predict_storage(self.aligned(data).table)
         if not (np.abs(values) < MAX_MAGNITUDE).all():
             raise InputError(
                 f"The model '{self.name}' gave a missing or infinite number for some rows. Try "
                 "normalising the features, or a lower learning rate."
             )
-        return PredictedNumbers(values).refusing_empty_rows(aligned.X)
+        # By all its columns, so that every learner and fold is scored on the same rows.
+        return PredictedNumbers(np.where(empty_rows(data.X), np.nan, values))
 
     def warnings(self) -> list[str]:
         """Where the model falls short of what was asked of it."""

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ..core.arrays import Array, Matrix, empty_rows
+from ..core.arrays import Array
 from ..data.target import Target
 from ..scores.tally import Answers
 from .votes import Votes, pooled_votes
@@ -14,15 +14,12 @@ from .votes import Votes, pooled_votes
 
 @dataclass(frozen=True)
 class PredictedNumbers:
-    """It does for a number what `Votes` does for classes, so that a study needs to know neither."""
+    """What `Votes` is for classes. A row without any feature gets NaN."""
 
     values: Array
 
     def __len__(self) -> int:
         return len(self.values)
-
-    def refusing_empty_rows(self, matrix: Matrix) -> "PredictedNumbers":
-        return PredictedNumbers(np.where(empty_rows(matrix), np.nan, self.values))
 
     def answers(self, target: Target, forced: bool = False) -> Answers:
         return Answers.of(self.values, np.empty((len(self), 0)), target)

@@ -8,7 +8,6 @@ from scipy.special import xlogy
 
 from ..core.arrays import Array, Matrix, column_blocks, has_missing, one_hot, stored
 from ..core.categories import category_counts
-from ..core.standardising import centre, impute, scaling_of
 
 # Orange's information gain cuts a numeric column into this many bins of equal frequency.
 BINS = 4
@@ -31,7 +30,7 @@ class Separation:
     def __init__(
         self, matrix: Matrix, labels: Array, weights: Array, categories: Array | None = None
     ) -> None:
-        by_class = _class_weights(labels, weights)
+        by_class = self._by_class(labels, weights)
         self.sizes = by_class.sum(axis=-1, keepdims=True)
         # Squared sums of each class's deviations from the mean, and all squared deviations.
         self._shifts = np.empty((*by_class.shape[:-1], matrix.shape[1]))
@@ -47,6 +46,9 @@ class Separation:
             for span, block in column_blocks(matrix[:, columns]):
                 counts = category_counts(block, by_class, categories[columns[span]].max())
                 self._add_categories(columns[span], counts)
+
+    def _by_class(self, labels: Array, weights: Array) -> Array:
+        return _class_weights(labels, weights)
 
     def _add_numbers(self, columns: slice, block: Matrix, by_class: Array) -> None:
         def summed(weights: Array, values: Matrix) -> Array:
@@ -91,29 +93,32 @@ class Separation:
         return _f_ratio(between * _inverse(self._total), rows, 2)
 
 
-def correlations(matrix: Matrix, numbers: Array, weights: Array, categories: Array) -> Array:
-    """The size of each column's correlation with a number. A missing value counts as the mean.
+class Correlation(Separation):
+    """The same sums for a number: each row is part high and part low, as if those were classes.
 
     A categorical column has the correlation of its categories' means, less what luck gives them.
     """
-    shares = weights / weights.sum()
-    centred = numbers - shares @ numbers
-    centred /= np.sqrt(shares @ np.square(centred)) or 1
-    contrast = shares * centred
-    squares = np.empty(matrix.shape[1])
-    if sp.issparse(matrix):
-        mean, factor = scaling_of(matrix, weights)
-        squares[:] = np.square(contrast @ impute(matrix, mean) * factor)
-    else:
-        for span, block in column_blocks(matrix):
-            variance = centre(block, weights)[1]
-            squares[span] = np.square(contrast @ block) * _inverse(variance)
-    columns = np.flatnonzero(categories)
-    for span, block in column_blocks(matrix[:, columns]):
-        sums = category_counts(block, np.array([shares, contrast]), categories[columns[span]].max())
-        luck = np.maximum((sums[:, 0] > 0).sum(axis=0) - 2, 0) / max(1, len(numbers) - 2)
-        squares[columns[span]] = (np.square(sums[:, 1]) * _inverse(sums[:, 0])).sum(axis=0) - luck
-    return np.asarray(np.sqrt(squares.clip(0, 1)))
+
+    def _by_class(self, labels: Array, weights: Array) -> Array:
+        inside = np.where(weights > 0, labels, np.nan)
+        low, high = (end(inside, axis=-1, keepdims=True) for end in (np.nanmin, np.nanmax))
+        heights = np.nan_to_num(inside - low) * _inverse(high - low)
+        mean = np.average(heights, axis=-1, weights=weights, keepdims=True)
+        self._spread = (weights * np.square(heights - mean)).sum(axis=-1, keepdims=True)
+        self._rows = (weights > 0).sum(axis=-1, keepdims=True)
+        return np.stack([weights * heights, weights * (1 - heights)], axis=-2)
+
+    def _add_categories(self, columns: Array, counts: Array) -> None:
+        sizes, high = counts.sum(axis=-2), counts[..., 0, :]
+        mean = high.sum(axis=0) * _inverse(sizes.sum(axis=0))
+        between = (np.square(high - sizes * mean) * _inverse(sizes)).sum(axis=0)
+        luck = np.maximum((sizes > 0).sum(axis=0) - 2, 0) / np.maximum(self._rows - 2, 1)
+        self._shifts[..., 0, columns] = np.maximum(between - luck * self._spread, 0)
+        self._total[..., columns] = 1
+
+    def strengths(self) -> Array:
+        squares = self._shifts[..., 0, :] * _inverse(self._total[..., 0, :] * self._spread)
+        return np.asarray(np.sqrt(np.minimum(squares, 1)))
 
 
 def _ordinary_row(block: Array) -> Array:

@@ -15,7 +15,7 @@ from ..splitting.fold_runner import run_folds
 from ..splitting.folds import Split
 from ..splitting.labelled_rows import LabelledRows
 from ..splitting.plan import NoFolds, SplitPlan
-from .feature_scores import Separation, binned_scores, correlations, information_gain
+from .feature_scores import Correlation, Separation, binned_scores, information_gain
 
 # ANOVA's F ranks columns for classes as correlation does for a number, so either name serves both.
 FEATURE_SCORES = {
@@ -47,15 +47,7 @@ class Ranker:
             # A column that is mostly empty splits its few rows perfectly by luck.
             scores = gains * np.minimum(1, 2 * known)
             return Ranking(scores, top(scores, count))
-        if rows.numbers is None:
-            return self._by_separation(rows, rows.weights[None], count)[0]
-        if self.score == "per_class":
-            raise InputError(
-                "The target is a number, so there are no classes to take in turn. Choose "
-                "correlation as the score in Select Features."
-            )
-        scores = correlations(rows.matrix, rows.numbers, rows.weights, self.categories)
-        return Ranking(scores, top(scores, count))
+        return self._by_separation(rows, rows.weights[None], count)[0]
 
     def best_for_each(
         self, rows: LabelledRows, subsets: Sequence[Array], count: int
@@ -72,6 +64,14 @@ class Ranker:
         return best
 
     def _by_separation(self, rows: LabelledRows, masks: Array, count: int) -> list[Ranking]:
+        if rows.numbers is not None:
+            if self.score == "per_class":
+                raise InputError(
+                    "The target is a number, so there are no classes to take in turn. Choose "
+                    "correlation as the score in Select Features."
+                )
+            correlation = Correlation(rows.matrix, rows.numbers, masks, self.categories)
+            return [Ranking(scores, top(scores, count)) for scores in correlation.strengths()]
         separation = Separation(rows.matrix, rows.labels, masks, self.categories)
         if self.score == "anova":
             return [Ranking(scores, top(scores, count)) for scores in separation.anova()]

@@ -125,6 +125,12 @@ def feature_count(steps: Iterable[Step]) -> int | None:
     return counts[-1] if counts and isinstance(counts[-1], int) else None
 
 
+def first_fixed_selector(steps: Steps) -> SelectFeatures | None:
+    """The recipe's first step, if that is our selector with one number of columns to keep."""
+    first = steps[0] if steps else None
+    return first if type(first) is SelectFeatures and len(first.counts) == 1 else None
+
+
 def split_at_selector(steps: Steps) -> tuple[Steps, Any, Steps] | None:
     """The steps before the last selector, itself, and the rest, if it keeps a fixed number."""
     if feature_count(steps) is None:

@@ -14,9 +14,9 @@ from ..data.tables import fingerprint, keep_features, layout_of
 from ..data.training import training_rows
 from ..splitting.labelled_rows import LabelledRows
 from .feature_scores import (
+    Correlation,
     Separation,
     binned_scores,
-    correlations,
     gain_ratio,
     gini_decrease,
     information_gain,
@@ -57,7 +57,7 @@ def _select_best(step: SelectBestFeatures, table: Table) -> Table:
         if numbers is None:
             scores = Separation(matrix, labels, np.ones(len(labels))).anova()
         else:
-            scores = correlations(matrix, numbers, np.ones(len(labels)), categories)
+            scores = Correlation(matrix, numbers, np.ones(len(labels))).strengths()
         scores[categories > 0] = -np.inf
     count = (round(step.k * len(scores)) or 1) if isinstance(step.k, float) else step.k
     return keep_features(table, top(scores, count))

@@ -15,6 +15,8 @@ from .tally import Answers, Tally, share_of
 
 # A probability of 0 for the true class would make the log loss infinite. scikit-learn clips alike.
 LEAST_PROBABILITY = 1e-15
+# The interval from two or three groups can reach any size, and its digits then mean nothing.
+LARGEST_SCORE_TOLD = 100
 
 Formula = Callable[[Answers, Tally], Array]
 
@@ -78,6 +80,8 @@ class Metric:
     def text(self, score: float) -> str:
         if self.in_target_units:
             return measurement(score)
+        if abs(score) > LARGEST_SCORE_TOLD:
+            return f"over {LARGEST_SCORE_TOLD}" if score > 0 else f"under -{LARGEST_SCORE_TOLD}"
         return f"{score:.0%}" if self.is_share else f"{score:z.2f}"
 
     def of(self, answers: Answers) -> float:

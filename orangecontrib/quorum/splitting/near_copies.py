@@ -85,20 +85,15 @@ def _measurements(matrix: Matrix, rows: Array) -> Array | None:
     return standardise(values)
 
 
-def near_copy_units(matrix: Matrix, labels: Array, rows: Array, units: Array) -> Array | None:
-    """For each row of the matrix a unit, if many of the `rows` have a near-copy in another unit.
+def near_copy_units(matrix: Matrix, found: Likeness, rows: Array) -> Array | None:
+    """For each row of the matrix a unit, if many of the `rows` were `found` to have a near-copy.
 
     Made-up rows are left to the check, as keeping them with their parents would chain a class.
     """
-    if (
-        len(rows) > MOST_ROWS_SEARCHED
-        or (found := likeness(matrix, labels, rows, rows, units)) is None
-    ):
-        return None
     if not (found.near >= SHARE_THAT_MATTERS).any() or (found.aligned >= SHARE_THAT_MATTERS).any():
         return None
     if (values := _measurements(matrix, rows)) is None:
         return None
     distances, neighbours = NearestNeighbors(n_neighbors=NEIGHBOURS).fit(values).kneighbors()
     own, places = np.nonzero(distances < SHARE_OF_DISTANCE_FOR_JOINING * distances[:, -1:])
-    return linked_units(rows[own], rows[neighbours[own, places]], len(labels))
+    return linked_units(rows[own], rows[neighbours[own, places]], matrix.shape[0])

@@ -12,7 +12,7 @@ from ..core.messages import InputError, listed
 from ..data.target import Target
 from .choices import SplitChoices
 from .descriptors import Descriptor
-from .near_copies import near_copy_units
+from .near_copies import MOST_ROWS_SEARCHED, Likeness, likeness, near_copy_units
 from .places import areas_in_doubt
 from .plan import TRIAL_FOLDS, NoFolds, SplitPlan
 from .relations import Relation
@@ -31,7 +31,8 @@ class RelatedRows:
 
     `crossed_groups` and `crossed_time` were found too, but cut across the groups, so that no split
     can follow them as well. `asked` is the one that the user has the last word on, if any.
-    `near_copies` counts the rows that stay with others for their values alone.
+    `near_copies` counts the rows that stay with others for their values alone. Where none do,
+    `likeness` is what the search for them saw between the plan's units.
     """
 
     plan: SplitPlan
@@ -41,6 +42,7 @@ class RelatedRows:
     crossed_time: str | None = None
     asked: Relation | None = None
     near_copies: int = 0
+    likeness: Likeness | None = None
 
     @property
     def groups(self) -> tuple[str, ...]:
@@ -119,9 +121,12 @@ def _asking(related: RelatedRows, doubts: Iterable[Relation]) -> RelatedRows:
 
 def _with_near_copies(related: RelatedRows, search: Search) -> RelatedRows:
     units, rows = related.plan.units, search.rows
-    near = near_copy_units(dense_if_small(search.table.X), search.target.strata, rows, units)
-    if near is None:
+    if len(rows) > MOST_ROWS_SEARCHED:
         return related
+    matrix = dense_if_small(search.table.X)
+    found = likeness(matrix, search.target.strata, rows, rows, units)
+    if found is None or (near := near_copy_units(matrix, found, rows)) is None:
+        return replace(related, likeness=found)
     joined = merge_units(units, near)
     if np.bincount(joined).max() > LARGEST_SHARE_OF_A_GROUP * len(joined):
         return related

@@ -16,6 +16,7 @@ from ..core.progress import Progress
 from ..data.target import Classes, Target
 from ..data.training import kind_of_target
 from ..learners.committee import CommitteeLearner
+from ..learners.fold_learner import FoldLearner
 from ..learners.preprocess_in_cv import FEATURE_COUNT, PreprocessInCV
 from ..learners.training import how_many_together
 from ..predictions.votes import Votes
@@ -151,7 +152,7 @@ class _Point:
             changes = {FEATURE_COUNT if self.axis == "features" else self.axis: value}
             learner = PreprocessInCV(learner, None, **changes)
         with naming_failure(f"{AXES[self.axis]} {value:g}"):
-            results = fit_and_predict(learner, data, splits, progress, in_detail=True)
+            results = fit_and_predict(FoldLearner(learner), data, splits, progress, in_detail=True)
         scores = []
         for split, result in zip(splits, results, strict=True):
             assert result.training is not None

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 from Orange.base import Learner
-from Orange.data import Domain, Table
+from Orange.data import Domain, Table, Variable
 
 from ..committee.committee import Committee, Member
 from ..committee.members import MemberData
@@ -78,15 +78,29 @@ class Plane(Study):
         return np.vstack([grid, self.table.X[np.r_[self.training[:rows], self.held_out]]])
 
 
-def map_plane(data: Table, options: Options, names: Sequence[str]) -> Plane:
-    """The rows of a decision map. Its models come and go, so no other split is measured."""
+def usual_axes(features: Sequence[Variable], chosen: Sequence[str | None]) -> list[Variable | None]:
+    """The chosen features, or else the first numeric ones."""
+    named = {column.name: column for column in features if column.name in chosen}
+    usual = [column for column in features[:50] if column.is_continuous] + [*features[:2]]
+    spare = iter(column for column in dict.fromkeys(usual) if column.name not in named)
+    return [named.get(name or "") or next(spare, None) for name in chosen]
+
+
+def map_plane(data: Table, options: Options, chosen: Sequence[str | None]) -> Plane:
+    """The rows of a decision map. Its models come and go, so no other split is measured.
+
+    An axis that is not `chosen` gets one of the first features, but never an id or a time.
+    """
     check_has_class(data, "Decision Map", _INSTEAD_FOR_A_NUMBER)
     planned = options.plan(data)
+    features = planned.table.domain.attributes
+    usual = usual_axes(features, chosen)
+    names = [column.name for column in usual if column is not None]
+    places = {column.name: at for at, column in enumerate(features)}
+    if taken := [name for name in chosen if name is not None and name not in places]:
+        raise InputError(f"'{taken[0]}' says which rows belong together. Choose another column.")
     if len(set(names)) < 2:
         raise InputError("A map needs two different features. Choose them under Across and Up.")
-    places = {column.name: at for at, column in enumerate(planned.table.domain.attributes)}
-    if taken := [name for name in names if name not in places]:
-        raise InputError(f"'{taken[0]}' says which rows belong together. Choose another column.")
     table = keep_features(planned.marked, np.array([places[name] for name in names])).to_dense()
     folds, strata = planned.folds(3, options.seed), planned.target.strata
     split = folds.split(len(folds) - 1)

@@ -14,10 +14,11 @@ from ..core.arrays import Array, some_rows
 from ..core.limits import check_output_size
 from ..core.messages import naming_failure
 from ..core.progress import Progress, part_progress, silent
+from ..core.threads import single_threaded_blas
 from ..data.lineage import source_columns
 from ..data.tables import layout_of
 from ..data.target import Classes, Target
-from ..data.training import checked_rows
+from ..learners.fold_learner import FoldLearner
 from ..learners.training import Fit, how_many_together, train_models
 from ..predictions.model import VotingModel
 from ..predictions.numbers import Predicted, pooled
@@ -64,7 +65,7 @@ class FoldResult:
 
 
 def fit_and_predict(
-    learner: Learner,
+    ready: FoldLearner,
     data: FoldData,
     splits: list[Split],
     progress: Progress,
@@ -72,9 +73,10 @@ def fit_and_predict(
     in_detail: bool = False,
     naming_the_learner: bool = False,
 ) -> list[FoldResult]:
+    learner = ready.learner
     ending = f" of '{learner.name}'" if naming_the_learner else ""
     fits = [
-        Fit(learner, checked_rows(*data, split.training), split.name + ending) for split in splits
+        Fit(learner, ready.training_table(*data, split), split.name + ending) for split in splits
     ]
     results, finishing = [], part_progress(progress, 1, 1)
     for fit, split, model in zip(fits, splits, train_models(fits, progress), strict=True):
@@ -122,8 +124,10 @@ def held_out_runs(
     """For each learner, its repeats in turn. All learners meet the same folds."""
     work = partial(fit_and_predict, in_detail=in_detail, naming_the_learner=len(learners) > 1)
     at_once = how_many_together(learners, data.table)
+    with single_threaded_blas():
+        ready = [FoldLearner.of(learner, *data, repeats) for learner in learners]
     results = run_folds(
-        work, learners, data, repeats, at_once=at_once, n_jobs=n_jobs, progress=progress
+        work, ready, data, repeats, at_once=at_once, n_jobs=n_jobs, progress=progress
     )
     for folds, by_fold in zip([*repeats] * len(learners), results, strict=True):
         predicted = pooled([fold.predicted for fold in by_fold], folds.places_among_tested())

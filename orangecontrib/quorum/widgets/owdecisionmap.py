@@ -1,12 +1,13 @@
 """Decision Map: where a model calls each class, and where it answers Unknown."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 from AnyQt.QtCore import QTimer
 from AnyQt.QtWidgets import QGraphicsScene
 from Orange.base import Learner
-from Orange.data import Table
+from Orange.data import Table, Variable
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.utils.annotated_data import ANNOTATED_DATA_SIGNAL_NAME
@@ -25,6 +26,7 @@ from ..studies.decision_map import (
     TrainingHistory,
     map_committee,
     map_plane,
+    usual_axes,
 )
 from ..studies.study import Options
 from .base import Job
@@ -133,13 +135,16 @@ class OWDecisionMap(SplittingWidget):
         for name in ("hidden_units", "penalty", "required"):
             self.sliders[name].setEnabled(self.learner is None)
         self.controls.unfamiliar.setEnabled(self.learner is None)
-        features = self.data.domain.attributes if self.data is not None else ()
-        usual = [column for column in features[:50] if column.is_continuous] + [*features[:2]]
-        for place, (combo, chosen) in enumerate(
-            zip(self.axis_choices, (self.across, self.up), strict=True)
-        ):
-            combo.offer(features, chosen, [*dict.fromkeys(usual), None, None][place])
+        self._show_axes(usual_axes(self._features, (self.across, self.up)))
         self.retrain()
+
+    @property
+    def _features(self) -> Sequence[Variable]:
+        return self.data.domain.attributes if self.data is not None else ()
+
+    def _show_axes(self, columns: Sequence[Variable | None]) -> None:
+        for combo, column in zip(self.axis_choices, columns, strict=True):
+            combo.offer(self._features, None, column)
 
     def _learner(self) -> Learner:
         own = map_committee(self.hidden_units, self.penalty, self.unfamiliar, self.seed)
@@ -151,7 +156,8 @@ class OWDecisionMap(SplittingWidget):
             return
         self._set_playing(False)
         self.Error.clear()
-        names = [combo.column.name for combo in self.axis_choices if combo.column is not None]
+        offered = {column.name for column in self._features}
+        names = [name if name in offered else None for name in (self.across, self.up)]
         known, rows, learner = self.plane, self.rows, self._learner()
 
         def train(options: Options, job: Job) -> tuple[TrainingHistory, Frame]:
@@ -170,6 +176,7 @@ class OWDecisionMap(SplittingWidget):
         self.plane = self.frame.plane
         self.show_study(self.plane)
         if is_new:
+            self._show_axes(self.plane.table.domain.attributes)
             if (key := fingerprint(self.plane.planned.samples)) != self.selection_key:
                 self.selection, self.selection_key = [], key
             self._send()

@@ -7,7 +7,7 @@ from scipy.special import chdtr
 
 from ...core.arrays import Array, dense_part, some_columns
 from ...core.messages import listed
-from ...data.target import Classes, Target
+from ...data.target import Classes, Numbers, Target
 from ..evaluation import Evaluation
 from ..finding import Check, Finding, Grade, NotRun
 
@@ -17,6 +17,9 @@ FEWEST_VALUES = 6
 CHANCE_OF_AN_EXACT_FIT = 1e-6
 # What smoothing and rounding leave of the scatter that sampling alone would give. By judgement.
 MOST_SCATTER = 0.5
+# How much of the means' variance the line must hold. A number that grows in every animal alike
+# scatters less than sampling would, so it must come nearer. By judgement.
+SHARE_ON_THE_LINE: dict[type[Target], float] = {Classes: 0.5, Numbers: 0.95}
 # Means repeat, and are fractions. A first look at a few rows rules out the other columns.
 LEAST_SHARE_REPEATED, LEAST_SHARE_OF_FRACTIONS = 0.2, 0.05
 # These bound the time.
@@ -62,19 +65,20 @@ def _is_a_mean_of(values: Array, target: Target) -> bool:
         outcomes = [labels, *(labels == code for code in np.unique(labels)[:MOST_CLASSES_TRIED])]
     else:
         outcomes = [target.values / target.values.std()]
+    share = SHARE_ON_THE_LINE[type(target)]
     return len(levels) >= FEWEST_VALUES and any(
-        _fits_too_well(levels, codes, outcome[known] - outcome[known].mean())
+        _fits_too_well(levels, codes, outcome[known] - outcome[known].mean(), share)
         for outcome in outcomes
     )
 
 
-def _fits_too_well(levels: Array, codes: Array, outcome: Array) -> bool:
+def _fits_too_well(levels: Array, codes: Array, outcome: Array, share: float) -> bool:
     """Whether the centred outcome's means lie on a line in the levels, with less scatter than
     sampling would give."""
     sizes = np.bincount(codes)
     means, centred = np.bincount(codes, outcome) / sizes, levels - np.average(levels, weights=sizes)
     fitted = centred * (sizes * centred @ means) / (sizes * centred @ centred)
-    has_a_slope = sizes @ np.square(fitted) > sizes @ np.square(means) / 2 + 1e-9
+    has_a_slope = sizes @ np.square(fitted) > share * sizes @ np.square(means) + 1e-9
     squares = np.bincount(codes, np.square(outcome - means[codes]))
     free = np.count_nonzero(squares > 1e-9) - 2  # where one class is certain, nothing can scatter
     if free <= 0 or not has_a_slope:

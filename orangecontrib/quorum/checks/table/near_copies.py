@@ -39,8 +39,11 @@ def run(evaluation: Evaluation) -> Iterator[Finding]:
             related.append(np.where(places < 0, np.nan, each.plan.units[places]))
     rows, target = planned.training.rows, planned.target
     asked, known = rows[rows < tested], rows if evaluation.in_folds else rows[rows >= tested]
-    matrix = dense_if_small(planned.table.X)
-    found = likeness(matrix, target.strata, asked, known, sides, merge_units(*related))
+    found, units = planned.related.likeness, merge_units(*related)
+    is_the_same_search = evaluation.own and planned.table is planned.samples
+    if not (found and is_the_same_search and np.array_equal(units, sides)):
+        matrix = dense_if_small(planned.table.X)
+        found = likeness(matrix, target.strata, asked, known, sides, units)
     if found is None or np.isnan(found.near).all():
         raise NotRun(
             f"it takes {FEWEST_ROWS_COMPARED} rows and {FEWEST_MEASUREMENTS} measured columns"

@@ -1,11 +1,15 @@
 """Learners' scores with their intervals, a row for each."""
 
+import numpy as np
 from AnyQt.QtCore import QPointF, QRect, Qt, Signal
 from AnyQt.QtGui import QMouseEvent, QPainter, QPen
 
 from ...studies.compare import Standings
 from .drawing import CENTRE, GAP, RIGHT, DrawingView, line_height, text_width, write
 from .theme import BLUE, Theme, held_out_colour, held_out_label, translucent
+
+# An interval is cut off at so many times the worst score's distance from perfect.
+LONGEST_REACH = 4
 
 
 def _row_height() -> int:
@@ -18,7 +22,11 @@ class StandingsPlot:
     def __init__(self, standings: Standings, chosen: int | None = None) -> None:
         self.standings, self.chosen = standings, chosen
         lows, highs = zip(*standings.intervals, strict=True)
-        self._ends = min(lows), max(*highs, min(lows) + 1e-9)
+        ends = np.array([min(lows), max(highs)])
+        if (perfect := standings.metric.perfect) is not None:
+            reach = LONGEST_REACH * np.abs(standings.scores - perfect).max()
+            ends = ends.clip(perfect - reach, perfect + reach)
+        self._ends = ends[0], max(ends[1], ends[0] + 1e-9 * (abs(ends[0]) or 1))
 
     def width(self) -> int:
         return 44 * line_height()
@@ -32,7 +40,7 @@ class StandingsPlot:
         left, length = rect.left() + 6 * GAP, rect.width() - figures - 10 * GAP
 
         def x_of(score: float) -> float:
-            return float(left + length * (score - least) / (most - least))
+            return float(left + length * np.clip((score - least) / (most - least), 0, 1))
 
         painter.setRenderHint(QPainter.Antialiasing)
         colour, best = held_out_colour(standings.leaks), x_of(standings.scores[standings.best])
