@@ -6,7 +6,7 @@ import scipy.sparse as sp
 from Orange.classification import KNNLearner
 from Orange.data import Table
 from Orange.preprocess import SelectBestFeatures, SelectRandomFeatures
-from Orange.preprocess.score import ANOVA, InfoGain
+from Orange.preprocess.score import ANOVA, InfoGain, UnivariateLinearRegression
 from sklearn.feature_selection import f_classif
 
 from orangecontrib.quorum import (
@@ -21,11 +21,12 @@ from orangecontrib.quorum import (
 )
 from orangecontrib.quorum.checks.evaluation import Evaluation
 from orangecontrib.quorum.checks.table import traces
-from orangecontrib.quorum.preprocess.feature_scores import Separation
+from orangecontrib.quorum.preprocess.feature_scores import Correlation, Separation
 from orangecontrib.quorum.preprocess.recipes import fit_recipe
 from orangecontrib.quorum.splitting.choices import SplitChoices
 from orangecontrib.quorum.splitting.planned import plan_data
 from tests.tables import blobs, changed, table_of
+from tools import simulated
 
 
 def scores(data, score):
@@ -171,3 +172,39 @@ def test_balancing(iris, method, size):
 def test_bad_options_are_refused(options):
     with pytest.raises(InputError):
         SelectFeatures(**options)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_correlations_equal_numpys(seed):
+    random = np.random.default_rng(seed)
+    X, y, counts = random.normal(size=(50, 6)), random.lognormal(size=50), random.integers(1, 4, 50)
+    X[:, 1] += 1e9
+    X[:, 2], X[:5, 3] = 4, np.nan
+    filled = np.repeat(X, counts, axis=0)
+    filled[np.isnan(filled)] = np.nanmean(filled[:, 3])
+    with np.errstate(invalid="ignore"):
+        expected = np.nan_to_num(np.abs(np.corrcoef(np.repeat(y, counts), filled.T)[0, 1:]))
+    np.testing.assert_allclose(Correlation(X, y, counts * 1.0).strengths(), expected, atol=1e-6)
+    X[:, 1], expected[1] = 0, 0
+    sparse = Correlation(sp.csr_matrix(X), y, counts * 1.0).strengths()
+    np.testing.assert_allclose(sparse, expected, atol=1e-9)
+
+
+def test_categories_count_by_their_means_but_not_by_their_number():
+    data = make_noise(200, 3, informative=1, numeric=True)
+    bins = np.array([1, 2, 0])[np.searchsorted([-0.5, 0.5], data.Y)]
+    data = simulated.with_column(data, "bins", bins, feature=True)
+    data = simulated.with_column(data, "names", np.arange(200), feature=True)
+    assert [each.name for each in SelectFeatures(2)(data).domain.attributes] == ["bins", "x1"]
+
+
+@pytest.mark.parametrize("score", ["correlation", "info_gain"])
+def test_the_count_is_chosen_for_a_number(score):
+    data = make_noise(200, 200, informative=5, numeric=True)
+    kept = SelectFeatures([1, 5, 150], score)(data).domain.attributes
+    assert sorted(each.name for each in kept) == ["x1", "x2", "x3", "x4", "x5"]
+
+
+def test_oranges_selection_for_a_number_keeps_its_columns():
+    step, housing = SelectBestFeatures(UnivariateLinearRegression(), 5), Table("housing")
+    assert fit_recipe([step], housing).domain.attributes == step(housing).domain.attributes

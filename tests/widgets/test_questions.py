@@ -84,3 +84,9 @@ def test_classes_that_impute_filled_in_count_as_unknown(canvas):
     assert widget.result.learner.held_out.correct.whole == 40
     assert np.isnan(canvas.out(widget, "Predictions").Y).sum() == 40
     assert any("made up the class of 40" in text for text in canvas.messages("Information"))
+
+
+def test_the_map_takes_no_id_as_an_axis(canvas):
+    widget = canvas.feed(canvas.add("Decision Map"), {"Data": simulated.visits()})
+    assert [combo.column.name for combo in widget.axis_choices] == ["x1", "Start"]
+    assert widget.frame is not None

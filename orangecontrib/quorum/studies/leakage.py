@@ -17,6 +17,7 @@ from ..core.messages import counted, naming_failure, warn_about
 from ..core.progress import Progress, step_progress
 from ..core.workers import run_jobs
 from ..data.tables import with_parts
+from ..data.target import Numbers
 from ..data.training import kind_of_target, training_rows
 from ..learners.preprocess_in_cv import PreprocessInCV
 from ..preprocess.recipes import Recipe, Steps, fit_recipe, steps_of
@@ -327,6 +328,8 @@ def _on_chance(result: Leakage) -> str:
     elif np.isclose(p, 1 / (count + 1)):
         judgement = judgement if beats_chance else "needs more shuffles to be judged"
         limit = f", the smallest that {counted(count, 'permutation')} can give"
+    if judgement == "beats chance" and metric.target is Numbers and result.safe <= result.baseline:
+        judgement = "is higher than on shuffled labels, but still no use"
     if beats_chance and any(finding.may_be_the_signal for finding in result.findings):
         caveat = " But the column in the warning may be all that the model has learned."
     return (

@@ -12,6 +12,8 @@ from .theme import BLUE, held_out_colour, held_out_label, translucent
 
 MOST_TICKS = 9
 MOST_MEMBER_CURVES = 30
+# A regression can be wrong by any amount, so the chart ends at so many times the baseline.
+HIGHEST_SHOWN = 3
 
 
 class CurvesChart(Chart):
@@ -26,7 +28,9 @@ class CurvesChart(Chart):
             return
         x = np.log10(content.values)
         self._set_ticks(x, content.values)
-        top = content.baseline
+        top, ceiling = content.baseline, np.inf
+        if content.metric.in_target_units:
+            ceiling = HIGHEST_SHOWN * max(top, content.held_out[content.best].mean())
         for name, scores, colour, style in (
             ("Training", content.training, BLUE, Qt.DashLine),
             (
@@ -36,6 +40,7 @@ class CurvesChart(Chart):
                 Qt.SolidLine,
             ),
         ):
+            scores = scores.clip(None, 10 * ceiling)
             mean, spread = scores.mean(axis=1), scores.std(axis=1)
             edges = (pg.PlotDataItem(x, np.maximum(mean + side * spread, 0)) for side in (-1, 1))
             self.add(pg.FillBetweenItem(*edges, brush=translucent(colour, 0.16)))
@@ -43,7 +48,7 @@ class CurvesChart(Chart):
                 for member in scores.T[:MOST_MEMBER_CURVES]:
                     self.line(x, member, translucent(colour, 0.3), 1)
             self.line(x, mean, colour, 3, name, style=style)
-            top = max(top, (mean + spread).max())
+            top = min(ceiling, max(top, (mean + spread).max()))
         grey = self.theme.shade(0.7)
         baseline = content.planned.target.baseline_name
         self.line(x[[0, -1]], [content.baseline] * 2, grey, 1.5, baseline, style=Qt.DotLine)
