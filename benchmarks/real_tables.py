@@ -44,6 +44,13 @@ def read(folder: Path, truth: Truth) -> Table:
     return Table.from_numpy(domain, rest.X, np.where(codes < 0, np.nan, codes), rest.metas)
 
 
+def read_with_number(folder: Path, truth: Truth) -> Table:
+    table = Table(str(folder / truth["file"]))
+    column = table.domain[truth["target"]]
+    features = [each for each in table.domain.variables if each is not column]
+    return table.transform(Domain(features, column, table.domain.metas))
+
+
 def disguised(table: Table, name: str) -> Table:
     """With the rows shuffled, and the column called 'v'."""
     features, metas = (
@@ -88,11 +95,17 @@ def run(folder: Path) -> None:
         planned = plan(truth)
         return not (planned.groups or planned.order)
 
+    def is_split_alike(truth: Truth) -> bool:
+        plans = plan(truth), plan_data(read_with_number(folder, truth), SplitChoices())
+        return len({(each.groups, each.order) for each in plans}) == 1
+
     print_header("Real tables", "Right", "Wrong")
     print_line("Subjects kept whole", grouped, lambda t: keeps_whole(plan(t), t["column"]))
     print_line("The same, with rows shuffled and the column renamed", grouped, is_whole_in_disguise)
     print_line("Time followed", in_time, follows_time)
     print_line("Independent rows get no groups and no order", independent, is_left_alone)
+    numbers = [truth for truth in truths if truth["target_is"] == "number"]
+    print_line("A numeric target gets the split of its two halves", numbers, is_split_alike)
 
 
 if __name__ == "__main__":

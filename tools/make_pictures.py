@@ -4,6 +4,9 @@ import os
 import warnings
 from pathlib import Path
 
+from Orange.data import Table
+from Orange.modelling import RandomForestLearner
+
 from orangecontrib.quorum import load_dataset
 from orangecontrib.quorum.lessons import find_lesson
 from orangecontrib.quorum.runner.results import canvas_picture, save_picture, window_picture
@@ -66,3 +69,6 @@ if __name__ == "__main__":
         audit.test_button.click()
         canvas.wait_for(lambda: audit.shuffled)
         save_picture(window_picture(audit), FOLDER / "workflow-audit.png")
+        inputs = {"Data": Table("housing"), "Learner": RandomForestLearner(random_state=0)}
+        regression = canvas.feed(canvas.add("Cross-Validate"), inputs)
+        save_picture(window_picture(regression), FOLDER / "numeric-target.png")

@@ -69,7 +69,7 @@ class Estimate:
 
     @classmethod
     def of_distance(
-        cls, score: float, perfect: float, drawn: Array, evidence: Evidence
+        cls, score: float, perfect: float, drawn: Array, evidence: Evidence, of_squares: bool
     ) -> "Estimate":
         """Of a cross-validated loss or R², from its bootstrap draws.
 
@@ -84,8 +84,8 @@ class Estimate:
         lower = upper = t.isf(0.025, units - 1)
         if perfect:  # no draw shows the luck of the mean that R² is measured from
             variance += 2 / units**2
-        elif distances.std() > 1e-9 * distances.mean():
-            # Where a few large errors decide a loss, a sample has usually missed larger ones.
+        elif of_squares and distances.std() > 1e-9 * distances.mean():
+            # Where a few large errors decide the squares, a sample has usually missed larger ones.
             upper += max(0, skew(np.square(distances / distances.mean())))
         factors = np.exp(np.sqrt(variance) * np.array([-lower, upper]))
         low, high = sorted((perfect + (score - perfect) * factors).tolist())

@@ -245,7 +245,7 @@ def _estimate(
     metric: Metric, tested: Evidence, score: float, variance: float, drawn: Array
 ) -> Estimate:
     if metric.perfect is not None:
-        return Estimate.of_distance(score, metric.perfect, drawn, tested)
+        return Estimate.of_distance(score, metric.perfect, drawn, tested, metric is METRICS["rmse"])
     inflated = variance * CROSS_VALIDATION_VARIANCE
     # An AUC is no share of the rows, and may vary more than one.
     most = np.inf if metric.is_share or inflated < 1e-12 else score * (1 - score) / inflated

@@ -25,7 +25,7 @@ class PredictedAndObserved(NamedTuple):
 class ScatterChart(Chart):
     def __init__(self) -> None:
         super().__init__(legend_columns=2)
-        self.setMinimumHeight(280)
+        self.setFixedHeight(300)
         for side in ("left", "bottom"):
             self.getAxis(side).setStyle(maxTickLevel=1, maxTextLevel=0)
 
