@@ -2,13 +2,12 @@
 
 import argparse
 import sys
-import tempfile
 import warnings
 from pathlib import Path
 
 from .core.messages import InputError
 from .lessons import find_lesson
-from .runner.confinement import prepare
+from .runner.batch import audit_files
 
 DEFAULT_FOLDER = Path("quorum-pictures")
 
@@ -32,11 +31,21 @@ def main() -> int:
         metavar="FILE",
         type=Path,
         nargs="+",
-        help="print the leaks in these workflows, or folders of them; exit with 3 if there are any",
+        help="judge these workflows, or folders of them; exit with 3 for a leak, 1 for a file that "
+        "is unreadable, 4 for a score that is not checked, and 0 if all are clear",
+    )
+    parser.add_argument(
+        "--table", metavar="FILE.csv", type=Path, help="with --audit: write a row for each score"
     )
     arguments = parser.parse_args()
     if arguments.audit:
-        return _audit(arguments.audit)
+        sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+        try:
+            return audit_files(arguments.audit, arguments.table)
+        except OSError as error:
+            parser.error(str(error))
+    if arguments.table:
+        parser.error("--table goes with --audit.")
     try:
         lesson = find_lesson(arguments.lesson)
         # Imported late, so that --help and a mistyped name answer at once.
@@ -53,17 +62,6 @@ def main() -> int:
         return _run_without_window(lesson, arguments.save or DEFAULT_FOLDER)
     except OSError as error:
         parser.error(str(error))
-
-
-def _audit(paths: list[Path]) -> int:
-    warnings.simplefilter("ignore")
-    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
-    files = [file for p in paths for file in (sorted(p.rglob("*.ows")) if p.is_dir() else [p])]
-    with tempfile.TemporaryDirectory(prefix="quorum-", ignore_cleanup_errors=True) as folder:
-        prepare(Path(folder))
-        from .runner.saved_audit import audit_files
-
-        return audit_files(files or paths, Path(folder))
 
 
 def _run_without_window(lesson: Path, folder: Path) -> int:

@@ -65,7 +65,7 @@ def test_without_data_no_check_of_a_table_is_clear():
 
 
 def test_an_error_in_a_check_is_not_swallowed(monkeypatch):
-    monkeypatch.setattr("orangecontrib.quorum.checks.table.near_copies.likeness", None)
+    monkeypatch.setattr("orangecontrib.quorum.checks.table.near_copies.merge_units", None)
     with pytest.raises(TypeError):
         cross_validate(NEAREST, NOISE)
 

@@ -107,7 +107,7 @@ BAD = {
 
 @pytest.mark.parametrize("topic", CHECKS)
 def test_each_check_alone_finds_its_bad_example(topic):
-    (audited,) = [each for each in audit(BAD[topic]).scores if each.score.node.title == "Test"]
+    (audited,) = [each for each in audit(BAD[topic]).scores if each.node.title == "Test"]
     assert [finding.topic for finding in audited.findings] == [topic]
     assert CHECKS[topic].grades.startswith(str(audited.checklist.grade))
 

@@ -78,7 +78,8 @@ class TestMap:
     def test_categories_and_the_same_column_twice(self, canvas):
         widget = mapped(canvas, Table("titanic"))
         assert "data:image/png" in report_of(widget)
-        choose(widget.axis_choices[1], "status")
+        for combo in widget.axis_choices:
+            choose(combo, "status")
         canvas.settle()
         assert "two different features" in said(widget)
 

@@ -63,5 +63,25 @@ def run_checks(evaluation: Evaluation) -> Checklist:
             not_run[topic] = str(reason)
         else:
             ran.append(topic)
-    findings.sort(key=lambda finding: -finding.grade)
+    findings = _one_for_each_mistake(findings)
     return Checklist(findings, ran, not_run, evaluation.origins.unknown_widgets())
+
+
+def _one_for_each_mistake(findings: list[Finding]) -> list[Finding]:
+    """Worst first. A widget that leaks also leaves signs in the table, which then add nothing."""
+    kept: list[Finding] = []
+    explained: set[Node] = set()
+    if any(finding.grade is Grade.LEAK and not finding.is_a_symptom for finding in findings):
+        findings = [finding for finding in findings if not finding.is_a_symptom]
+    for finding in sorted(findings, key=_precedence):
+        is_explained = bool(finding.blamed) and finding.blamed[0] in explained
+        if not is_explained:
+            kept.append(finding)
+        if finding.grade is Grade.LEAK and finding.topic in WORKFLOW_CHECKS:
+            explained.update(node for node in finding.blamed if node.links_out and node.inputs)
+    return kept
+
+
+def _precedence(finding: Finding) -> tuple[int, bool, bool]:
+    """A rule can say more about its mistake than an experiment can."""
+    return -finding.grade, finding.topic not in WORKFLOW_CHECKS, finding.topic == "traced_labels"

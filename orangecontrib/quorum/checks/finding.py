@@ -39,7 +39,9 @@ class Finding:
 
     `topic` names its kind for code, and is never shown. On a canvas, `blamed` are the widgets to
     look at, and `rewiring` mends their links. `may_be_the_signal` marks a column that could be all
-    that a model has learned. A widget shows a `question` with two buttons.
+    that a model has learned. A widget shows a `question` with two buttons. One that
+    `is_about_the_tested_link` is the same mistake in every score that gets those rows. One that
+    `is_a_symptom` shows that there is a leak, and any other leak may be its cause.
     """
 
     grade: Grade
@@ -52,6 +54,8 @@ class Finding:
     other_score: OtherScore | None = None
     may_be_the_signal: bool = False
     question: Question | None = None
+    is_about_the_tested_link: bool = False
+    is_a_symptom: bool = False
 
     @classmethod
     def note(cls, topic: str, text: str) -> "Finding":

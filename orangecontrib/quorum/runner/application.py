@@ -3,6 +3,7 @@
 import os
 import sys
 import tempfile
+from collections.abc import Callable
 from functools import cache
 
 from AnyQt.QtCore import QSettings, Qt, qInstallMessageHandler
@@ -11,6 +12,9 @@ from Orange.canvas.config import Config
 from orangecanvas import config
 from orangecanvas.registry import WidgetRegistry
 from orangewidget.settings import set_widget_settings_dir_components
+
+from ..widgets.language import LANGUAGE, language, orange_settings
+from ..widgets.workflow_graph import KNOWN_PACKAGES
 
 
 def has_display() -> bool:
@@ -43,13 +47,27 @@ def application() -> QApplication:
     config.init()
     folder = _scratch_folder().name
     set_widget_settings_dir_components(folder, "widgets")
+    # Each of Orange's modules reads the language as it is imported, and all must have the same.
+    spoken = language()
     QSettings.setPath(QSettings.IniFormat, QSettings.UserScope, folder)
+    orange_settings().setValue(LANGUAGE, spoken)
     return app
 
 
 @cache
 def widget_registry() -> WidgetRegistry:
     application()
+    return _discovered(lambda _module: True)
+
+
+@cache
+def known_widgets() -> WidgetRegistry:
+    """Orange's and ours. No other add-on is imported, and there need be no application yet."""
+    return _discovered(lambda module: f"{module}.".startswith(KNOWN_PACKAGES))
+
+
+def _discovered(is_wanted: Callable[[str], bool]) -> WidgetRegistry:
     registry = WidgetRegistry()
-    config.default.widget_discovery(registry).run(config.default.widgets_entry_points())
+    entry_points = (each for each in Config.widgets_entry_points() if is_wanted(each.module))
+    Config.widget_discovery(registry).run(entry_points)
     return registry

@@ -6,7 +6,6 @@ It stops whatever goes through Python. It is no sandbox against code that is wri
 import os
 import sys
 import tempfile
-from collections.abc import Container
 from pathlib import Path
 from typing import Any
 
@@ -23,14 +22,22 @@ _CHANGING = {
 }
 
 
-def prepare(folder: Path) -> None:
+def prepare(folder: Path, language: str = "English") -> None:
+    """For a process that will be confined to the folder."""
+    set_environment(folder, language)
+    tempfile.tempdir = str(folder)
+
+
+def set_environment(folder: Path, language: str = "English") -> None:
     """Call before Orange is imported: its settings, caches and workers go by the environment."""
     homes = ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "MPLCONFIGDIR")
     os.environ.update(dict.fromkeys(homes, str(folder)))
     os.environ.update(
         QT_QPA_PLATFORM="offscreen", LOKY_MAX_CPU_COUNT="1", JOBLIB_MULTIPROCESSING="0"
     )
-    tempfile.tempdir, sys.dont_write_bytecode = str(folder), True
+    sys.dont_write_bytecode = True
+    (settings := folder / "biolab.si").mkdir(exist_ok=True)
+    (settings / "Orange.ini").write_text(f"[application]\nlanguage={language}\n", "utf-8")
 
 
 def confine(folder: Path) -> None:
@@ -54,11 +61,21 @@ def confine(folder: Path) -> None:
     sys.addaudithook(guard)
 
 
-def forbid_pickles(but: Container[str] = ()) -> None:
-    """For the rest of the process. A pickle can run code only by naming it, as "module:name"."""
+def limit_memory() -> None:
+    """To half the machine's, where the system allows that, so that one workflow cannot fill it."""
+    if sys.platform == "linux":
+        import resource
 
-    def guard(event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "pickle.find_class" and ":".join(arguments) not in but:
+        half = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2
+        hard = resource.getrlimit(resource.RLIMIT_DATA)[1]
+        resource.setrlimit(resource.RLIMIT_DATA, (half if hard < 0 else min(half, hard), hard))
+
+
+def forbid_pickles() -> None:
+    """For the rest of the process. A pickle can run code only by naming it."""
+
+    def guard(event: str, _arguments: tuple[Any, ...]) -> None:
+        if event == "pickle.find_class":
             raise PermissionError("A workflow that is being checked cannot load pickled files.")
 
     sys.addaudithook(guard)

@@ -1,126 +1,100 @@
-"""Auditing saved workflows, which may be anyone's. Call `confinement.prepare` before importing."""
+"""Auditing one saved workflow, in a process that `runner.batch` has made for it."""
 
 import logging
-from dataclasses import dataclass
+import sys
+import warnings
+from collections.abc import Iterator
+from multiprocessing.connection import Connection
 from pathlib import Path
 
-from orangecanvas.scheme import Scheme, SchemeNode
-from orangecanvas.scheme.readwrite import scheme_load
+from ..checks.canvas.case import Trace
+from ..checks.canvas.graph import LEARNER, Gap, Node
+from ..checks.canvas.scores import NEED_A_LEARNER, SCORING, Score
+from ..core.messages import InputError, cause_of
+from ..studies.audit import Audit, Verdict, audit
+from ..studies.shuffle_test import FEWEST_SHUFFLES, ShuffledScores, add_figures
+from ..studies.tracing import UNDECIDED, judged_by_scores
+from .application import application, known_widgets
+from .confinement import confine, forbid_pickles, limit_memory
+from .experiment import Experiment
+from .handed_in.parts import read_workflow
+from .marks import FileMarks, marks_of, student_in
 
-from ..checks.canvas.scores import OUR_EVALUATORS, OUR_VIEWERS, PLOTS
-from ..checks.finding import Grade
-from ..core.messages import cause_of, listed
-from ..studies.audit import Audit, audit
-from ..widgets.workflow_graph import class_name, graph_of, known_kind
-from .application import widget_registry
-from .confinement import confine, forbid_pickles
-from .shuffled import IDLE
-from .stand_ins import build, stand_in
-from .workflow import LOADING, Workflow
+# Scores that are over chance, but not clearly, get up to so many shuffles.
+MOST_SHUFFLES = 12
+NOT_TRACED = Gap("The labels could not be traced, as the workflow did not finish in time.", "")
 
-FOUND_A_LEAK, UNREADABLE = 3, 1
-MOST_SECONDS = 120
-FETCHING = ("OWDataSets", "OWSql")
-SCORING = (
-    *(*OUR_EVALUATORS, *IDLE, *PLOTS, "OWTestAndScore", "OWPredictions", "OWClassify"),
-    *OUR_VIEWERS,
-)
-# Orange's own restricted loader refuses every File widget, and older versions have none. So
-# `forbid_pickles` does the restricting, to these holders of plain values.
-_BY_OUR_LIST = {"pickle_fallback": True} if LOADING else {}
-PLAIN_SETTINGS = [
-    *(f"builtins:{name}" for name in ("set", "frozenset", "bytearray", "complex", "range")),
-    *("collections:OrderedDict", "types:SimpleNamespace"),
-    *("orangewidget.settings:Context", "orangewidget.utils.filedialogs:RecentPath"),
-    *(
-        f"Orange.data.variable:{name}Variable"
-        for name in ("Continuous", "Discrete", "String", "Time")
-    ),
-    "Orange.data.variable:make_variable",
-    "Orange.widgets.data.owdiscretize:Methods",
-    "Orange.widgets.data.owdiscretize:VarHint",
-    *(
-        f"Orange.widgets.data.owfeatureconstructor:{name}Descriptor"
-        for name in ("Continuous", "Discrete", "String", "DateTime")
-    ),
-    "Orange.widgets.visualize.owfreeviz:InitType",
-    "Orange.widgets.visualize.owlinearprojection:Placement",
-]
+known_widgets()  # now, so that processes which are forked from this one have them
 
 
-@dataclass(frozen=True)
-class Parsed:
-    """A scheme without widgets. `problems` are the parts of the file that were not loaded."""
-
-    path: Path
-    scheme: Scheme | None
-    problems: list[str]
-
-
-def _parse(path: Path) -> Parsed:
-    """Only after `forbid_pickles`."""
-    scheme, errors = Scheme(), list[Exception]()
-    scheme.set_runtime_env("basedir", str(path.parent.resolve()))
-    try:
-        with path.open("rb") as stream:
-            scheme_load(scheme, stream, widget_registry(), errors.append, **_BY_OUR_LIST)
-    except Exception as error:  # any kind of file may have been handed in
-        return Parsed(path, None, [f"This is no readable workflow: {cause_of(error)}"])
-    lost = [cause_of(error) for error in errors if not hasattr(error, "node")]
-    lost += [node.title for node in scheme.nodes if not node.properties]
-    text = f"Not installed, or with settings that are unsafe to load: {listed(lost)}."
-    return Parsed(path, scheme, [text] if lost else [])
-
-
-def audit_scheme(saved: Scheme) -> Audit:
-    """Runs just the widgets that lead to a score, and of those only Orange's own and ours.
-
-    A File that lost its settings would load Orange's flowers, so it is not run either.
-    """
-    ends = [node for node in saved.nodes if class_name(node) in SCORING]
-    needed = set(ends).union(*map(saved.upstream_nodes, ends))
-    kept = [node for node in saved.nodes if node in needed]
-    nodes = [
-        stand_in(node.description, node.title)
-        if known_kind(node) is None
-        or known_kind(node) in FETCHING
-        or not (node.properties or node.input_channels())
-        else SchemeNode(node.description, node.title, properties=node.properties)
-        for node in kept
-    ]
-    links = [
-        (
-            kept.index(link.source_node),
-            link.source_channel.id,
-            kept.index(link.sink_node),
-            link.sink_channel.id,
-        )
-        for link in saved.links
-        if link.enabled and link.sink_node in needed
-    ]
-    with Workflow(None) as workflow:
-        workflow.scheme.set_runtime_env("basedir", saved.get_runtime_env("basedir"))
-        build(workflow, nodes, links, (*IDLE, "OWTestAndScore", "OWCrossValidate", "OWChooseInCV"))
-        return audit(graph_of(workflow.settle(MOST_SECONDS).scheme, with_disabled_links=True))
-
-
-def audit_files(paths: list[Path], scratch: Path) -> int:
-    """Prints the findings, and returns the exit code."""
-    widget_registry()
+def audit_file(path: Path, scratch: Path, answers: Connection) -> None:
+    """Sends the marks as JSON, each time that more is known."""
+    warnings.simplefilter("ignore")
+    logging.disable()  # what fails in a widget is reported with its score
+    sys.excepthook = lambda *_: None
+    application()
+    limit_memory()
     confine(scratch)
-    logging.disable(logging.ERROR)  # what cannot be loaded is reported with its file
-    forbid_pickles(but=PLAIN_SETTINGS)
-    files, code = list(map(_parse, paths)), 0
     forbid_pickles()
-    for parsed in files:
-        lines, result = list(parsed.problems), None
-        try:
-            result = None if parsed.scheme is None else audit_scheme(parsed.scheme)
-        except Exception as error:  # one broken workflow must not end a folder's audit
-            lines.append(f"It could not be run: {cause_of(error)}")
-        print(parsed.path, *lines, *(result.lines() if result else ()), sep="\n  ", flush=True)
-        if result is None:
-            code = max(code, UNREADABLE)
-        elif result.count(Grade.LEAK):
-            code = FOUND_A_LEAK
-    return code
+    try:
+        for marks in marks_so_far(path):
+            answers.send_bytes(marks.as_json())
+    except InputError as error:
+        answers.send_bytes(FileMarks.unreadable(str(error)).as_json())
+    except Exception as error:
+        answers.send_bytes(FileMarks.failed(f"It could not be run: {cause_of(error)}").as_json())
+
+
+def marks_so_far(path: Path) -> Iterator[FileMarks]:
+    """The rules' findings come first, so that they stand if the tracing never ends."""
+    copy = read_workflow(path)
+    student = student_in(copy)
+    # In a finished workflow, a widget that has no learner to score is no score.
+    ends = [
+        node.handle
+        for node in copy.graph()
+        if node.kind in SCORING and not (node.kind in NEED_A_LEARNER and not node.carrying(LEARNER))
+    ]
+    experiment = Experiment(copy, ends)
+    graph = experiment.graph
+
+    def judged(traces: dict[Node, Trace]) -> Audit:
+        return audit(graph, traces=traces, among=[graph[place] for place in ends])
+
+    yield marks_of(judged({s.node: Trace(gap=NOT_TRACED) for s in experiment.scores}), student)
+    traces = experiment.traces()
+    result = judged(traces)
+    open_scores = [
+        score
+        for score in experiment.scores
+        if score.node in traces
+        and traces[score.node].gap == UNDECIDED
+        and any(
+            each.node is score.node and each.verdict is not Verdict.LEAK for each in result.scores
+        )
+    ]
+    if open_scores:
+        yield marks_of(result, student)
+        for node, shuffled in _shuffled_scores(experiment, open_scores).items():
+            traces[node] = judged_by_scores(traces[node], shuffled)
+        result = judged(traces)
+    yield marks_of(result, student)
+
+
+def _shuffled_scores(
+    experiment: Experiment, scores: list[Score]
+) -> dict[Node, list[ShuffledScores]]:
+    """Each score is shuffled only until it is decided, as this is where learners are trained."""
+    shuffled: dict[Node, list[ShuffledScores]] = {score.node: [] for score in scores}
+    for seed in range(MOST_SHUFFLES):
+        for node, figures in experiment.figures(scores, seed).items():
+            add_figures(shuffled[node], node.title, figures)
+        if seed + 1 >= FEWEST_SHUFFLES:
+            scores = [score for score in scores if not _is_decided(shuffled[score.node])]
+        if not scores:
+            break
+    return shuffled
+
+
+def _is_decided(shuffled: list[ShuffledScores]) -> bool:
+    return any(each.leaks for each in shuffled) or all(each.is_near_chance for each in shuffled)

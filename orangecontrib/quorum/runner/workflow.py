@@ -30,13 +30,13 @@ class Workflow:
     """Use in a `with` block. `workflow[title]` is the widget of the node with that title."""
 
     def __init__(self, path: Path | None) -> None:
-        registry = widget_registry()
+        application()
         self.scheme = config.default.workflow_constructor()
         self.scheme.signal_manager.pause()
         if path is not None:
             self.scheme.set_runtime_env("basedir", str(path.parent.resolve()))
             with path.open("rb") as stream:
-                self.scheme.load_from(stream, registry=registry, **LOADING)
+                self.scheme.load_from(stream, registry=widget_registry(), **LOADING)
         self.widgets = [
             (node.title, self.scheme.widget_for_node(node)) for node in self.scheme.nodes
         ]

@@ -1,18 +1,23 @@
 """Workflow Audit: every check on every score of a workflow."""
 
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 
 import numpy as np
 from Orange.data import DiscreteVariable, Domain, StringVariable, Table
 
-from ..checks.canvas.case import CanvasView, Case
-from ..checks.canvas.graph import Node, titles
-from ..checks.canvas.scores import Method, Score, scores_in
-from ..checks.checklist import CHECKS, Checklist, run_checks
+from ..checks.canvas.case import CanvasView, Case, Trace
+from ..checks.canvas.gaps import gaps_in
+from ..checks.canvas.graph import Gap, Node, titles
+from ..checks.canvas.scores import Method, Score, scores_in, unfinished
+from ..checks.checklist import CHECKS, TABLE_CHECKS, run_checks
 from ..checks.evaluation import Evaluation
-from ..checks.finding import Finding, Grade
-from ..core.messages import counted
+from ..checks.finding import Finding, Grade, NotRun
+from ..core.messages import InputError, counted
 from ..core.progress import Progress, silent
+from ..data.requirements import target_problem
+from ..data.training import check_target_varies
 
 QUESTIONS = (
     "Were columns chosen, rows removed or values corrected by eye, or before the file was saved?",
@@ -24,34 +29,55 @@ QUESTIONS = (
 FINDING_COLUMNS = ["Score", "Grade", "Rule", "Widgets", "Evidence", "What to change"]
 
 
+class Verdict(StrEnum):
+    """The worst comes first."""
+
+    LEAK = "leak"
+    NOT_CHECKED = "not checked"
+    CLEAR = "clear"
+
+
 @dataclass(frozen=True)
 class AuditedScore:
-    score: Score
-    checklist: Checklist
+    """`gaps` say why it was not checked in full. A plot is no score, and has no verdict to count.
+
+    `findings` are its own. Those that it shares with an earlier score are `repeated`.
+    """
+
+    node: Node
+    findings: list[Finding]
+    gaps: list[Gap]
+    coverage: str = ""
+    repeated: Sequence[Finding] = ()
+    is_picture: bool = False
 
     @property
-    def findings(self) -> list[Finding]:
-        return self.checklist.findings
+    def all_findings(self) -> list[Finding]:
+        return sorted([*self.findings, *self.repeated], key=lambda finding: -finding.grade)
 
     @property
-    def has_data(self) -> bool:
-        return self.score.tested.table is not None
+    def verdict(self) -> Verdict:
+        if any(finding.grade is Grade.LEAK for finding in self.all_findings):
+            return Verdict.LEAK
+        return Verdict.NOT_CHECKED if self.gaps else Verdict.CLEAR
 
     @property
     def outcome(self) -> str:
-        """What to say where there is no finding."""
-        if self.findings:
-            return ""
-        return "nothing found" if self.has_data else "not checked in full"
+        """What stands after its title."""
+        if self.is_picture:
+            return "a plot"
+        risks = sum(finding.grade is Grade.RISK for finding in self.all_findings)
+        has_risks = risks and self.verdict is Verdict.CLEAR
+        return f"clear, apart from {counted(risks, 'risk')}" if has_risks else self.verdict
 
     @property
     def caveats(self) -> list[str]:
-        caveats = []
-        if unknown := self.checklist.unknown_widgets:
-            caveats.append(f"Unchecked: {titles(unknown)}. What happens there is not known.")
-        if not self.has_data:
-            caveats.append("No data reaches it, so only its links and settings were checked.")
-        return [*caveats, self.checklist.coverage]
+        """What to say besides its own findings."""
+        same = (
+            f"{heading(each)} It is the one above, at {titles(each.blamed)}."
+            for each in self.repeated
+        )
+        return [*same, *(" ".join(filter(None, gap)) for gap in self.gaps)]
 
 
 @dataclass(frozen=True)
@@ -60,25 +86,34 @@ class Audit:
 
     scores: list[AuditedScore]
 
+    @property
+    def verdicts(self) -> list[Verdict]:
+        return [each.verdict for each in self.scores if not each.is_picture]
+
     def count(self, grade: Grade) -> int:
+        """Of the mistakes, however many scores each spoils."""
         return sum(found.grade is grade for each in self.scores for found in each.findings)
 
     def summary(self) -> str:
-        if not self.scores:
+        if not (verdicts := self.verdicts):
             return "There is no score in this workflow."
-        scores = [each for each in self.scores if each.score.method is not Method.PICTURE]
+        words = {Verdict.LEAK: "leaked"}
+        told = [f"{n:,} {words.get(each, each)}" for each in Verdict if (n := verdicts.count(each))]
         found = [
             counted(n, str(grade).lower()) for grade in reversed(Grade) if (n := self.count(grade))
         ]
-        text = f"{counted(len(scores), 'score')}: {', '.join(found) or 'nothing found'}."
-        if without_data := sum(not each.has_data for each in scores):
-            text += f" Not checked in full, for want of data: {without_data:,}."
-        return text
+        ending = f" Found: {', '.join(found)}." if found else ""
+        return f"{counted(len(verdicts), 'score')}: {', '.join(told)}.{ending}"
 
     def rows(self) -> list[list[str]]:
+        """A row for each mistake."""
         return [
             [
-                each.score.node.title,
+                ", ".join(
+                    other.node.title
+                    for other in self.scores
+                    if any(found is one for one in other.all_findings)
+                ),
                 str(found.grade),
                 CHECKS[found.topic].name,
                 ", ".join(node.title for node in found.blamed),
@@ -92,11 +127,11 @@ class Audit:
     def lines(self) -> list[str]:
         lines = [self.summary()]
         for each in self.scores:
-            lines.append(": ".join(filter(None, [each.score.node.title, each.outcome])))
+            lines.append(f"{each.node.title}: {each.outcome}")
             for found in each.findings:
                 lines.append(f"  {heading(found)} Look at {titles(found.blamed)}.")
                 lines.append(f"    {found.evidence} {found.cure}")
-            lines += [f"  {caveat}" for caveat in each.caveats]
+            lines += [f"  {text}" for text in (*each.caveats, each.coverage) if text]
         return lines
 
     def table(self) -> Table:
@@ -117,12 +152,50 @@ def heading(finding: Finding) -> str:
     return f"{finding.grade}: {CHECKS[finding.topic].name}."
 
 
-def audit(nodes: list[Node], progress: Progress = silent) -> Audit:
-    """A plot is listed only if there is something to say about it."""
-    canvas, scores, audited = CanvasView(nodes, whole=True), list(scores_in(nodes)), []
-    for place, score in enumerate(scores):
+def audit(
+    nodes: list[Node],
+    progress: Progress = silent,
+    traces: Mapping[Node, Trace] | None = None,
+    among: list[Node] | None = None,
+) -> Audit:
+    """Of all the scores, or those `among` some widgets. A plot is listed only with a finding."""
+    canvas, among = CanvasView(nodes, whole=True, traces=traces), nodes if among is None else among
+    scores = list(scores_in(among))
+    audited = [AuditedScore(node, [], [gap]) for node in among if (gap := unfinished(node))]
+    first: dict[Hashable, Finding] = {}
+    # A mistake is told where it is worst, which is at a score and not at a plot.
+    for place, score in enumerate(sorted(scores, key=lambda each: each.method is Method.PICTURE)):
         progress(place / len(scores))
-        checklist = run_checks(Evaluation.on_canvas(Case(score, canvas)))
-        if checklist.findings or score.method is not Method.PICTURE:
-            audited.append(AuditedScore(score, checklist))
-    return Audit(sorted(audited, key=lambda each: -each.findings[0].grade if each.findings else 1))
+        evaluation = Evaluation.on_canvas(case := Case(score, canvas))
+        checklist, is_picture = run_checks(evaluation), score.method is Method.PICTURE
+        pairs = [(one, first.setdefault(_mistake(one, score), one)) for one in checklist.findings]
+        own = [one for one, told in pairs if one is told]
+        if is_picture:
+            audited += [AuditedScore(score.node, own, [], is_picture=True)] if own else []
+            continue
+        gaps = gaps_in(case) or list(_unusable(evaluation))
+        repeated = [told for one, told in pairs if one is not told]
+        audited.append(AuditedScore(score.node, own, gaps, checklist.coverage, repeated))
+    return Audit(
+        sorted(audited, key=lambda each: (each.is_picture, [*Verdict].index(each.verdict)))
+    )
+
+
+def _mistake(finding: Finding, score: Score) -> Hashable:
+    """Equal for findings that one change would mend."""
+    blamed = tuple(node for node in finding.blamed if node is not score.node)
+    if finding.is_about_the_tested_link or not blamed:
+        return finding.topic, finding.grade, score.tested.source, score.tested.output
+    is_about_a_column = finding.topic in TABLE_CHECKS and not finding.blamed[0].inputs
+    return finding.topic, blamed, finding.evidence if is_about_a_column else None
+
+
+def _unusable(evaluation: Evaluation) -> Iterator[Gap]:
+    """Data that reaches a score, but that the checks can do nothing with."""
+    try:
+        if problem := target_problem(evaluation.rows.domain):
+            yield Gap("There is no score, for want of one target.", problem)
+        else:
+            check_target_varies(evaluation.planned.target)
+    except (NotRun, InputError) as error:
+        yield Gap(f"Its data could not be checked. {str(error).rstrip('.')}.", "")

@@ -1,5 +1,6 @@
 """Shuffling the labels at a workflow's sources, and reading the scores that result."""
 
+from collections.abc import Set
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,7 +13,6 @@ from scipy import stats
 from ..checks.canvas.scores import Method, Score
 from ..core.arrays import Array, dense
 from ..core.messages import InputError
-from ..data.lineage import ancestry
 from ..data.tables import column_values, with_parts
 from ..data.target import Classes, Numbers, Target
 from ..learners.preprocess_in_cv import PreprocessInCV
@@ -30,6 +30,7 @@ from .study import Options
 FOLDS_PER_SHUFFLE = 5
 # A mean score must be this far over chance to be called a leak, however steady it is. By judgement.
 SMALLEST_EXCESS_OF_A_LEAK = 0.03
+FEWEST_SHUFFLES = 3
 
 
 class Figure(NamedTuple):
@@ -38,21 +39,20 @@ class Figure(NamedTuple):
     chance: float
 
 
-def label_names(score: Score) -> set[str]:
-    """The target's name, and those of the columns that it was computed from."""
-    tables = (link.table for link in score.tables if link.table is not None)
-    return {column.name for table in tables for column in ancestry(table.domain.class_vars)}
-
-
-def shuffled(table: Table, names: set[str], seed: int) -> Table:
+def shuffled(table: Table, names: Set[str], seed: int) -> Table:
     """The named columns move together, in any role: by patient, where there are patients."""
     domain = table.domain
-    columns = [column for column in (*domain.class_vars, *domain.metas) if column.name in names]
-    columns += [column for column in domain.attributes if column.name in names]
-    if not columns:
+    columns = (*domain.class_vars, *domain.metas, *domain.attributes)
+    if (first := next((column for column in columns if column.name in names), None)) is None:
         return table
-    rows = _sources(table, columns[0], names, np.random.default_rng(seed))
-    parts = {}
+    return with_labels_from(
+        table, names, _sources(table, first, names, np.random.default_rng(seed))
+    )
+
+
+def with_labels_from(table: Table, names: Set[str], rows: Array) -> Table:
+    """Each row takes the named columns' values from its one of the `rows`."""
+    domain, parts = table.domain, {}
     for part, role in (("X", domain.attributes), ("Y", domain.class_vars), ("metas", domain.metas)):
         if moved := [place for place, column in enumerate(role) if column.name in names]:
             values = np.array(dense(getattr(table, part))).reshape(len(table), -1)
@@ -61,7 +61,7 @@ def shuffled(table: Table, names: set[str], seed: int) -> Table:
     return with_parts(table, **parts)
 
 
-def _sources(table: Table, target: Variable, names: set[str], random: np.random.Generator) -> Array:
+def _sources(table: Table, target: Variable, names: Set[str], random: np.random.Generator) -> Array:
     """For each row, the row whose labels it takes."""
     rows = np.arange(len(table))
     known = rows[~np.isnan(column_values(table, target))] if target.is_primitive() else rows.copy()
@@ -132,15 +132,34 @@ class ShuffledScores:
     scores: list[float]
 
     @property
+    def is_near_chance(self) -> bool:
+        return bool(np.mean(self.scores) - self.chance <= SMALLEST_EXCESS_OF_A_LEAK)
+
+    @property
     def leaks(self) -> bool:
-        if len(self.scores) < 3:
+        if len(self.scores) < FEWEST_SHUFFLES or self.is_near_chance:
             return False
         luck = stats.t.isf(P_FOR_A_LEAK, len(self.scores) - 1) * stats.sem(self.scores)
-        return bool(np.mean(self.scores) - self.chance > max(SMALLEST_EXCESS_OF_A_LEAK, luck))
+        return bool(np.mean(self.scores) - self.chance > luck)
+
+    @property
+    def figures(self) -> str:
+        style = "{:.0%}" if self.chance else "{:z.2f}"
+        mean, chance = map(style.format, (np.mean(self.scores), self.chance))
+        return f"{mean}, where chance is {chance}"
 
     @property
     def text(self) -> str:
-        style = "{:.0%}" if self.chance else "{:z.2f}"
-        mean, chance = map(style.format, (np.mean(self.scores), self.chance))
-        verdict = "a leak" if self.leaks else "no leak shown"
-        return f"{mean}, where chance is {chance}: {verdict}"
+        return f"{self.figures}: {'a leak' if self.leaks else 'no leak shown'}"
+
+
+def add_figures(shuffled: list[ShuffledScores], title: str, figures: list[Figure]) -> None:
+    """Adds one shuffle's figures to those of the same widget."""
+    if not shuffled:
+        titles = (f"{title}: {each.learner}" if len(figures) > 1 else title for each in figures)
+        shuffled += (
+            ShuffledScores(own, f.chance, []) for own, f in zip(titles, figures, strict=True)
+        )
+    if len(figures) == len(shuffled):  # or else a learner failed, and the rest cannot be matched
+        for scores, figure in zip(shuffled, figures, strict=True):
+            scores.scores.append(figure.score)

@@ -44,8 +44,8 @@ class Job:
 
         return report
 
-    def show(self, partial: object) -> None:
-        if time.monotonic() - self._shown > REDRAW_SECONDS:
+    def show(self, partial: object, at_once: bool = False) -> None:
+        if at_once or time.monotonic() - self._shown > REDRAW_SECONDS:
             self._shown = time.monotonic()
             self._state.set_partial_result(partial)
 

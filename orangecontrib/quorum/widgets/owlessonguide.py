@@ -51,6 +51,7 @@ class OWLessonGuide(QuorumWidget):
         results = Input("Evaluation Results", Results)
 
     text = Setting(EXAMPLE, schema_only=True)
+    student = Setting("", schema_only=True)
     step = Setting(0, schema_only=True)
     # For each step so far: the guess, what the student found, and how far they are.
     work = Setting([], schema_only=True)
@@ -70,6 +71,7 @@ class OWLessonGuide(QuorumWidget):
         self.plot = DrawingView()
         parts = self.title, self.ask, self.guess, self.do, self.plot, self.found, self.answer
         self.mainArea.layout().addWidget(scrolling_page(self.notes_view, *parts))
+        gui.lineEdit(self.mainArea, self, "student", placeholderText="Your name, for the report")
         row = gui.hBox(self.mainArea)
         self.back_button = gui.button(row, self, "Back", callback=self.go_back, autoDefault=False)
         gui.button(row, self, "Edit…", callback=self.edit, autoDefault=False)
@@ -216,6 +218,7 @@ class OWLessonGuide(QuorumWidget):
 
     def write_report(self) -> None:
         self.report_lines([self.lesson.title])
+        self.report_facts("", [("Student", self.student)])
         for number, (step, (guess, found, stage)) in enumerate(
             zip(self.lesson.steps, self.work, strict=False), 1
         ):

@@ -12,12 +12,19 @@ from Orange.widgets.widget import Output
 from ..checks.canvas.graph import Node, titles
 from ..checks.finding import Finding, Grade
 from ..core.messages import counted
-from ..studies.audit import FINDING_COLUMNS, QUESTIONS, Audit, audit
+from ..studies.audit import FINDING_COLUMNS, QUESTIONS, Audit, Verdict, audit
 from ..studies.shuffle_test import ShuffledScores
-from .base import QuorumWidget
+from .base import Job, QuorumWidget
 from .canvas_editing import rewire, select_nodes
 from .controls import scrolling_page
-from .shuffle_test import copy_of, run_copy, scripts_before, testable_scores
+from .shuffle_test import (
+    Outcome,
+    needed_for,
+    request_for,
+    run_request,
+    scripts_before,
+    testable_scores,
+)
 from .views.dots import ShuffledScoresPlot
 from .views.drawing import DrawingView, Paragraph
 from .views.findings import FindingsView, rich_label
@@ -98,24 +105,32 @@ class OWWorkflowAudit(QuorumWidget):
         nodes = self.nodes
         self.run(lambda job: audit(nodes, job.progress))
 
-    def on_done(self, result: Audit | list[ShuffledScores]) -> None:
-        if isinstance(result, Audit):
-            self.result = result
-            self.view.display(result)
-            self.view.setEnabled(True)
-            self.Outputs.findings.send(result.table())
-        else:
-            self.shuffled = result
-            if result:
-                self.plot.display(ShuffledScoresPlot(result), Paragraph(NOT_SHOWN))
+    def on_done(self, result: Audit | tuple[Audit, Outcome]) -> None:
+        if isinstance(result, tuple):
+            result, outcome = result
+            self.shuffled = outcome.shuffled
+            if self.shuffled:
+                self.plot.display(ShuffledScoresPlot(self.shuffled), Paragraph(NOT_SHOWN))
             else:
                 self.plot.display(Paragraph("No score came out of the copy of the workflow."))
+        self._show_audit(result)
         self._set_shuffling(False)
+
+    def _show_audit(self, result: Audit) -> None:
+        self.result = result
+        self.view.display(result)
+        self.view.setEnabled(True)
+        self.Outputs.findings.send(result.table())
         self._show_status()
 
-    def on_partial_result(self, result: list[ShuffledScores]) -> None:
-        if result and self._shuffling:
-            self.plot.display(ShuffledScoresPlot(result))
+    def on_partial_result(self, result: Audit | Outcome) -> None:
+        if not self._shuffling:
+            return
+        if isinstance(result, Audit):
+            self._show_audit(result)
+            self.plot.display(Paragraph("The labels are traced. Scoring on shuffled labels…"))
+        elif result.shuffled:
+            self.plot.display(ShuffledScoresPlot(result.shuffled))
 
     def on_exception(self, ex: BaseException) -> None:
         result = self.result
@@ -128,6 +143,8 @@ class OWWorkflowAudit(QuorumWidget):
         findings = []
         if self.result and (leaks := self.result.count(Grade.LEAK)):
             findings.append(Finding.risk("leaks", f"This workflow has {counted(leaks, 'leak')}."))
+        if self.result and (unseen := self.result.verdicts.count(Verdict.NOT_CHECKED)):
+            findings.append(Finding.note("unchecked", f"Not checked: {counted(unseen, 'score')}."))
         if proved := sum(scores.leaks for scores in self.shuffled):
             findings.append(
                 Finding.risk(
@@ -161,13 +178,21 @@ class OWWorkflowAudit(QuorumWidget):
         if (scripts := scripts_before(scores)) and not self.may_run(scripts):
             scores = [score for score in scores if not scripts_before([score])]
         if not scores:
-            cause = "comes after a Python Script" if every else "lacks labels from a loaded table"
+            cause = "comes after a Python Script" if every else "lacks labelled data"
             self.plot.display(Paragraph(f"There is nothing to test: every score {cause}."))
             return
-        copy = copy_of(scheme_of(self), scores, self.shuffles)
+        request, nodes = request_for(scheme_of(self), scores, self.shuffles), self.nodes
         self.plot.display(Paragraph("Starting a copy of the workflow…"))
         self._set_shuffling(True)
-        self.run(lambda job: run_copy(copy, job))
+
+        def test(job: Job) -> tuple[Audit, Outcome]:
+            def show_traces(outcome: Outcome) -> None:
+                job.show(audit(nodes, traces=outcome.traces), at_once=True)
+
+            outcome = run_request(request, needed_for(scores), job, show_traces)
+            return audit(nodes, traces=outcome.judged), outcome
+
+        self.run(test)
 
     def may_run(self, scripts: list[Node]) -> bool:
         box = QMessageBox(
@@ -191,8 +216,8 @@ class OWWorkflowAudit(QuorumWidget):
         if rows := self.result.rows():
             self.report_rows("Findings", [FINDING_COLUMNS, *rows])
         for each in self.result.scores:
-            outcome = [f"{each.outcome.capitalize()}."] if each.outcome else []
-            self.report_facts("", [(each.score.node.title, " ".join(outcome + each.caveats))])
+            said = f"{each.outcome.capitalize()}.", *each.caveats, each.coverage
+            self.report_facts("", [(each.node.title, " ".join(said))])
         if self.shuffled:
             self.report_facts(
                 "On shuffled labels", [(each.title, each.text) for each in self.shuffled]

@@ -6,19 +6,21 @@ import pickle
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-from Orange.data import Table
-from orangecanvas.registry import WidgetDescription
 from orangecanvas.scheme import Scheme
 
-from ..checks.canvas.graph import Node, links_before, sources_of
+from ..checks.canvas.case import Trace
+from ..checks.canvas.graph import Gap, Node, links_before, sources_of
 from ..checks.canvas.scores import Method, Score, scores_in
 from ..core.messages import InputError, cause_of
-from ..studies.shuffle_test import ShuffledScores, label_names
+from ..studies.shuffle_test import Figure, ShuffledScores, add_figures
+from ..studies.tracing import Labels, judged_by_scores
 from .base import Job
+from .language import language
+from .workflow_copy import Copy, is_loader
 from .workflow_graph import class_name
 
 RUNNER = __package__.removesuffix("widgets") + "runner.shuffled"
@@ -26,27 +28,34 @@ POLL_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
-class Copy:
-    """What the other process needs. Nodes go by their places in `nodes`.
+class Request:
+    """What the other process gets. `scores` are places among the copy's parts."""
 
-    A node is a widget's description, its title and its settings. Those in `loaded` are not run:
-    their outputs are sent in their place.
-    """
-
-    nodes: list[tuple[WidgetDescription, str, dict[str, Any]]]
-    links: list[tuple[int, str, int, str]]
-    loaded: dict[int, dict[str, Any]]
+    copy: Copy
     scores: list[int]
-    labels: set[str]
     shuffles: int
 
 
-def _is_loader(node: Node) -> bool:
-    has_table = any(isinstance(value, Table) for value in node.outputs.values())
-    return not node.handle.input_channels() or (has_table and not node.inputs)
+@dataclass(frozen=True)
+class Outcome:
+    """What has come of it so far, for the widget of each score."""
+
+    traces: dict[Node, Trace] = field(default_factory=dict)
+    by_widget: dict[Node, list[ShuffledScores]] = field(default_factory=dict)
+
+    @property
+    def shuffled(self) -> list[ShuffledScores]:
+        return [scores for own in self.by_widget.values() for scores in own]
+
+    @property
+    def judged(self) -> dict[Node, Trace]:
+        return {
+            node: judged_by_scores(trace, self.by_widget.get(node, ()))
+            for node, trace in self.traces.items()
+        }
 
 
-def _needed(scores: list[Score]) -> list[Node]:
+def needed_for(scores: list[Score]) -> list[Node]:
     """Widgets that save or show come after the scores, and so are left out."""
     ends = [score.node for score in scores]
     before = sources_of(links_before(link for node in ends for link in node.inputs))
@@ -54,71 +63,53 @@ def _needed(scores: list[Score]) -> list[Node]:
 
 
 def scripts_before(scores: list[Score]) -> list[Node]:
-    scripts = (node for node in _needed(scores) if class_name(node.handle) == "OWPythonScript")
-    return [node for node in scripts if not _is_loader(node)]
+    scripts = (node for node in needed_for(scores) if class_name(node.handle) == "OWPythonScript")
+    return [node for node in scripts if not is_loader(node)]
 
 
 def testable_scores(nodes: list[Node]) -> list[Score]:
-    """Those whose labels come from a loaded table, where they can be shuffled."""
-    return [
-        score
-        for score in scores_in(nodes)
-        if score.method is not Method.PICTURE
-        and any(
-            _is_loader(link.source) and not link.names.isdisjoint(label_names(score))
-            for link in links_before(score.tables)
-        )
-    ]
+    """Those that labelled data reaches."""
+    scores = (score for score in scores_in(nodes) if score.method is not Method.PICTURE)
+    return [score for score in scores if Labels.of(score).origins]
 
 
-def copy_of(scheme: Scheme, scores: list[Score], shuffles: int) -> Copy:
-    nodes = _needed(scores)
-    places = {node: place for place, node in enumerate(nodes)}
-
-    def described(node: Node) -> tuple[WidgetDescription, str, dict[str, Any]]:
-        widget = scheme.widget_for_node(node.handle)
-        settings = {} if _is_loader(node) else widget.settingsHandler.pack_data(widget)
-        return node.handle.description, node.title, settings
-
-    links = [link for node in nodes for link in node.inputs]
-    return Copy(
-        list(map(described, nodes)),
-        [(places[link.source], link.output, places[link.sink], link.port) for link in links],
-        {
-            places[node]: {link.output: link.value for link in node.links_out}
-            for node in filter(_is_loader, nodes)
-        },
-        [places[score.node] for score in scores],
-        set().union(*map(label_names, scores)),
-        shuffles,
-    )
+def request_for(scheme: Scheme, scores: list[Score], shuffles: int) -> Request:
+    nodes = needed_for(scores)
+    return Request(Copy.of(scheme, nodes), [nodes.index(each.node) for each in scores], shuffles)
 
 
-def run_copy(copy: Copy, job: Job) -> list[ShuffledScores]:
+def run_request(
+    request: Request, nodes: list[Node], job: Job, on_traces: Callable[[Outcome], None]
+) -> Outcome:
+    """`nodes` are those that the request's copy was made of. The traces come first."""
+    has_traces = False
     with tempfile.TemporaryDirectory(prefix="quorum-", ignore_cleanup_errors=True) as name:
         folder = Path(name)
         try:
-            (folder / "copy.pickle").write_bytes(pickle.dumps(copy))
+            (folder / "request.pickle").write_bytes(pickle.dumps(request))
         except (pickle.PicklingError, TypeError, AttributeError) as error:
             raise InputError(f"The workflow cannot be copied: {cause_of(error)}") from error
-        (figures := folder / "figures.jsonl").touch()
+        (answers := folder / "answers.jsonl").touch()
         paths = {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
         with (folder / "log.txt").open("wb") as log:
-            command = [sys.executable, "-m", RUNNER, name]
+            command = [sys.executable, "-m", RUNNER, name, language()]
             process = subprocess.Popen(command, stdout=log, stderr=log, env=os.environ | paths)
         try:
             while not _ended(process):
-                shuffled, done = _read(figures)
-                job.progress(done / copy.shuffles)
-                job.show(shuffled)
+                outcome, done = _read(answers, nodes)
+                job.progress(done / (1 + request.shuffles))
+                if done and not has_traces:
+                    has_traces = True
+                    on_traces(outcome)
+                job.show(outcome)
         finally:
             process.kill()
             process.wait()
-        shuffled, done = _read(figures)
-        if done < copy.shuffles:
+        outcome, done = _read(answers, nodes)
+        if done <= request.shuffles:
             last = (folder / "log.txt").read_text("utf-8", "replace").strip().rpartition("\n")[2]
             raise InputError(f"The copy of the workflow stopped: {last or 'it gave no reason.'}")
-        return shuffled
+        return outcome
 
 
 def _ended(process: "subprocess.Popen[bytes]") -> bool:
@@ -129,13 +120,15 @@ def _ended(process: "subprocess.Popen[bytes]") -> bool:
     return True
 
 
-def _read(path: Path) -> tuple[list[ShuffledScores], int]:
-    """A line for each finished shuffle."""
+def _read(path: Path, nodes: list[Node]) -> tuple[Outcome, int]:
+    """The first line has the traces. Then comes one for each finished shuffle."""
     *lines, _unfinished = path.read_text("utf-8").split("\n")
-    shuffled: dict[tuple[int, int], ShuffledScores] = {}
-    for line in lines:
-        for node, learner, title, score, chance in json.loads(line):
-            shuffled.setdefault((node, learner), ShuffledScores(title, chance, [])).scores.append(
-                score
-            )
-    return list(shuffled.values()), len(lines)
+    outcome = Outcome()
+    for place, evidence, blamed, gap in json.loads(lines[0]) if lines else ():
+        suspects = [nodes[at] for at in blamed]
+        outcome.traces[nodes[place]] = Trace(evidence, suspects, gap and Gap(*gap))
+    for line in lines[1:]:
+        for place, figures in json.loads(line):
+            own = outcome.by_widget.setdefault(nodes[place], [])
+            add_figures(own, nodes[place].title, [Figure(*each) for each in figures])
+    return outcome, len(lines)

@@ -1,6 +1,6 @@
 """Reading the live canvas. Its plain graph is taken on the GUI thread, and read on another."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from types import SimpleNamespace
 from typing import Any
 
@@ -9,17 +9,19 @@ from Orange.data import Table
 from Orange.evaluation import Results
 from Orange.misc import DistMatrix
 from Orange.widgets.widget import AttributeList, OWWidget
+from orangecanvas.registry import InputSignal, OutputSignal
 from orangecanvas.scheme import Scheme, SchemeLink, SchemeNode
 from orangecanvas.scheme.link import resolved_valid_types
 from orangewidget.utils.signals import LazyValue
+from orangewidget.workflow.widgetsscheme import get_widget_input_signals
 
 from ..checks.canvas import graph
 from ..checks.canvas.graph import Link, Node
+from ..checks.canvas.kinds import KNOWN
 from ..studies.stock_results import ResultsSource
+from .widget_facts import facts_of
 
 KNOWN_PACKAGES = ("Orange.widgets.", __package__ + ".")
-# These run any code, or load what was made elsewhere.
-OPAQUE = ("OWPythonScript", "OWLoadModel", "OWDistanceFile")
 _CARRIED = {
     (Table, DistMatrix): graph.ROWS,
     (AttributeList,): graph.COLUMNS,
@@ -33,13 +35,13 @@ def class_name(node: SchemeNode) -> str:
     return str(node.description.qualified_name.rpartition(".")[2])
 
 
-def known_kind(node: SchemeNode) -> str | None:
-    known = node.description.qualified_name.startswith(KNOWN_PACKAGES)
-    return class_name(node) if known and class_name(node) not in OPAQUE else None
+def known_kind(qualified_name: str) -> str | None:
+    kind = qualified_name.rpartition(".")[2]
+    return kind if qualified_name.startswith(KNOWN_PACKAGES) and kind in KNOWN else None
 
 
-def carried_by(link: SchemeLink) -> str:
-    types = resolved_valid_types(link.sink_channel.types)
+def carried_by(channel: InputSignal | OutputSignal) -> str:
+    types = resolved_valid_types(channel.types)
     fitting = (name for bases, name in _CARRIED.items() if any(issubclass(t, bases) for t in types))
     return next(fitting, graph.OTHER)
 
@@ -48,17 +50,33 @@ def scheme_of(widget: OWWidget) -> Scheme | None:
     return widget.signalManager.workflow() if widget.signalManager else None
 
 
-def graph_of(scheme: Scheme, with_disabled_links: bool = False) -> list[Node]:
-    nodes = {
-        node: Node(node.title, known_kind(node), _outputs(scheme, node), _facts(scheme, node), node)
-        for node in scheme.nodes
-        if class_name(node) != "OWWorkflowAudit"
-    }
+def graph_of(scheme: Scheme) -> list[Node]:
+    nodes = {}
+    for node in scheme.nodes:
+        if class_name(node) != "OWWorkflowAudit":
+            name, widget = node.description.qualified_name, scheme.widget_for_node(node)
+            outputs = outputs_of(scheme, node)
+            nodes[node] = Node(node.title, known_kind(name), outputs, facts_of(widget), node)
     for link in scheme.links:
-        if (link.enabled or with_disabled_links) and link.source_node in nodes:
-            source, sink = nodes[link.source_node], nodes[link.sink_node]
-            Link(source, link.source_channel.id, sink, link.sink_channel.id, carried_by(link), link)
+        # Orange leaves a disabled link's last value in the widget that it leads to.
+        last = None if link.enabled else _last_value(scheme, link)
+        if (link.enabled or last is not None) and link.source_node in nodes:
+            source, sink, port = nodes[link.source_node], nodes[link.sink_node], link.sink_channel
+            Link(source, link.source_channel.id, sink, port.id, carried_by(port), link, last)
     return list(nodes.values())
+
+
+def _last_value(scheme: Scheme, link: SchemeLink) -> Any:
+    widget = scheme.widget_for_node(link.sink_node)
+    signals = get_widget_input_signals(widget) if widget else ()
+    return _made(next((signal.value for signal in signals if signal.link is link), None))
+
+
+def _made(value: Any, on_demand: bool = False) -> Any:
+    """A table that is made on demand counts once some widget has asked for it."""
+    if not LazyValue.is_lazy(value):
+        return value
+    return value.get_value() if on_demand or value.is_cached else None
 
 
 def node_of(widget: OWWidget) -> Node | None:
@@ -71,34 +89,14 @@ def node_of(widget: OWWidget) -> Node | None:
     return next(node for node in graph_of(scheme) if node.handle is own)
 
 
-def _outputs(scheme: Scheme, node: SchemeNode) -> dict[str, Any]:
-    """A table that is made on demand counts once some widget has asked for it."""
+def outputs_of(scheme: Scheme, node: SchemeNode, wanted: Container[str] = ()) -> dict[str, Any]:
+    """The `wanted` ones are made even if no widget has asked for them."""
     outputs = {}
     for channel in node.output_channels():
         port = SimpleNamespace(source_node=node, source_channel=channel)
         value = next(iter(scheme.signal_manager.link_contents(port).values()), None)
-        if LazyValue.is_lazy(value):
-            value = value.get_value() if value.is_cached else None  # type: ignore[union-attr]
-        outputs[channel.id] = value
+        outputs[channel.id] = _made(value, channel.id in wanted)
     return outputs
-
-
-def _facts(scheme: Scheme, node: SchemeNode) -> dict[str, Any]:
-    kind, widget = known_kind(node), scheme.widget_for_node(node)
-    if kind is None or widget is None:
-        return {}
-    facts = {
-        name: getattr(value, "name", value)
-        for name in ("resampling", "fold_feature", "attr_color", "split_choices")
-        if (value := getattr(widget, name, None)) is not None
-    }
-    if kind == "OWDiscretize":
-        facts["methods"] = {key and key[0]: int(h.method_id) for key, h in widget.var_hints.items()}
-    elif kind == "OWLinearProjection":
-        facts["placement"] = int(widget.placement)
-    elif kind == "OWFeatureAsPredictor":
-        facts["fitted"] = widget.apply_transformation_setting
-    return facts
 
 
 def results_source(widget: OWWidget, names: Sequence[str], index: int) -> ResultsSource | None:

@@ -1,6 +1,6 @@
 """One score on its canvas: the steps that shaped its columns, and the widgets to blame."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -12,9 +12,26 @@ from ...core.memo import Memo
 from ...data.target import Classes
 from ...data.training import kind_of_target
 from .flow import ColumnFlow, RowNames
-from .graph import Link, Node, data_before, links_before, sources_of
+from .graph import Gap, Link, Node, data_before, links_before, sources_of
+from .overlap import must_share_rows
 from .scores import Score, score_at
-from .steps import CanvasStep, steps_at
+from .steps import CanvasStep, LearnedFrom, steps_at
+
+ERROR_COLUMN = "(error)"
+
+
+@dataclass(frozen=True)
+class Trace:
+    """What running the workflow on shuffled labels showed about one score.
+
+    It leaks if there is `evidence`, which may be `by_scores` alone. With a `gap`, the experiment
+    gave no answer, and the `blamed` widgets are only suspects.
+    """
+
+    evidence: str = ""
+    blamed: Sequence[Node] = ()
+    gap: Gap | None = None
+    by_scores: bool = False
 
 
 class CanvasView:
@@ -24,8 +41,10 @@ class CanvasView:
     keeps every table alive, so the memo can go by their ids.
     """
 
-    def __init__(self, nodes: list[Node], whole: bool) -> None:
-        self.nodes, self.whole = nodes, whole
+    def __init__(
+        self, nodes: list[Node], whole: bool, traces: Mapping[Node, Trace] | None = None
+    ) -> None:
+        self.nodes, self.whole, self.traces = nodes, whole, traces or {}
         self.rows, self.memo = RowNames(nodes), Memo()
 
 
@@ -120,25 +139,38 @@ class Case(Origins):
 
     def _effect(self, flow: ColumnFlow) -> StepEffect | None:
         step = flow.step
-        if self.table is None:
-            direct = links_before(
-                [self.score.tested], lambda node: [node.data] if node.data else []
-            )
-            on_the_way = any(link.source is step.node for link in direct)
-            return StepEffect(step, None, None) if on_the_way and step.selects else None
+        if any(link.table is None for link in (*self.score.tables, *step.seen)):
+            return StepEffect(step, None, None) if self._must_have_seen(step) else None
         kept = [flow.on(link) & link.features for link in self.score.tables]
         if step.selects:  # a choice is undone where the other columns come back
             offered = frozenset[str]().union(*(link.features for link in step.seen))
             undone = [offered <= link.features for link in self.score.tables]
             narrowed = any(step.marks(link) < offered for link in step.node.links_out if link.names)
+            narrowed |= step.shapes_all
             kept = [own for own, back in zip(kept, undone, strict=True) if narrowed and not back]
         if not any(kept):
             return None
         seen = self.rows_on(step.seen)
         rows = int(np.isin(self.tested_rows, seen).sum())
         if not rows and np.isin(self._original_rows, seen).any():
-            rows = len(self.table)
+            rows = len(self.tested_rows)
         return StepEffect(step, max(map(len, kept)), rows)
+
+    def _must_have_seen(self, step: CanvasStep) -> bool:
+        """From the links alone: whether it shaped the features, with some of the tested rows."""
+        if not (step.selects or step.shapes_all):
+            return False
+        tested = self.score.tested
+        direct = links_before([tested], lambda node: [node.data] if node.data else [])
+        if any(link.source is step.node for link in direct):
+            return True
+        # Merged columns come beside the others, and undo a choice.
+        chosen_for = links_before(
+            self.score.tables, lambda node: [k for k in node.data_inputs if k.port != "extra_data"]
+        )
+        return any(link.source is step.node for link in chosen_for) and any(
+            must_share_rows(seen, tested) for seen in step.seen
+        )
 
     @cached_property
     def _original_rows(self) -> Array:
@@ -194,6 +226,21 @@ class Case(Origins):
     def unknown_widgets(self) -> list[Node]:
         before = sources_of(links_before(self.score.node.inputs))
         return [node for node in before if node.kind is None]
+
+    def columns_from_labels(self, link: Link) -> dict[str, CanvasStep]:
+        """The columns on a link before the score that hold something of its rows' own labels."""
+        found: dict[str, CanvasStep] = {}
+        for node in sources_of(data_before(link)):
+            for flow in self.canvas.memo.once(node, partial(_column_flows, node)):
+                step, names = flow.step, flow.on(link)
+                if step.selects or step.learned_from is LearnedFrom.FEATURES:
+                    continue
+                if not np.isin(self.rows_on([link]), self.rows_on(step.seen)).any():
+                    names = frozenset()
+                if node.kind == "OWPredictions":  # an error is made from the truth, by any model
+                    names |= {name for name in flow.on(link) if name.endswith(ERROR_COLUMN)}
+                found |= dict.fromkeys(names, step)
+        return found
 
     def is_only_before_the_test(self, node: Node) -> bool:
         trained = self.score.trained

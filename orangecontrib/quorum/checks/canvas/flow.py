@@ -27,7 +27,7 @@ class ColumnFlow:
         marked = frozenset[str]().union(*map(self.on, inputs))
         if not marked or link.table is None:
             return marked & link.names
-        new = link.names.difference(*(each.names for each in inputs))
+        new = link.new_names
         features = frozenset[str]().union(*(each.features for each in inputs))
         if features <= marked:
             return marked & link.names | new

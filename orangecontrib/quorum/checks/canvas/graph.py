@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from Orange.data import Table
 
@@ -19,11 +19,18 @@ ROWS, COLUMNS, LEARNER, MODEL, RESULTS, OTHER = [
 ]
 
 
+class Gap(NamedTuple):
+    """Why a score could not be checked in full, and what would let it be. Both are sentences."""
+
+    reason: str
+    cure: str
+
+
 @dataclass(eq=False)
 class Node:
     """`kind` is the widget's class name, if we know what it does. `facts` are some of its settings.
 
-    `handle` is whatever leads back to the canvas.
+    `handle` is whatever leads back to the canvas. A widget with an `obstacle` was not run.
     """
 
     title: str
@@ -31,6 +38,7 @@ class Node:
     outputs: dict[str, Any] = field(default_factory=dict)
     facts: dict[str, Any] = field(default_factory=dict)
     handle: Any = None
+    obstacle: Gap | None = None
     inputs: list["Link"] = field(default_factory=list, repr=False)
     links_out: list["Link"] = field(default_factory=list, repr=False)
 
@@ -55,12 +63,15 @@ class Node:
 
 @dataclass(eq=False)
 class Link:
+    """A disabled link has the value that its sink still holds, as `last_value`."""
+
     source: Node
     output: str
     sink: Node
     port: str
     carries: str = ROWS
     handle: Any = None
+    last_value: Any = None
 
     def __post_init__(self) -> None:
         self.source.links_out.append(self)
@@ -68,7 +79,7 @@ class Link:
 
     @property
     def value(self) -> Any:
-        return self.source.outputs.get(self.output)
+        return self.source.outputs.get(self.output) if self.last_value is None else self.last_value
 
     @cached_property
     def table(self) -> Table | None:
@@ -94,6 +105,11 @@ class Link:
             return self.features
         domain = self.table.domain
         return self.features.union(column.name for column in (*domain.class_vars, *domain.metas))
+
+    @property
+    def new_names(self) -> frozenset[str]:
+        """Of the columns that its source added."""
+        return self.names.difference(*(earlier.names for earlier in self.source.data_inputs))
 
 
 def links_before(

@@ -4,9 +4,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from ...data.marks import prediction_columns, truth_column
-from .graph import LEARNER, MODEL, Link, Node, tables_behind
+from ...data.tables import find_column
+from .graph import LEARNER, MODEL, Gap, Link, Node, tables_behind
 
+# A plot's colour, where it is known only that nobody changed it.
+BY_THE_TARGET = True
 # Test and Score's ways of testing, as it numbers them.
 BY_FEATURE, ON_TRAINING_DATA, ON_TEST_DATA = 1, 4, 5
 OUR_EVALUATORS = (
@@ -19,6 +21,12 @@ OUR_EVALUATORS = (
 )
 OUR_VIEWERS = ("OWUnknownAwareMatrix", "OWClassificationPlot")
 PLOTS = ("OWScatterPlot", "OWtSNE", "OWMDS", "OWLinearProjection", "OWRadviz", "OWFreeViz", "OWSOM")
+APPLYING = ("OWPredictions", "OWClassify")
+NEED_A_LEARNER = (
+    *("OWTestAndScore", "OWPermutationPlot", "OWParameterFitter"),
+    *("OWChooseInCV", "OWCrossValidate", "OWLeakageCheck", "OWOverfittingCurves"),
+)
+SCORING = frozenset({*OUR_EVALUATORS, *OUR_VIEWERS, *PLOTS, *APPLYING, *NEED_A_LEARNER})
 
 
 class Method(Enum):
@@ -50,13 +58,17 @@ class Score:
     def learners(self) -> list[Link]:
         return self.node.carrying(LEARNER, MODEL)
 
+    @property
+    def lacks_a_learner(self) -> bool:
+        return self.node.kind in NEED_A_LEARNER and not self.learners
+
 
 def scores_in(nodes: Iterable[Node]) -> Iterator[Score]:
     return filter(None, map(score_at, nodes))
 
 
 def score_at(node: Node) -> Score | None:
-    if (data := node.data) is None:
+    if (data := node.data) is None or node.obstacle:
         return None
     if node.kind in OUR_EVALUATORS:
         return Score(node, Method.PLANNED_FOLDS, data)
@@ -64,10 +76,10 @@ def score_at(node: Node) -> Score | None:
         return Score(node, Method.RANDOM_FOLDS, data)
     if node.kind == "OWTestAndScore":
         return _test_and_score(node, data)
-    if node.kind in ("OWPredictions", "OWClassify") and _has_truth(node, data):
-        fitted = [link for link in node.carrying(MODEL) if link.source.facts.get("fitted", True)]
+    if node.kind in APPLYING and (models := node.carrying(MODEL)):
+        fitted = [link for link in models if link.source.facts.get("fitted", True)]
         trained = [table for model in fitted for table in tables_behind(model)]
-        return Score(node, Method.GIVEN_ROWS, data, trained)
+        return Score(node, Method.GIVEN_ROWS, data, trained) if _has_truth(data, trained) else None
     if node.kind in OUR_VIEWERS and (data.source.kind, data.output) == (
         "OWCommittee",
         "predictions",
@@ -75,13 +87,26 @@ def score_at(node: Node) -> Score | None:
         return Score(node, Method.GIVEN_ROWS, data, tables_behind(data))
     if node.kind in PLOTS and data.table is not None:
         targets = [target.name for target in data.table.domain.class_vars]
-        if node.facts.get("attr_color") in targets:
+        if targets and node.facts.get("attr_color") in (*targets, BY_THE_TARGET):
             return Score(node, Method.PICTURE, data)
     return None
 
 
+def unfinished(node: Node) -> Gap | None:
+    """Why a widget that is there to score has no score that can be checked."""
+    if node.obstacle and node.kind in {*NEED_A_LEARNER, *OUR_EVALUATORS, *APPLYING} and node.data:
+        return node.obstacle
+    if node.kind not in NEED_A_LEARNER or node.kind == "OWChooseInCV" or not node.inputs:
+        return None
+    if node.kind == "OWTestAndScore" and node.input("train_data") and not score_at(node):
+        return Gap("It is set to test on test data, and has none.", "Link some to Test Data.")
+    return None if score_at(node) else Gap("Nothing is linked to its Data.", "Link the data.")
+
+
 def _test_and_score(node: Node, data: Link) -> Score | None:
     resampling = node.facts.get("resampling")
+    if data.port == "test_data":
+        return None
     if resampling == ON_TRAINING_DATA:
         return Score(node, Method.GIVEN_ROWS, data, [data])
     if resampling == ON_TEST_DATA:
@@ -91,10 +116,12 @@ def _test_and_score(node: Node, data: Link) -> Score | None:
     return Score(node, Method.FOLDS_BY_FEATURE if by_feature else Method.RANDOM_FOLDS, data)
 
 
-def _has_truth(node: Node, data: Link) -> bool:
-    """Predictions for unlabelled rows are no score."""
+def _has_truth(data: Link, trained: list[Link]) -> bool:
+    """Predictions for unlabelled rows are no score. Our widgets find the truth in any role."""
     if data.table is None or data.table.domain.class_vars:
         return True
-    output = node.outputs.get("predictions")
-    marked = prediction_columns(output.domain) if output is not None else []
-    return bool(marked) and truth_column(output.domain, marked[-1]) is not None  # type: ignore[union-attr]
+    targets = [each for link in trained if link.table for each in link.table.domain.class_vars]
+    if not targets and any(link.table for link in trained):
+        return True  # no model was made, so it is the target that is lacking, and on both sides
+    is_ours = data.sink.kind == "OWClassify"
+    return is_ours and any(find_column(data.table.domain, each.name) for each in targets)

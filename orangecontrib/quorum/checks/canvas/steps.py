@@ -3,13 +3,16 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import partial
 
 from Orange import preprocess as stock
+from Orange.data import Table
 from Orange.preprocess.discretize import EntropyMDL
 
 from ...data.lineage import WITHIN_SAMPLES, ancestry, fitted_step, parents
-from ...preprocess.recipes import describe, steps_of
-from .graph import MODEL, Link, Node, tables_behind
+from ...data.tables import layout_of
+from ...preprocess.recipes import Step, Steps, describe, steps_of
+from .graph import COLUMNS, MODEL, Link, Node, tables_behind
 from .scores import ON_TEST_DATA, ON_TRAINING_DATA
 
 # As Discretize numbers its methods, and Linear Projection its placements.
@@ -43,6 +46,7 @@ class CanvasStep:
     """Something that a widget learned from the rows on the `seen` links.
 
     `did` completes "'Title' ...". `marks` gives the columns on a link that carry what was learned.
+    If it `shapes_all`, every feature does, which is certain even where no data flows.
     """
 
     node: Node
@@ -51,16 +55,21 @@ class CanvasStep:
     seen: list[Link]
     marks: Callable[[Link], frozenset[str]]
     selects: bool = False
+    shapes_all: bool = False
     only_fills_gaps: bool = False
     by_formula: bool = False
 
 
 def _new_columns(link: Link) -> frozenset[str]:
-    return link.names.difference(*(earlier.names for earlier in link.source.data_inputs))
+    return link.new_names
 
 
 def _all_features(link: Link) -> frozenset[str]:
     return link.features
+
+
+def _listed_features(link: Link) -> frozenset[str]:
+    return link.features if link.carries == COLUMNS else frozenset()
 
 
 def _refitted_columns(link: Link) -> frozenset[str]:
@@ -82,7 +91,16 @@ def steps_at(node: Node) -> Iterator[CanvasStep]:
     if (data := node.data) is None:
         return
     kind, facts, seen = node.kind, node.facts, [data]
-    if kind in ("OWRank", "OWSelectFeatures"):
+    targets = {target.name for target in data.table.domain.class_vars} if data.table else set()
+    if kind == "OWSilhouettePlot" and facts.get("cluster_var") in targets:
+        yield CanvasStep(node, LearnedFrom.LABELS, "scored each row", seen, _new_columns)
+    elif kind == "OWCorrelations":
+        sent = node.outputs.get("features") or ()
+        used = {facts.get("feature"), *(column.name for column in sent)}
+        source = LearnedFrom.FEATURES if targets.isdisjoint(used) else LearnedFrom.LABELS
+        if any(link.output == "features" for link in node.links_out):
+            yield CanvasStep(node, source, "chose columns", seen, _listed_features, selects=True)
+    elif kind in ("OWRank", "OWSelectFeatures") and not facts.get("keeps_all"):
         yield CanvasStep(
             node, LearnedFrom.LABELS, "chose columns", seen, _all_features, selects=True
         )
@@ -118,19 +136,29 @@ def steps_at(node: Node) -> Iterator[CanvasStep]:
 
 
 def _recipe_steps(node: Node, seen: list[Link]) -> Iterator[CanvasStep]:
-    steps = steps_of(node.outputs.get("preprocessor"))
+    steps, table = steps_of(node.facts.get("recipe")), seen[0].table
+    by_labels = partial(CanvasStep, node, LearnedFrom.LABELS, seen=seen, marks=_all_features)
     if any(isinstance(getattr(step, "method", None), EntropyMDL) for step in steps):
-        yield CanvasStep(node, LearnedFrom.LABELS, "cut columns into bins", seen, _all_features)
-    elif any(isinstance(step, stock.SelectBestFeatures) for step in steps):
-        yield CanvasStep(
-            node, LearnedFrom.LABELS, "chose columns", seen, _all_features, selects=True
-        )
+        yield by_labels(did="cut columns into bins", shapes_all=True)
+    elif any(_leaves_some_out(step, steps[:at], table) for at, step in enumerate(steps)):
+        yield by_labels(did="chose columns", selects=True, shapes_all=True)
     if fitted := [step for step in steps if isinstance(step, _FITTED_STOCK_STEPS)]:
         did = f"fitted {' and '.join(map(describe, fitted))}"
         only_fills = all(isinstance(step, stock.Impute) for step in fitted)
         yield CanvasStep(
             node, LearnedFrom.FEATURES, did, seen, _all_features, only_fills_gaps=only_fills
         )
+
+
+def _leaves_some_out(step: Step, earlier: Steps, table: Table | None) -> bool:
+    """By its settings, as the steps after it may rename or mix the columns that it kept."""
+    if not isinstance(step, stock.SelectBestFeatures):
+        return False
+    if table is None or not step.k or isinstance(step.k, float):
+        return bool(step.k != 1.0 or type(step.k) is int)
+    widths = layout_of(table.domain).categories.clip(1)
+    makes_indicators = any(isinstance(each, stock.Continuize) for each in earlier)
+    return bool(step.k < (widths.sum() if makes_indicators else len(widths)))
 
 
 def _discretizing(node: Node, data: Link) -> Iterator[CanvasStep]:
@@ -144,7 +172,9 @@ def _discretizing(node: Node, data: Link) -> Iterator[CanvasStep]:
         )
 
     if ENTROPY in methods.values():
-        yield CanvasStep(node, LearnedFrom.LABELS, "cut columns into bins", [data], by_entropy)
+        is_certain = data.table is None  # with data, the columns themselves tell
+        did = "cut columns into bins"
+        yield CanvasStep(node, LearnedFrom.LABELS, did, [data], by_entropy, shapes_all=is_certain)
     yield CanvasStep(node, LearnedFrom.FEATURES, "cut columns into bins", [data], _refitted_columns)
 
 

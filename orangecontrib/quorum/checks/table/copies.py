@@ -9,11 +9,17 @@ from ...core.messages import counted
 from ...splitting.copies import SHARE_OF_COPIES_THAT_MATTERS
 from ...splitting.planned import PlannedData
 from ...splitting.units import count_units, merge_units
+from ..canvas.overlap import repeater_before, repeater_between
+from ..canvas.scores import Method
 from ..evaluation import Evaluation
 from ..finding import Check, Finding, Grade, NotRun
 
 # Two scores are both shown if they differ by this much. By judgement.
 GAP_WORTH_SHOWING = 0.05
+CURE = (
+    "Remove the copies with Unique, or use Cross-Validate, which keeps them together. "
+    "Oversample in Preprocess in CV."
+)
 
 
 def run(evaluation: Evaluation) -> Iterator[Finding]:
@@ -21,6 +27,8 @@ def run(evaluation: Evaluation) -> Iterator[Finding]:
     if own and own.choices.copies is not False:
         yield from _kept_together_to_be_safe(evaluation, own)
         return
+    if own is None and evaluation.case.table is None:
+        yield from _by_the_links(evaluation)
     planned = evaluation.plan_under(replace(evaluation.choices, copies=None))
     if planned.equal is None:
         raise NotRun("the rows are already inside folds")
@@ -31,19 +39,24 @@ def run(evaluation: Evaluation) -> Iterator[Finding]:
     # Rows with one id are copies for certain. Of the others, the user may know better than we do.
     judged_surely = own is None and planned.equal.undecided.mean() < SHARE_OF_COPIES_THAT_MATTERS
     grade = Grade.LEAK if judged_surely or count_units(ids) < len(ids) else Grade.RISK
-    if own:
-        cure = "If they are copies, set Equal rows to Automatic."
-    else:
-        cure = (
-            "Remove the copies with Unique, or use Cross-Validate, which keeps them together. "
-            "Oversample in Preprocess in CV."
-        )
+    cure = "If they are copies, set Equal rows to Automatic." if own else CURE
     yield Finding(
         grade if count >= SHARE_OF_COPIES_THAT_MATTERS * evaluation.tested_count else Grade.NOTE,
         f"{count:,} of the {evaluation.tested_count:,} tested rows have an equal row that trains.",
         cure,
         blamed=evaluation.origins.repeaters() or evaluation.origins.splitters(),
     )
+
+
+def _by_the_links(evaluation: Evaluation) -> Iterator[Finding]:
+    score = evaluation.case.score
+    if score.method is Method.RANDOM_FOLDS:
+        repeaters = [repeater_before(score.tested)]
+    else:
+        repeaters = [repeater_between(link, score.tested) for link in score.trained]
+    if node := next(filter(None, repeaters), None):
+        evidence = f"'{node.title}' repeats rows before the split, so copies fall on both sides."
+        yield Finding(Grade.LEAK, evidence, CURE, blamed=[node])
 
 
 def _kept_together_to_be_safe(evaluation: Evaluation, own: PlannedData) -> Iterator[Finding]:

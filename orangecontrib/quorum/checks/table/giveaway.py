@@ -6,10 +6,11 @@ from functools import partial
 import numpy as np
 from scipy.special import bdtr
 
-from ...core.arrays import Array, Matrix, column_blocks, dense_if_small, take_columns
+from ...core.arrays import Array, Matrix, column_blocks, dense, dense_if_small, take_columns
 from ...core.messages import listed
 from ...data.tables import layout_of
 from ...data.target import Classes
+from ...splitting.signs import FEWEST_SUBJECTS
 from ..evaluation import Evaluation
 from ..finding import Check, Finding, Grade, NotRun
 from ..restated_number import (
@@ -27,6 +28,7 @@ SLIPS_IN_A_CODE = 0.05
 CHANGES_ALONG_A_COPY = 0.04
 # A first look at so few rows rules out nearly every column.
 SCREENING_ROWS = 32
+_IF_AN_ID = " If it names a patient, choose it under Group by in Cross-Validate."
 
 
 def run(evaluation: Evaluation) -> Iterator[Finding]:
@@ -40,12 +42,15 @@ def run(evaluation: Evaluation) -> Iterator[Finding]:
     copies, markers = evaluation.memo.once(("giveaways", planned), search)
     for columns, grade in ((copies, Grade.LEAK), (markers, Grade.RISK)):
         if names := [domain.attributes[at].name for at in columns]:
+            # Grouping by a copy of the class would only put each class in a fold of its own.
+            values = np.unique(dense(matrix[:, columns[:1]]))
+            could_be_an_id = FEWEST_SUBJECTS <= len(values) <= len(target) / 2
+            could_be_an_id &= isinstance(target, Classes) and len(values) > 2 * len(target.order)
             yield Finding(
                 grade,
                 f"One column alone gives the {target.noun} away: {listed(names)}.",
                 f"If it is {copy}, was recorded after the outcome, or only numbers the rows, "
-                "remove it in Select Columns. If it names a patient, choose it under Group by in "
-                "Cross-Validate.",
+                f"remove it in Select Columns.{_IF_AN_ID if could_be_an_id else ''}",
                 blamed=evaluation.origins.featuring(names[0]),
                 may_be_the_signal=True,
             )

@@ -28,7 +28,7 @@ def run(evaluation: Evaluation) -> Iterator[Finding]:
 def _evidence(case: Case, effect: StepEffect) -> str:
     title = effect.step.node.title
     if effect.columns is None:
-        return f"'{title}' chooses columns by the {case.noun} of the rows that are tested."
+        return f"'{title}' {effect.step.did} by the {case.noun} of rows that are tested."
     used = "drawn" if case.score.method is Method.PICTURE else "tested"
     return (
         f"'{title}' {effect.step.did} by the {case.noun} of {effect.rows:,} of the "
@@ -56,7 +56,8 @@ CHECK = Check(
     grades="Leak; a risk before a plot that is coloured by class",
     cause="Among many columns some fit any labels by luck, and a step that has seen the test "
     "rows finds them. This covers Rank, Select Features, selection in Preprocess, entropy "
-    "discretization, PLS, FreeViz, LDA, a nomogram's features, and columns computed from the "
+    "discretization, PLS, FreeViz, LDA, a nomogram's or Correlations' features, "
+    "silhouettes, and columns computed from the "
     "class. A Preprocessor link beside the data link does not help.",
     bad="File → Preprocess → (Preprocessed Data) Test and Score",
     good="File → Test and Score, with Preprocess → (Preprocessor) Test and Score",

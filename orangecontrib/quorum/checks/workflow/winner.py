@@ -6,7 +6,7 @@ from ..canvas.scores import scores_in
 from ..evaluation import Evaluation
 from ..finding import Check, Finding, Grade, NotRun
 
-# From this many learners up, the winner's luck is a risk and not a note. By judgement.
+# With fewer learners, the winner's luck is too small to mention. By judgement.
 LEARNERS_FOR_A_RISK = 4
 COMPARING = ("OWTestAndScore", "OWPredictions", "OWCrossValidate", "OWClassify")
 
@@ -28,12 +28,13 @@ def run(evaluation: Evaluation) -> Iterator[Finding]:
     ]
     tried = {link.source for other in alike for link in other.learners}
     corrected = node.kind == "OWCrossValidate" and len(score.learners) == len(tried)
-    if node.kind in COMPARING and len(tried) > 1 and not corrected:
+    if node.kind in COMPARING and len(tried) >= LEARNERS_FOR_A_RISK and not corrected:
         yield Finding(
-            Grade.RISK if len(tried) >= LEARNERS_FOR_A_RISK else Grade.NOTE,
+            Grade.RISK,
             f"{len(tried)} learners are scored on the same rows. The best score is partly luck.",
             "Link them all to one Cross-Validate, which corrects the winner's score.",
             blamed=[other.node for other in alike if other.learners],
+            is_about_the_tested_link=True,
         )
 
 
@@ -41,7 +42,7 @@ CHECK = Check(
     run=run,
     looks_for="a lucky winner",
     name="A winner picked on the rows that score it",
-    grades="Risk; a note for two or three learners",
+    grades="Risk, from four learners up",
     cause="The best of many scores is too good, even on noise.",
     bad="Eight learners → Test and Score, and the best one reported",
     good="The same learners → Cross-Validate, or → Choose in CV → Test and Score",

@@ -68,12 +68,12 @@ class FindingsView(QWidget):
             return
         layout.addWidget(rich_label(escape(audit.summary())))
         for each in audit.scores:
-            outcome = f": {each.outcome}" if each.outcome else ""
-            layout.addWidget(rich_label(f"<b>{escape(each.score.node.title)}</b>{outcome}"))
+            layout.addWidget(rich_label(f"<b>{escape(each.node.title)}</b>: {each.outcome}"))
             for finding in each.findings:
                 self._add_card(finding)
             for caveat in each.caveats:
-                layout.addWidget(rich_label(f"<small><i>{escape(caveat)}</i></small>"))
+                layout.addWidget(rich_label(escape(caveat)))
+            layout.addWidget(rich_label(f"<small><i>{escape(each.coverage)}</i></small>"))
 
     def _add_card(self, finding: Finding) -> None:
         card = Card(finding, lambda: self.selected.emit(finding))

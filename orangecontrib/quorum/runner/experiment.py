@@ -1,0 +1,92 @@
+"""The runs of a workflow's copy: as it is, to trace the labels, and to score shuffled ones."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+from Orange.data import Table
+
+from ..checks.canvas.case import Trace
+from ..checks.canvas.flow import RowNames
+from ..checks.canvas.graph import Node
+from ..checks.canvas.scores import Method, Score, score_at, scores_in
+from ..core.messages import InputError
+from ..studies.shuffle_test import Figure, figures_of, shuffled
+from ..studies.tracing import UNDECIDED, Difference, Labels, shuffled_among, tested_among, trace_of
+from ..widgets.workflow_copy import Copy, is_loader
+from .replica import Draws, run_copy
+
+
+class Experiment:
+    """`graph` is the workflow as it is, and `scores` are those of it that labelled data reaches."""
+
+    def __init__(self, copy: Copy, ends: Sequence[int]) -> None:
+        self._draws = Draws()
+        self.graph = run_copy(copy, ends, draws=self._draws)
+        loaded = {node.handle: node.outputs for node in self.graph if is_loader(node)}
+        self._copy = copy.sending(loaded)
+        scores = scores_in(self.graph[place] for place in ends)
+        self._labels = {
+            score: labels
+            for score in scores
+            if score.method is not Method.PICTURE and (labels := Labels.of(score)).origins
+        }
+        self.scores = list(self._labels)
+
+    def _changed(self, origins: Iterable[Node], change: Callable[[Table], Table]) -> Copy:
+        def sent(value: Any) -> Any:
+            return change(value) if isinstance(value, Table) else value
+
+        return self._copy.sending(
+            {n.handle: {port: sent(value) for port, value in n.outputs.items()} for n in origins}
+        )
+
+    def traces(self) -> dict[Node, Trace]:
+        """Scores that test the same rows share their runs."""
+        names, alike = RowNames(self.graph), defaultdict(list)
+        for score, labels in self._labels.items():
+            if all(link.table is not None for link in score.tables):
+                tested = np.unique(names.of(score.tested.table)).tobytes()
+                alike[labels, tested, score.in_folds].append(score)
+        traces: dict[Node, Trace] = {}
+        for (labels, *_), scores in alike.items():
+            traces |= self._traces_of(scores, labels, names)
+        return traces
+
+    def _traces_of(self, scores: list[Score], labels: Labels, names: RowNames) -> dict[Node, Trace]:
+        def difference(change: Callable[[Table], Table]) -> Difference:
+            copy, ends = self._changed(labels.origins, change), [s.node.handle for s in scores]
+            return Difference(self.graph, run_copy(copy, ends, draws=self._draws), labels)
+
+        def shuffle(table: Table) -> Table:
+            marked = tested_among(table, scores[0], names) | (not is_followed)
+            return shuffled_among(table, labels.names, marked)
+
+        sent = (link.table for node in labels.origins for link in node.links_out if link.table)
+        is_followed = any(tested_among(table, scores[0], names).any() for table in sent)
+        changes, repeated = difference(shuffle), cache(partial(difference, lambda table: table))
+        traces = {score.node: trace_of(score, changes, repeated) for score in scores}
+        if is_followed or scores[0].in_folds:
+            return traces
+        # The training rows' labels were shuffled too, which a step may rightly have used.
+        return {
+            node: Trace(blamed=trace.blamed, gap=UNDECIDED) if trace.evidence else trace
+            for node, trace in traces.items()
+        }
+
+    def figures(self, scores: Sequence[Score], seed: int) -> dict[Node, list[Figure]]:
+        """Each one's scores with all labels shuffled, by patient where there are patients."""
+        names = frozenset[str]().union(*(self._labels[score].names for score in scores))
+        origins = {node for score in scores for node in self._labels[score].origins}
+        copy = self._changed(origins, partial(shuffled, names=names, seed=seed))
+        graph = run_copy(copy, [score.node.handle for score in scores], training=True)
+        return {score.node: _figures(graph[score.node.handle]) for score in scores}
+
+
+def _figures(node: Node) -> list[Figure]:
+    try:
+        return figures_of(score) if (score := score_at(node)) else []
+    except InputError:  # which the widget itself shows, and which leaves the other scores be
+        return []
