@@ -1,5 +1,11 @@
-"""The audit of a large canvas."""
+"""The audit of a large canvas, and of a folder of workflows."""
 
+import subprocess
+import sys
+import time
+from functools import partial
+
+from orangecontrib.quorum.lessons import all_lessons
 from orangecontrib.quorum.studies.audit import audit
 from orangecontrib.quorum.widgets.workflow_graph import graph_of
 from tools.canvas import Canvas
@@ -46,3 +52,13 @@ def run() -> None:
             "The rules, on another thread",
             duration(timed(audit, lambda: (graph_of(scheme),)).seconds),
         )
+        widget = canvas.add("Workflow Audit")
+        canvas.wait_for(lambda: widget.result is not None)
+        before, start = widget.result, time.perf_counter()
+        widget.test_button.click()
+        canvas.wait_for(lambda: widget.result is not before)
+        print_row("Tracing the labels, from the click", duration(time.perf_counter() - start))
+    lessons = all_lessons()
+    command = [sys.executable, "-m", "orangecontrib.quorum", "--audit", *lessons]
+    folder = timed(partial(subprocess.run, command, capture_output=True, check=False))
+    print_row(f"`--audit` on the {len(lessons)} lessons", duration(folder.seconds))

@@ -16,6 +16,7 @@ from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
 from orangecontrib import quorum
+from orangecontrib.quorum.checks.finding import Grade
 from orangecontrib.quorum.datasets.lesson_text import parse_lesson
 from orangecontrib.quorum.lessons import all_lessons, find_lesson
 from orangecontrib.quorum.runner.application import widget_registry
@@ -398,7 +399,7 @@ def solve(number, score, culprit, mend):
         audit, leaks = leaks_in(canvas)
         assert len(leaks) == 1 and culprit in leaks[0]
         assert abs(mean_excess(canvas, mend(canvas) or score)) < 0.05
-        canvas.wait_for(lambda: audit.result and "leak" not in audit.result.summary())
+        canvas.wait_for(lambda: audit.result and not audit.result.count(Grade.LEAK))
 
 
 def raw_rows(canvas):

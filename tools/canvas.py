@@ -66,7 +66,8 @@ class Canvas(Workflow):
         return True
 
     def add(self, name: str, **settings: Any) -> OWWidget:
-        description, _, defaults = widget_named(name)
+        description, kind, defaults = widget_named(name)
+        getattr(kind.settingsHandler, "global_contexts", []).clear()  # those of earlier canvases
         return self._create(description, deepcopy(defaults) | settings)
 
     def add_source(self, table: Table) -> OWWidget:

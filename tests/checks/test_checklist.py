@@ -4,8 +4,7 @@ import pytest
 from Orange.classification import KNNLearner
 
 from orangecontrib.quorum import check_leakage, cross_validate, make_noise
-from orangecontrib.quorum.checks.checklist import CHECKS, TABLE_CHECKS, WORKFLOW_CHECKS
-from orangecontrib.quorum.checks.finding import Grade
+from orangecontrib.quorum.checks.checklist import CHECKS, TABLE_CHECKS
 from orangecontrib.quorum.studies.audit import audit
 from orangecontrib.quorum.widgets.workflow_graph import graph_of
 from tests.checks.test_on_canvas import BAD, file
@@ -25,7 +24,7 @@ def test_synthetic_rows_are_one_finding_in_a_script_a_widget_and_the_audit(canva
     (audited,) = audit(graph_of(canvas.scheme)).scores
     assert [each.text for each in audited.findings] == [text]
     assert [each.text for each in widget.study.checklist.findings] == [text]
-    assert audited.checklist.grade is Grade.LEAK
+    assert audited.verdict == "leak"
     assert text in canvas.messages("Warning")[0]
 
 
@@ -60,7 +59,8 @@ def test_what_is_called_checked_is_what_ran():
 
 def test_without_data_no_check_of_a_table_is_clear():
     (audited,) = audit(file(None)).scores
-    assert set(audited.checklist.ran) <= WORKFLOW_CHECKS.keys()
+    checked = audited.coverage.partition("Not checked")[0]
+    assert not any(check.looks_for in checked for check in TABLE_CHECKS.values())
     assert audited.outcome == "not checked in full"
 
 

@@ -10,6 +10,7 @@ import pytest
 from Orange.data import Domain, StringVariable, Table
 
 from orangecontrib.quorum import SelectFeatures, load_dataset, make_noise
+from orangecontrib.quorum.checks.canvas.case import Trace
 from orangecontrib.quorum.checks.canvas.graph import LEARNER, MODEL, RESULTS, Link, Node
 from orangecontrib.quorum.checks.checklist import CHECKS
 from orangecontrib.quorum.checks.finding import Grade
@@ -101,15 +102,18 @@ BAD = {
     "raw_scale": file(RAW),
     "spelling": file(SPELT),
     "stray_text": file(NOISE.add_column(StringVariable("weight"), WEIGHTS)),
+    "traced_labels": file(NOISE),
     "traces": file(SelectFeatures(3)(NOISE)),
 }
 
 
 @pytest.mark.parametrize("topic", CHECKS)
 def test_each_check_alone_finds_its_bad_example(topic):
-    (audited,) = [each for each in audit(BAD[topic]).scores if each.node.title == "Test"]
+    nodes = BAD[topic]
+    traces = {nodes[-1]: Trace("They changed.")} if topic == "traced_labels" else {}
+    (audited,) = [each for each in audit(nodes, traces=traces).scores if each.node.title == "Test"]
     assert [finding.topic for finding in audited.findings] == [topic]
-    assert CHECKS[topic].grades.startswith(str(audited.checklist.grade))
+    assert CHECKS[topic].grades.startswith(str(audited.findings[0].grade))
 
 
 @pytest.mark.parametrize(
@@ -139,7 +143,7 @@ def test_rows_are_followed_through_a_widget_that_numbers_them_anew():
     reduced = SelectFeatures(3)(NOISE)
     renumbered = Table.from_numpy(reduced.domain, reduced.X, reduced.Y)
     (audited,) = audit(chain(("OWFile", NOISE), ("OWRank", reduced), (None, renumbered))).scores
-    assert audited.checklist.grade is Grade.LEAK and len(audited.checklist.unknown_widgets) == 1
+    assert audited.verdict == "leak"
 
 
 def test_labels_are_shuffled_by_patient_in_any_role():

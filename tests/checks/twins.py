@@ -55,7 +55,10 @@ def formula(expression):
     return "Formula", {"descriptors": [ContinuousDescriptor("made", expression, None)]}
 
 
-SCRIPT = "from orangecontrib.quorum import *\nout_data = in_data and SelectFeatures(3)(in_data)"
+SCRIPT = """from orangecontrib.quorum import *
+out_data = in_data and SelectFeatures(3)(in_data)
+if out_data:
+    out_data.attributes = {}"""
 WIDGETS = {
     "Test": ("Test and Score", {}),
     "OnTrain": ("Test and Score", {"resampling": 4}),
@@ -97,8 +100,16 @@ WIDGETS = {
     "DropLast": ("Select Columns", {}),
     "WithClass": formula("petal_width + (iris == 'Iris-setosa')"),
     "WithoutClass": formula("petal_width + petal_length"),
+    "Silhouette": ("Silhouette Plot", {}),
+    "Correlations": ("Correlations", {}),
+    "Above": ("Select Rows", {}),
+    "Below": ("Select Rows", {}),
+    "OneFeature": ("Select Rows", {}),
+    "Outliers": ("Outliers", {}),
+    "BestThenPCA": recipe(("fss", {"score": 5, "strategy": 1, "k": 5}), ("pca", {})),
     "Scatter": ("Scatter Plot", {}),
     "Script": ("Python Script", {"scriptText": SCRIPT}),
+    "Harmless": ("Python Script", {"scriptText": "out_data = in_data"}),
     "Save": ("Save Data", {}),
     "Audit": ("Workflow Audit", {"shuffles": 6}),
 }
@@ -109,11 +120,32 @@ def _promote(widget):
     widget.used_attrs.append(widget.meta_attrs.pop(0))
 
 
+def _condition(place, operator, value):
+    """On the column at that place among the metas, or else on the first feature."""
+
+    def act(widget):
+        domain = widget.data.domain
+        widget.remove_all()
+        widget.add_row(domain[0] if place is None else domain.metas[place], operator, [value])
+        widget.conditions_changed()
+
+    return act
+
+
+def _correlate_with_the_target(widget):
+    widget.feature = widget.data.domain.class_var
+    widget._feature_combo_changed()
+
+
 # What the user does in a window, once data has reached it.
 ACTIONS = {
     "Promote": _promote,
     "DropMetas": lambda widget: widget.meta_attrs.clear(),
     "DropLast": lambda widget: widget.used_attrs.pop(-1),
+    "Above": _condition(-2, 4, "0"),
+    "Below": _condition(-2, 2, "0.4"),
+    "OneFeature": _condition(None, 4, "0"),
+    "Correlations": _correlate_with_the_target,
     "Correct": lambda widget: widget.select_correct(),
 }
 
@@ -149,7 +181,8 @@ def build(canvas, text):
     for title, widget in widgets.items():
         if act := ACTIONS.get(title.split()[0]):
             act(widget)
-            widget.commit.now()
+            canvas.settle()
+            getattr(widget.commit, "now", widget.commit)()
             canvas.settle()
     return widgets
 
@@ -159,6 +192,7 @@ LEFT, RIGHT = "Sampler.data_sample", "Sampler.remaining_data"
 PREDICT = "Tree.model > Predictions"
 CV = "kNN.learner > Validate"
 AS_FEATURE = f"Noise > Predictions.annotated > Promote > Test; {TEST}"
+CALLED = "Fresh > Logistic.model > Predictions; Noise > Predictions.annotated"
 SCALED = f"Noise > Scale.preprocessed_data > {PREDICT}"
 BEST = "Best.preprocessed_data"
 # The leaking workflow, a widget that must be blamed, and the sound twin.
@@ -253,6 +287,26 @@ TWINS = {
         f"Noise > {BEST} > Test; Best.preprocessor > Test; {TEST}",
         "Best",
         f"Noise > Best.preprocessor > Test; Noise > Test; {TEST}",
+    ),
+    "Preprocess that also projects": (
+        f"Noise > BestThenPCA.preprocessed_data > Validate; {CV}",
+        "BestThenPCA",
+        f"Noise > Validate; BestThenPCA.preprocessor > Validate; {CV}",
+    ),
+    "rows with a good silhouette": (
+        f"Noise > Silhouette.annotated_data > Above > Test; {TEST}",
+        "Silhouette",
+        f"Noise > Silhouette.annotated_data > OneFeature > Test; {TEST}",
+    ),
+    "rows with a small error": (
+        f"{CALLED} > Below > Test; {TEST}",
+        "Below",
+        f"{CALLED} > OneFeature > Test; {TEST}",
+    ),
+    "columns that correlate with the target": (
+        f"Diabetes > Correlations.features > Columns; Diabetes > Columns.data > Test; {TEST}",
+        "Correlations",
+        f"Diabetes > Correlations.data > Test; {TEST}",
     ),
     "Select Features": (
         "Noise > Select.reduced > Committee",

@@ -1,21 +1,17 @@
 """Workflow Audit on a live canvas, the same rules in our evaluators, and the command line."""
 
-import pickle
 import socket
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from AnyQt.QtCore import Qt
 from AnyQt.QtTest import QTest
 from orangecanvas.document.schemeedit import SchemeEditWidget
 
-from orangecontrib.quorum.lessons import find_lesson
 from orangecontrib.quorum.runner.application import widget_registry
-from tests.checks.twins import BEST, CV, NOISE, TEST, WIDGETS, build
+from tests.checks.twins import BEST, CV, TEST, build
 from tests.reading import report_of, said
-from tools.canvas import Canvas
 
 
 def audited(canvas, widget):
@@ -87,10 +83,13 @@ def test_shuffling_catches_what_no_rule_knows_and_leaves_the_canvas_be(canvas, t
     widgets["Save"].filename, widgets["Save"].auto_save = str(tmp_path / "saved.tab"), True
     expected = {"Validate": False, "Test 2": True, "Committee": False, "Predictions": True}
     assert shuffle_test(canvas, widget) == {"Test": True, **expected}
-    assert "Unchecked: 'Script'" in "".join(widget.result.lines())
+    assert ["Test", "Leak", "The labels reach the score", "Script"] in [
+        row[:4] for row in widget.result.rows()
+    ]
     assert canvas.out(widgets["Test"], "Evaluation Results") is results
     assert not list(tmp_path.iterdir())
     assert shuffle_test(canvas, widget, run_scripts=False) == expected
+    assert "What happens in 'Script' is not known" in "".join(widget.result.lines())
     widget.grab()
 
 
@@ -122,54 +121,28 @@ def test_cancel_ends_the_other_process(canvas):
     assert not widget.shuffled and widget.test_button.text() == "Test with Shuffled Labels"
 
 
-class MakesAFolder:
-    def __init__(self, path):
-        self.path = path
-
-    def __reduce__(self):
-        return Path.mkdir, (self.path,)
-
-
-def command(*paths):
-    call = [sys.executable, "-m", "orangecontrib.quorum", "--audit", *paths]
-    done = subprocess.run(call, capture_output=True, text=True, encoding="utf-8", check=False)
-    return done.returncode, done.stdout
+def test_a_disabled_link_still_leaks(canvas):
+    widgets = build(canvas, f"Audit; Noise > Rank > Validate; {CV}")
+    (link,) = canvas.scheme.find_links(sink_node=canvas.node(widgets["Rank"]))
+    link.enabled = False
+    widgets["Validate"].commit.now()
+    assert audited(canvas, widgets["Audit"]) == [("Leak", "Rank")]
+    assert "This score leaks" in said(widgets["Validate"], "Warning")
 
 
-def test_the_command_exits_with_3_for_a_leak():
-    assert command(find_lesson("2"))[0] == 0
-    code, printed = command(find_lesson("2"), find_lesson("6"))
-    assert code == 3 and "'Select Features' chose columns by the class of 24 of the 24" in printed
-
-
-def test_students_files_are_judged_and_nothing_in_them_runs(tmp_path, monkeypatch):
-    trap = tmp_path / "sprung"
-    NOISE.save(str(tmp_path / "noise.tab"))
-    for name in ("table.pkl", "model.pkcls"):
-        (tmp_path / name).write_bytes(pickle.dumps(MakesAFolder(trap)))
-
-    def hand_in(name, text, file="noise.tab", **later):
-        monkeypatch.setitem(WIDGETS, "File", ("File", {}))
-        with Canvas() as canvas, (tmp_path / f"{name}.ows").open("wb") as stream:
-            widgets = build(canvas, text)
-            widgets["File"].add_path(str(tmp_path / "noise.tab"))
-            widgets["File"].load_data()
-            canvas.settle()
-            widgets["File"].add_path(str(tmp_path / file))  # saved, but not loaded here
-            canvas.scheme.sync_node_properties()
-            for title, settings in later.items():
-                canvas.node(widgets[title]).properties.update(settings)
-            canvas.scheme.save_to(stream, pickle_fallback=True)
-
-    hand_in("a", f"File > Rank > Quartiles > Test; {TEST}")
-    hand_in("b", f"File > Rank > Test; {TEST}", "elsewhere.tab")
-    hand_in("c", f"File > Script.data > Test; {TEST}", Script={"scriptText": "raise SystemExit"})
-    hand_in("d", f"File > Test; {TEST}", "table.pkl", kNN={"metric_index": MakesAFolder(trap)})
-    (tmp_path / "e.ows").write_text("no workflow")
-    before = set(tmp_path.iterdir())
-    code, printed = command(tmp_path)
-    a, b, c, d, e = printed.split(str(tmp_path))[1:6]
-    assert code == 3 and set(tmp_path.iterdir()) == before
-    assert "Look at 'Rank'" in a and "Look at 'Rank'" in b and "No data reaches it" in b
-    assert "60 of the 60 tested rows" in a
-    assert "Unchecked: 'Script'" in c and "No data reaches it" in d and "no readable" in e
+def test_the_shuffle_test_works_in_slovenian(tmp_path):
+    script = f"""
+from pathlib import Path
+from orangecontrib.quorum.runner.confinement import set_environment
+set_environment(Path({str(tmp_path)!r}), "Slovenian")
+from orangecontrib.quorum.lessons import find_lesson
+from tools.canvas import Canvas
+with Canvas(find_lesson("leak-a")) as canvas:
+    assert "Data" not in [port.name for port in canvas["Test and Score"].get_signals("inputs")]
+    audit = canvas.add("Workflow Audit", shuffles=5)
+    canvas.settle().wait_for(lambda: audit.result and audit.nodes)
+    audit.test_button.click()
+    canvas.wait_for(lambda: audit.task is None)
+    print(*(each.title for each in audit.shuffled if each.leaks))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "Test and Score\n"

@@ -13,10 +13,28 @@ from ..checks.canvas.flow import RowNames
 from ..checks.canvas.graph import Node
 from ..checks.canvas.scores import Method, Score, score_at, scores_in
 from ..core.messages import InputError
-from ..studies.shuffle_test import Figure, figures_of, shuffled
-from ..studies.tracing import UNDECIDED, Difference, Labels, shuffled_among, tested_among, trace_of
+from ..studies.shuffle_test import (
+    FEWEST_SHUFFLES,
+    Figure,
+    ShuffledScores,
+    add_figures,
+    figures_of,
+    shuffled,
+)
+from ..studies.tracing import (
+    UNDECIDED,
+    Difference,
+    Labels,
+    judged_by_scores,
+    shuffled_among,
+    tested_among,
+    trace_of,
+)
 from ..widgets.workflow_copy import Copy, is_loader
 from .replica import Draws, run_copy
+
+# Scores that are over chance, but not clearly, get up to so many shuffles.
+MOST_SHUFFLES = 12
 
 
 class Experiment:
@@ -83,6 +101,26 @@ class Experiment:
         copy = self._changed(origins, partial(shuffled, names=names, seed=seed))
         graph = run_copy(copy, [score.node.handle for score in scores], training=True)
         return {score.node: _figures(graph[score.node.handle]) for score in scores}
+
+    def decided(self, traces: dict[Node, Trace], scores: Sequence[Score]) -> dict[Node, Trace]:
+        """With an answer for those of the scores that the traces left open.
+
+        Each is shuffled only until it is decided, as this is where learners are trained.
+        """
+        scores = [each for each in scores if traces.get(each.node, Trace()).gap == UNDECIDED]
+        shuffled: dict[Node, list[ShuffledScores]] = {score.node: [] for score in scores}
+        for seed in range(MOST_SHUFFLES):
+            if seed >= FEWEST_SHUFFLES:
+                scores = [score for score in scores if not _is_decided(shuffled[score.node])]
+            for node, figures in (self.figures(scores, seed) if scores else {}).items():
+                add_figures(shuffled[node], node.title, figures)
+        return traces | {
+            node: judged_by_scores(traces[node], own) for node, own in shuffled.items()
+        }
+
+
+def _is_decided(shuffled: list[ShuffledScores]) -> bool:
+    return any(each.leaks for each in shuffled) or all(each.is_near_chance for each in shuffled)
 
 
 def _figures(node: Node) -> list[Figure]:

@@ -183,6 +183,7 @@ def _restore_defaults(kind: Any) -> None:
     """Orange makes each change of a setting the default for the next widget of its kind."""
     for setting, default in _first_defaults(kind):
         setting.default = deepcopy(default)
+    getattr(kind.settingsHandler, "global_contexts", []).clear()
 
 
 @cache

@@ -174,6 +174,8 @@ def audit(
             audited += [AuditedScore(score.node, own, [], is_picture=True)] if own else []
             continue
         gaps = gaps_in(case) or list(_unusable(evaluation))
+        if checklist.grade is Grade.LEAK:  # what else is in doubt can wait until that is mended
+            gaps = [gap for gap in gaps if any(gap is node.obstacle for node in nodes)]
         repeated = [told for one, told in pairs if one is not told]
         audited.append(AuditedScore(score.node, own, gaps, checklist.coverage, repeated))
     return Audit(

@@ -12,7 +12,7 @@ from Orange.data import Table, Variable
 
 from ..checks.canvas.case import Trace
 from ..checks.canvas.flow import RowNames
-from ..checks.canvas.graph import Gap, Link, Node, links_before, sources_of
+from ..checks.canvas.graph import Gap, Link, Node, data_before, links_before, sources_of
 from ..checks.canvas.scores import Score
 from ..core.arrays import Array, column_blocks, same_storage_columns
 from ..core.messages import listed
@@ -76,7 +76,7 @@ class Difference:
     """Between two runs of one workflow, whose graphs list the same widgets and links."""
 
     def __init__(self, first: list[Node], second: list[Node], labels: Labels) -> None:
-        self._labels, self._found = labels, dict[Link, Change]()
+        self.labels, self._found = labels, dict[Link, Change]()
         self._twins = {
             link: twin
             for node, other in zip(first, second, strict=True)
@@ -84,11 +84,11 @@ class Difference:
         }
 
     def _inputs(self, node: Node) -> list[Link]:
-        return [] if node in self._labels.origins else node.inputs
+        return [] if node in self.labels.origins else node.inputs
 
     def on(self, link: Link) -> Change:
         if link not in self._found:
-            self._found[link] = _change(link, self._twins[link], self._labels.names)
+            self._found[link] = _change(link, self._twins[link], self.labels.names)
         return self._found[link]
 
     def reaches(self, score: Score) -> bool:
@@ -190,6 +190,11 @@ def trace_of(score: Score, shuffled: Difference, repeated: Callable[[], Differen
     """`repeated` runs the workflow once more as it is, which shows what is merely random."""
     if not shuffled.reaches(score):
         return Trace()
+    if sources := sorted(score.tested.features & shuffled.labels.names):
+        assert score.tested.table is not None
+        targets = {target.name for target in score.tested.table.domain.class_vars}
+        makers = sources_of(k for k in data_before(score.tested) if targets & k.new_names)
+        return Trace(f"The target was made from {listed(sources)}, which is a feature too.", makers)
     blamed = shuffled.to_blame(score)
     # Other rows give other means and other ranks, so the features then prove nothing.
     if shuffled.moved_rows(score) or repeated().reaches(score):

@@ -13,6 +13,7 @@ from ...data.target import Classes
 from ...data.training import kind_of_target
 from .flow import ColumnFlow, RowNames
 from .graph import Gap, Link, Node, data_before, links_before, sources_of
+from .kinds import BY_EYE
 from .overlap import must_share_rows
 from .scores import Score, score_at
 from .steps import CanvasStep, LearnedFrom, steps_at
@@ -101,7 +102,9 @@ class Origins:
 
     def is_recorded(self, column: str) -> bool:
         """A projection's or a model's column has alike rows by its nature, and marks no patient."""
-        return all(step.by_formula for node in self.makers(column) for step in steps_at(node))
+        makers = self.makers(column)
+        steps = (step for node in makers for step in steps_at(node))
+        return all(step.by_formula for step in steps) and all(n.kind not in BY_EYE for n in makers)
 
 
 class Case(Origins):
@@ -145,7 +148,7 @@ class Case(Origins):
         if step.selects:  # a choice is undone where the other columns come back
             offered = frozenset[str]().union(*(link.features for link in step.seen))
             undone = [offered <= link.features for link in self.score.tables]
-            narrowed = any(step.marks(link) < offered for link in step.node.links_out if link.names)
+            narrowed = any(offered - step.marks(link) for link in step.node.links_out if link.names)
             narrowed |= step.shapes_all
             kept = [own for own, back in zip(kept, undone, strict=True) if narrowed and not back]
         if not any(kept):

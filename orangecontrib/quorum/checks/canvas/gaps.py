@@ -7,6 +7,7 @@ from .case import Case
 from .graph import COLUMNS, ROWS, Gap, Link, Node, data_before, links_before, sources_of
 from .kinds import BY_EYE, LEARNERS, TO_BE_TRACED
 from .scores import Method
+from .steps import steps_at
 
 TRACE = "Press Test with Shuffled Labels in Workflow Audit."
 
@@ -22,7 +23,7 @@ def gaps_in(case: Case) -> list[Gap]:
         gaps.append(trace.gap)
     if trace is None or trace.gap:
         gaps += (gap for node in before if not node.obstacle and (gap := _untraced(case, node)))
-    gaps += filter(None, map(_picked_by_eye, data_before(*score.tables)))
+    gaps += filter(None, (_picked_by_eye(case, link) for link in data_before(*score.tables)))
     # No run of the workflow shows what a loaded model has seen.
     gaps += (
         loaded_elsewhere(node.title)
@@ -66,12 +67,15 @@ def _untraced(case: Case, node: Node) -> Gap | None:
     return None
 
 
-def _picked_by_eye(link: Link) -> Gap | None:
+def _picked_by_eye(case: Case, link: Link) -> Gap | None:
     node, cure = link.source, "If that went by the labels or a model, use all the data instead."
     if node.kind == "OWSelectRows" and (used := _conditions_on_picks(node)):
         return Gap(f"'{node.title}' picks rows by {listed(used)}, which a viewer added.", cure)
     if node.kind not in BY_EYE or link.value is None:
         return None
+    marks = link.new_names & case.score.tested.features
+    if marks and node.data and not any(steps_at(node)):
+        return Gap(f"{listed(sorted(marks))} says what was picked in '{node.title}'.", cure)
     given, offered = (
         (node.data.table, node.data.features) if node.data else (None, frozenset[str]())
     )

@@ -47,5 +47,6 @@ TO_BE_TRACED = _kinds(
 # They run any code, or load what was made elsewhere.
 OPAQUE = _kinds("DistanceFile LoadModel PythonScript")
 
+MODEL_VIEWERS = _kinds("PythagorasTree RuleViewer TreeGraph")
 LISTS = LEARNERS, HARMLESS, JUDGED, BY_EYE, TO_BE_TRACED, OPAQUE
 KNOWN = frozenset[str]().union(*LISTS) - OPAQUE

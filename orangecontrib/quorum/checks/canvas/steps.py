@@ -13,6 +13,7 @@ from ...data.lineage import WITHIN_SAMPLES, ancestry, fitted_step, parents
 from ...data.tables import layout_of
 from ...preprocess.recipes import Step, Steps, describe, steps_of
 from .graph import COLUMNS, MODEL, Link, Node, tables_behind
+from .kinds import MODEL_VIEWERS
 from .scores import ON_TEST_DATA, ON_TRAINING_DATA
 
 # As Discretize numbers its methods, and Linear Projection its placements.
@@ -88,6 +89,10 @@ def steps_at(node: Node) -> Iterator[CanvasStep]:
         yield CanvasStep(
             node, LearnedFrom.LABELS, "chose columns", behind_models, _all_features, selects=True
         )
+    if node.kind in MODEL_VIEWERS:
+        known = frozenset[str]().union(*(link.names for link in behind_models))
+        did = "marked rows through a model, and so"
+        yield CanvasStep(node, LearnedFrom.LABELS, did, behind_models, lambda k: k.names - known)
     if (data := node.data) is None:
         return
     kind, facts, seen = node.kind, node.facts, [data]

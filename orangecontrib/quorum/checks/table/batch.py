@@ -16,7 +16,8 @@ from ...splitting.plan import SplitPlan
 from ...splitting.planned import PlannedData
 from ...splitting.units import units_per_class
 from ..evaluation import Evaluation, OtherSplit
-from ..finding import Check, Finding, Grade
+from ..finding import Check, Finding, Grade, NotRun
+from .giveaway import columns_giving_away
 
 # A column with more values than this holds no batches. By judgement.
 MOST_BATCHES = 20
@@ -40,8 +41,17 @@ def run(evaluation: Evaluation) -> Iterator[Finding]:
     planned, target = evaluation.planned, evaluation.target
     for column in evaluation.memo.once(("batches", planned), partial(_batches, planned)):
         is_split = evaluation.tested_with_a_relative_in_training(column.groups)
-        if is_split and evaluation.origins.is_recorded(column.name):
+        is_recorded = evaluation.origins.is_recorded(column.name)
+        if is_split and is_recorded and not _is_the_target_again(evaluation, column):
             yield _finding(evaluation, column, target)
+
+
+def _is_the_target_again(evaluation: Evaluation, column: Descriptor) -> bool:
+    """The cure for that is to remove it, and not to group by it."""
+    try:
+        return column.feature is not None and column.feature in columns_giving_away(evaluation)[0]
+    except NotRun:
+        return False
 
 
 def _finding(evaluation: Evaluation, column: Descriptor, target: Target) -> Finding:

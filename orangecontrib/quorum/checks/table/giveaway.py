@@ -31,15 +31,28 @@ SCREENING_ROWS = 32
 _IF_AN_ID = " If it names a patient, choose it under Group by in Cross-Validate."
 
 
-def run(evaluation: Evaluation) -> Iterator[Finding]:
+def columns_giving_away(evaluation: Evaluation) -> tuple[Array, Array]:
+    """The places of the features that are the target again, and of those that come close."""
     planned, target = evaluation.planned, evaluation.target
-    domain, matrix = planned.table.domain, dense_if_small(planned.training.table.X)
+    matrix = dense_if_small(planned.training.table.X)
     if isinstance(target, Classes):
-        search, copy = partial(_giveaways, matrix, target.strata), "a copy of the class"
+        search = partial(_giveaways, matrix, target.strata)
     else:
-        search = partial(restating_columns, matrix, layout_of(domain).categories, target.values)
-        copy = "the target in other units or on another scale"
-    copies, markers = evaluation.memo.once(("giveaways", planned), search)
+        categories = layout_of(planned.table.domain).categories
+        search = partial(restating_columns, matrix, categories, target.values)
+    return evaluation.memo.once(("giveaways", planned), search)
+
+
+def run(evaluation: Evaluation) -> Iterator[Finding]:
+    table, target, origins = (
+        evaluation.planned.training.table,
+        evaluation.target,
+        evaluation.origins,
+    )
+    domain, matrix, copy = table.domain, table.X, "the target in other units or on another scale"
+    if isinstance(target, Classes):
+        copy = "a copy of the class"
+    copies, markers = columns_giving_away(evaluation)
     for columns, grade in ((copies, Grade.LEAK), (markers, Grade.RISK)):
         if names := [domain.attributes[at].name for at in columns]:
             # Grouping by a copy of the class would only put each class in a fold of its own.
@@ -51,7 +64,7 @@ def run(evaluation: Evaluation) -> Iterator[Finding]:
                 f"One column alone gives the {target.noun} away: {listed(names)}.",
                 f"If it is {copy}, was recorded after the outcome, or only numbers the rows, "
                 f"remove it in Select Columns.{_IF_AN_ID if could_be_an_id else ''}",
-                blamed=evaluation.origins.featuring(names[0]),
+                blamed=[*dict.fromkeys(origins.makers(names[0]) + origins.featuring(names[0]))],
                 may_be_the_signal=True,
             )
 

@@ -7,11 +7,11 @@ import numpy as np
 from ...core.messages import listed
 from ..canvas.case import Case
 from ..canvas.graph import MODEL, Link, data_before, tables_behind
+from ..canvas.kinds import MODEL_VIEWERS
 from ..evaluation import Evaluation
 from ..finding import Check, Finding, Grade
 
 MATRICES = ("OWConfusionMatrix", "OWUnknownAwareMatrix")
-MODEL_VIEWERS = ("OWTreeGraph", "OWPythagorasTree", "OWRuleViewer")
 CURE = "Test on all the rows. New samples will not come sorted into easy and hard."
 
 

@@ -47,6 +47,11 @@ class _Call:
         call.arguments, call.items = arguments, []
         return call
 
+    def __call__(self, *arguments: Any) -> "_Call":
+        """An old pickle reaches a class within a class by calling `getattr`."""
+        outer, name = self.arguments if self.path.endswith(":getattr") else (self, "?")
+        return _named(f"{outer.path}.{name}")(*arguments)
+
     def __setstate__(self, state: Any) -> None:
         self.state = state
 
@@ -57,9 +62,13 @@ class _Call:
         self.items.append(item)
 
 
+def _named(path: str) -> type[_Call]:
+    return type("Call", (_Call,), {"path": path})
+
+
 class _InertUnpickler(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> type[_Call]:
-        return type("Call", (_Call,), {"path": f"{module}:{name}"})
+        return _named(f"{module}:{name}")
 
 
 def read_settings(pickled: bytes) -> tuple[dict[str, Any], dict[str, str]]:
@@ -113,10 +122,12 @@ class _Values:
             path, arguments = arguments[0].path, tuple(arguments[2] or ())
             name = path.partition(":")[2]
         if path.startswith(_QT):
-            return _from_qt(name, arguments)
+            return _from_qt(name, self.of(arguments))
         if path in ("collections:OrderedDict", "collections:defaultdict"):
             listed = arguments[0] if name == "OrderedDict" and arguments else []
             return self._mapping([*listed, *call.items])
+        if path == "builtins:list":  # as Orange pickles the selection of a list box
+            return self.of([*(arguments[0] if arguments else ()), *call.items])
         if name in _RECORDS:
             record = _RECORDS[name].__new__(_RECORDS[name])
             vars(record).update(self.of(call.state or {}))
@@ -167,9 +178,11 @@ def _member(path: str, name: str) -> Any:
 
 
 def _from_qt(name: str, arguments: tuple[Any, ...]) -> Any:
-    if name == "_unpickle_type" and arguments[1] == "QByteArray":
-        return bytes(memoryview(arguments[2][0])) if arguments[2] else b""
-    if arguments and isinstance(arguments[-1], int):  # a member of an enum
+    if name == "_unpickle_type":
+        _, name, arguments = arguments
+    if name == "QByteArray":
+        return arguments[0] if arguments else b""
+    if name == "_unpickle_enum" or ("." in name and len(arguments) == 1):
         return arguments[-1]
     raise _Appearance(name)
 
