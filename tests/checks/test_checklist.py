@@ -61,7 +61,7 @@ def test_without_data_no_check_of_a_table_is_clear():
     (audited,) = audit(file(None)).scores
     checked = audited.coverage.partition("Not checked")[0]
     assert not any(check.looks_for in checked for check in TABLE_CHECKS.values())
-    assert audited.outcome == "not checked in full"
+    assert audited.outcome == "not checked"
 
 
 def test_an_error_in_a_check_is_not_swallowed(monkeypatch):

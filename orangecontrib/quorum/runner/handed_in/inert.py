@@ -138,7 +138,7 @@ class _Values:
             kind, own = self.of(arguments[0]), self.of(arguments[2:])
             return kind(*own[: 2 if issubclass(kind, DiscreteVariable) else 1])
         if path.startswith("numpy"):
-            return _from_numpy(name, arguments, call.state)
+            return _from_numpy(name, arguments, call.state, self.of)
         if path in _CONTAINERS:
             return _CONTAINERS[path](*self.of(arguments))
         kind = _plain_type(path)
@@ -151,6 +151,7 @@ _CONTAINERS: dict[str, Callable[..., Any]] = {
     **{f"builtins:{kind.__name__}": kind for kind in (set, frozenset, complex, range, slice)},
     **{f"datetime:{kind.__name__}": kind for kind in (datetime.date, datetime.datetime)},
     "builtins:bytearray": lambda content=b"": bytearray(memoryview(content)),
+    "builtins:xrange": range,
     "builtins:bytes": lambda: b"",
     "_codecs:encode": lambda text, _codec: text.encode("latin-1"),
 }
@@ -187,12 +188,14 @@ def _from_qt(name: str, arguments: tuple[Any, ...]) -> Any:
     raise _Appearance(name)
 
 
-def _from_numpy(name: str, arguments: tuple[Any, ...], state: Any) -> Any:
-    def array(content: bytes, kind: _Call) -> Any:
+def _from_numpy(
+    name: str, arguments: tuple[Any, ...], state: Any, read: Callable[[Any], bytes]
+) -> Any:
+    def array(content: Any, kind: _Call) -> Any:
         code, byte_order = kind.arguments[0], kind.state[1]
         if not re.fullmatch(r"[biufU]\d+", code):
             raise Unreadable(f"an array of type {code}")
-        return np.frombuffer(content, byte_order + code)
+        return np.frombuffer(read(content), byte_order + code)
 
     if name == "scalar":
         return array(arguments[1], arguments[0]).item()
