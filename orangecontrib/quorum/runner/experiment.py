@@ -74,8 +74,8 @@ class Experiment:
         return traces
 
     def _traces_of(self, scores: list[Score], labels: Labels, names: RowNames) -> dict[Node, Trace]:
-        def difference(change: Callable[[Table], Table]) -> Difference:
-            copy, ends = self._changed(labels.origins, change), [s.node.handle for s in scores]
+        def difference(change: Callable[[Table], Table], own: list[Score]) -> Difference:
+            copy, ends = self._changed(labels.origins, change), [s.node.handle for s in own]
             return Difference(self.graph, run_copy(copy, ends, draws=self._draws), labels)
 
         def shuffle(table: Table) -> Table:
@@ -84,7 +84,10 @@ class Experiment:
 
         sent = (link.table for node in labels.origins for link in node.links_out if link.table)
         is_followed = any(tested_among(table, scores[0], names).any() for table in sent)
-        changes, repeated = difference(shuffle), cache(partial(difference, lambda table: table))
+        changes = difference(shuffle, scores)
+        # Only the branches that changed are run again, to see whether they are merely random.
+        reached = list(filter(changes.reaches, scores))
+        repeated = cache(partial(difference, lambda table: table, reached))
         traces = {score.node: trace_of(score, changes, repeated) for score in scores}
         if is_followed or scores[0].in_folds:
             return traces
