@@ -16,6 +16,13 @@ from orangewidget.settings import Context
 from orangecontrib.quorum.runner.handed_in.inert import read_settings
 
 
+class Geometry:
+    """Pickles as PyQt6 does a QByteArray, which PyQt5 cannot do on Python 3.11."""
+
+    def __reduce__(self):
+        return QByteArray, (b"ab",)
+
+
 @pytest.mark.parametrize("protocol", range(2, pickle.HIGHEST_PROTOCOL + 1))
 def test_what_orange_pickles_comes_back(protocol):
     plain = {
@@ -25,7 +32,7 @@ def test_what_orange_pickles_comes_back(protocol):
         "column": DiscreteVariable("a", ("x", "y")),
     }
     context = Context(attributes={"a": 2}, values={"b": (1, -2), "colour": QColor("red")})
-    qt = [QByteArray(b"ab"), Qt.DescendingOrder]
+    qt = [Geometry(), Qt.DescendingOrder]
     stored = plain | {"array": np.arange(6).reshape(2, 3).T, "context": context, "qt": qt}
     settings, unreadable = read_settings(pickle.dumps(stored, protocol))
     assert not unreadable and {name: settings[name] for name in plain} == plain

@@ -119,7 +119,9 @@ class _Values:
         path, arguments = call.path.replace("__builtin__", "builtins"), call.arguments
         name = path.partition(":")[2]
         if path in ("copyreg:_reconstructor", "copy_reg:_reconstructor"):
-            path, arguments = arguments[0].path, tuple(arguments[2] or ())
+            kind, _base, content = arguments
+            path = kind().path
+            arguments = (content,) if isinstance(content, int) else tuple(content or ())
             name = path.partition(":")[2]
         if path.startswith(_QT):
             return _from_qt(name, self.of(arguments))
