@@ -62,7 +62,8 @@ def test_a_reply_settles_what_the_audit_says_of_a_stock_score(canvas):
 
     def grade():
         scores = audit(graph_of(canvas.settle().scheme)).scores
-        return next(s for s in scores if s.score.node.kind == "OWTestAndScore").checklist.grade
+        findings = next(s for s in scores if s.node.kind == "OWTestAndScore").all_findings
+        return max((finding.grade for finding in findings), default=None)
 
     assert grade() is Grade.RISK
     own.question_view.buttons[True].click()
