@@ -52,7 +52,7 @@ setup(
         f"{PACKAGE}.doc": "doc",
         f"{PACKAGE}.tutorials": "tutorials",
     },
-    package_data={"": ["*.npz", "*.ows", "*.svg"]},
+    package_data={"": ["*.npz", "*.csv.gz", "*.ows", "*.svg"]},
     install_requires=[
         line
         for line in (ROOT / "requirements.txt").read_text(encoding="utf-8").splitlines()

@@ -51,6 +51,14 @@ def read_with_number(folder: Path, truth: Truth) -> Table:
     return table.transform(Domain(features, column, table.domain.metas))
 
 
+def independent_tables(folder: Path) -> dict[str, Table]:
+    """Those whose rows may be split at random, without the rows of unknown class."""
+    with (folder / "truth.csv").open(encoding="utf-8") as file:
+        truths = [each for each in csv.DictReader(file) if each["rows_are"] == "independent"]
+    tables = {truth["file"].removesuffix(".csv.gz"): read(folder, truth) for truth in truths}
+    return {name: table[~np.isnan(table.Y)] for name, table in tables.items()}
+
+
 def disguised(table: Table, name: str) -> Table:
     """With the rows shuffled, and the column called 'v'."""
     features, metas = (

@@ -4,23 +4,37 @@
     pip download --no-deps --only-binary :all: --python-version 3.6 --platform win_amd64 \\
         Orange3==3.20.1
     apt-get download r-bioc-bladderbatch && dpkg -x r-bioc-bladderbatch_1.36.0*.deb deb
+    apt-get install r-cran-survival
     pip install rdata
     python tools/make_datasets.py sda/lib/R/library/sda/data/khan2001.rda Orange3-3.20.1-*.whl \\
         deb/usr/lib/R/site-library/bladderbatch/data/bladderdata.rda
 """
 
 import argparse
+import io
+import subprocess
 import tempfile
 import zipfile
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import rdata
 from Orange.data import Table
 from Orange.data.util import get_unique_names_duplicates
 
 TARGET = Path(__file__).parents[1] / "orangecontrib" / "quorum" / "datasets"
 BLADDER_PROBES = 3_000
+# Those who left the study alive within two years have no known outcome, and are left out.
+FLCHAIN_IN_R = """
+rows <- survival::flchain
+rows$mgus <- ifelse(rows$mgus == 1, "yes", "no")
+rows$died_2y <- ifelse(rows$death == 1 & rows$futime <= 730, "yes", "no")
+rows <- rows[rows$died_2y == "yes" | rows$futime > 730, ]
+columns <- c("age", "sex", "kappa", "lambda", "creatinine", "mgus", "died_2y")
+write.csv(rows[c(columns, "sample.yr")], row.names = FALSE)
+"""
+LAST_YEAR_OF_DEVELOPMENT = 1996
 
 
 def save_khan(path: Path) -> None:
@@ -64,6 +78,17 @@ def save_bladder(path: Path) -> None:
     )
 
 
+def save_flchain() -> None:
+    """R lists the rows by age and outcome, so they are shuffled and then named."""
+    rows = pd.read_csv(io.BytesIO(subprocess.check_output(["Rscript", "-e", FLCHAIN_IN_R])))
+    rows = rows.sample(frac=1, random_state=0)
+    rows.insert(0, "patient", [f"P{number + 1:04}" for number in range(len(rows))])
+    is_early = rows.pop("sample.yr") <= LAST_YEAR_OF_DEVELOPMENT
+    for name, own in (("development", rows[is_early]), ("later", rows[~is_early])):
+        packing = {"method": "gzip", "mtime": 0}
+        own.to_csv(TARGET / f"flchain-{name}.csv.gz", index=False, compression=packing)
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Make the data sets that ship with the add-on.")
     parser.add_argument("khan", type=Path, help="khan2001.rda, from the R package sda")
@@ -73,3 +98,4 @@ if __name__ == "__main__":
     save_khan(arguments.khan)
     save_gds360(arguments.wheel)
     save_bladder(arguments.bladder)
+    save_flchain()

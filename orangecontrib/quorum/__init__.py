@@ -17,11 +17,13 @@ _MODULE_OF = {
     "CommitteeLearner": "learners.committee",
     "PreprocessInCV": "learners.preprocess_in_cv",
     "ChooseInCV": "learners.choose_in_cv",
+    "ThresholdInCV": "learners.threshold_in_cv",
     "classify": "studies.classification",
     "confusion_matrix": "studies.confusion",
     "check_leakage": "studies.leakage",
     "compare_learners": "studies.compare",
     "cross_validate": "studies.validate",
+    "score_report": "studies.score_report",
     "load_dataset": "datasets",
     "make_noise": "datasets",
 }

@@ -1,14 +1,14 @@
 """A trained committee and its votes, for the estimator and the Orange learner alike."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from ..core.arrays import Array, Matrix
 from ..core.progress import Progress, part_progress, silent
-from ..predictions.decision import Refusal, votes_required
+from ..predictions.decision import ErrorTarget, Refusal, votes_required
 from ..predictions.votes import Votes
 from ..saved import unfamiliar_format_1
 from ..saved.models import Saved
@@ -49,13 +49,14 @@ class Committee(Saved):
                 outputs[place][:, self.class_order] = voter.outputs(matrix)
             else:
                 outputs[place] = voter.outputs(rows)
-        calibrated, threshold = None, None
-        if self.calibration is not None:
-            calibrated, threshold = np.zeros((count, classes)), self.calibration.threshold
-            mean = outputs.mean(axis=0)[:, self.class_order]
-            calibrated[:, self.class_order] = self.calibration.probabilities(mean)
         required = votes_required(quorum, len(outputs))
-        votes = Votes.count(outputs, required, calibrated=calibrated).with_threshold(threshold)
+        if self.calibration is None:
+            votes = Votes.count(outputs, required)
+        else:
+            votes = self.calibration.votes(outputs, self.class_order, required)
+        if self.calibration is not None and self.max_error is not None:
+            target = ErrorTarget(self.max_error, self.calibration.floors is not None)
+            votes = replace(votes, error_target=target)
         if self.novelty is not None:
             matrices = self._matrices(rows, part_progress(progress, 1, 1))
             votes = votes.refusing(self._unfamiliar(matrices, outputs), Refusal.UNFAMILIAR)
@@ -81,11 +82,13 @@ class Committee(Saved):
                 columns, matrix = member.columns, member.columns(rows)
             yield matrix
 
-    def warnings(self) -> list[str]:
+    def warnings(self, class_names: Sequence[object]) -> list[str]:
         """The safeguards that were asked for, and that the training rows were too few for."""
         texts = []
         if self.calibration is not None and self.max_error is not None:
-            texts += self.calibration.warnings(self.max_error)
+            texts += self.calibration.warnings(
+                self.max_error, [class_names[c] for c in self.class_order]
+            )
         if self.strangeness is not None and self.novelty is not None:
             texts += self.strangeness.warnings(self.novelty)
         return texts

@@ -60,6 +60,8 @@ class CommitteeClassifier(Saved, ClassifierMixin, BaseEstimator):
     max_error : float or None, default=None
         The share of samples that may be called wrongly, on average. Calls that are too unsure for
         that become Unknown.
+    per_class : bool, default=True
+        Whether `max_error` holds in each class that has samples enough, or just over all samples.
 
     Attributes
     ----------
@@ -80,6 +82,8 @@ class CommitteeClassifier(Saved, ClassifierMixin, BaseEstimator):
     [0, None]
     """
 
+    per_class = False  # for an estimator that was saved before it had this parameter
+
     def __init__(
         self,
         n_members: int = 10,
@@ -91,6 +95,7 @@ class CommitteeClassifier(Saved, ClassifierMixin, BaseEstimator):
         random_state: Any = 0,
         tol: float = NetworkOptions.tol,
         max_error: float | None = None,
+        per_class: bool = True,
     ) -> None:
         self.n_members = n_members
         self.hidden_units = hidden_units
@@ -101,6 +106,7 @@ class CommitteeClassifier(Saved, ClassifierMixin, BaseEstimator):
         self.random_state = random_state
         self.tol = tol
         self.max_error = max_error
+        self.per_class = per_class
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -130,7 +136,7 @@ class CommitteeClassifier(Saved, ClassifierMixin, BaseEstimator):
         X, y = validated(self, X, y)
         check_classification_targets(y)
         votes_required(self.quorum, self.n_members)
-        safeguards = Safeguards(self.novelty, self.max_error)
+        safeguards = Safeguards(self.novelty, self.max_error, self.per_class)
         weights = _check_sample_weight(sample_weight, X)
         if (weights < 0).any() or not weights.any():
             raise InputError("Sample weights cannot be negative, or all zero.")
@@ -157,7 +163,7 @@ class CommitteeClassifier(Saved, ClassifierMixin, BaseEstimator):
         self.n_iter_ = max(voter.iterations for voter in voters if isinstance(voter, Network))
         self.parts_ = np.full(len(y), -1)
         self.parts_[rows] = plan.parts
-        warn_about(self.committee_.warnings())
+        warn_about(self.committee_.warnings(self.classes_.tolist()))
         return self
 
     def _seed(self) -> int:

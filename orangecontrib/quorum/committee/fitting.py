@@ -10,6 +10,7 @@ import numpy as np
 from ..core.arrays import Array
 from ..core.messages import InputError
 from ..core.progress import Progress, part_progress, silent
+from ..predictions.decision import ErrorTarget
 from .calibration import Calibration, HeldOutRows
 from .choice import NetworkOptions, choose_settings
 from .committee import Committee, Member
@@ -28,9 +29,14 @@ class Safeguards:
 
     novelty: float | None = None
     max_error: float | None = None
+    per_class: bool = True
+
+    @property
+    def error_target(self) -> ErrorTarget | None:
+        return None if self.max_error is None else ErrorTarget(self.max_error, self.per_class)
 
     def __post_init__(self) -> None:
-        for name, share in vars(self).items():
+        for name, share in (("novelty", self.novelty), ("max_error", self.max_error)):
             if share is not None and not 0 < share < 1:
                 raise InputError(f"{name} is a share between 0 and 1, such as 0.05, not {share}.")
 
@@ -151,13 +157,15 @@ def calibrated(
     class_order: Array,
     held_out: HeldOutRows,
     safeguards: Safeguards,
+    true_shares: Array | None = None,
 ) -> Committee:
+    """`true_shares` are for members that learned from balanced classes."""
     novelty, max_error = safeguards.novelty, safeguards.max_error
     return Committee(
         [each.member for each in trained],
         class_order,
         novelty,
         max_error,
-        Calibration.of(held_out, max_error),
+        Calibration.of(held_out, safeguards.error_target, true_shares),
         None if novelty is None else Strangeness.of(held_out, novelty),
     )

@@ -15,7 +15,8 @@ from ..core.standardising import centre, impute
 from ..preprocess.feature_scores import Separation
 from ..preprocess.ranking import top
 from ..saved.models import Saved
-from .calibration import HeldOutRows, samples_needed
+from ..scores.conformal import samples_needed
+from .calibration import HeldOutRows
 from .network.rows import TrainingRows
 
 # These bound the size of a saved model.

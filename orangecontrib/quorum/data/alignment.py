@@ -16,6 +16,7 @@ from .lineage import IMPUTATION, Walk, ancestry, counterpart, fitted_step, likel
 from .names import ABSENT, AMBIGUOUS, UNKNOWN, means_no_value, parse_number
 from .renaming import renamed_from, value_places
 from .requirements import check_finite
+from .spellings import read_cells
 from .tables import column_values, features_only, layout_of, own_columns, with_parts
 
 ROWS_TRIED_AGAIN = 20
@@ -174,19 +175,26 @@ def _convert(data: Table, variable: Variable, column: Variable, warnings: list[s
             warnings.append(text)
         codes = labels.recoded(places)
         return np.where(codes == UNKNOWN, np.nan, codes)
-    if used.any() and (variable.is_time or column.is_time):
+    if used.any() and column.is_continuous:
         raise InputError(
             f"'{column.name}' is a date or time in only one of the training and the test data. "
             "Give it the same type in both, in File or Edit Domain."
         )
-    numbers = [parse_number(name) for name in labels.names]
-    for code in np.flatnonzero(used):
-        if numbers[code] is None:
-            raise InputError(
-                f"'{column.name}' should hold numbers, but row "
-                f"{np.argmax(labels.codes == code) + 1} has '{labels.names[code]}'. "
-                "Correct or empty that cell."
+    cells = [name if occurs else "" for name, occurs in zip(labels.names, used, strict=True)]
+    numbers = [] if variable.is_time else list(map(parse_number, cells))
+    if variable.is_time or None in numbers:
+        numbers = read_cells(column.name, cells, variable.is_time)
+    if unread := [code for code, number in enumerate(numbers) if number is None]:
+        rows = np.flatnonzero(np.isin(labels.codes, unread))
+        cure = "Correct or empty that cell."
+        if rows.tolist() == [0] and len(data) > 1:
+            cure = (
+                "If that is a row of units under the header, delete it. If not, correct the cell."
             )
+        raise InputError(
+            f"'{column.name}' should hold {'dates' if variable.is_time else 'numbers'}, but row "
+            f"{rows[0] + 1} has '{labels.names[labels.codes[rows[0]]]}'. {cure}"
+        )
     return np.asarray(np.array([*numbers, np.nan], float)[labels.codes])
 
 

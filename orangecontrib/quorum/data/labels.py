@@ -75,10 +75,16 @@ def over_classes(probabilities: Array, values: Sequence[str]) -> Array:
 
 def over_values(probabilities: Array, values: Sequence[str]) -> Array:
     """From a column for each class to one for each of the target's values, as Orange wants."""
-    names, places = class_places(values)
+    places = class_places(values)[1]
     by_value = np.zeros((len(probabilities), len(places)))
-    by_value[:, [places.index(place) for place in range(len(names))]] = probabilities
+    by_value[:, [places.index(place) for place in range(probabilities.shape[1])]] = probabilities
     return by_value
+
+
+def as_values(codes: Array, values: Sequence[str]) -> Array:
+    """From classes to their places among the target's values, as Orange wants."""
+    names, places = class_places(values)
+    return np.asarray(np.array([places.index(code) for code in range(len(names))], float)[codes])
 
 
 def joint_classes(observed: Labels, known: tuple[str, ...]) -> tuple[tuple[str, ...], Array]:

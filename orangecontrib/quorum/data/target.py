@@ -12,7 +12,8 @@ from typing import ClassVar, Self
 import numpy as np
 
 from ..core.arrays import Array, first_rows
-from .names import UNKNOWN, name_key
+from ..core.messages import InputError, listed
+from .names import UNKNOWN, match_names, name_key
 
 # Folds are balanced over up to this many ranges of a number. This bounds the time.
 MOST_RANGES_DEALT = 50
@@ -123,6 +124,17 @@ class Classes(Target):
     @cached_property
     def strata(self) -> Array:
         return self.strata_of(self.values)
+
+    def positive(self, name: str | None) -> int:
+        """The class of that name, or else the rarest. Of equals, "yes" comes before "no"."""
+        if name is None:
+            amounts = np.bincount(self.values[self.trainable], self.weights[self.trainable])
+            return int(min(self.order[::-1], key=amounts.__getitem__))
+        code = match_names([name], self.names)[0]
+        if code < 0 or not self.sizes[code]:
+            present = listed(self.names[each] for each in self.order)
+            raise InputError(f"The data has no rows of a class '{name}'. It has {present}.")
+        return code
 
     def strata_to_deal(self, units: Array, folds: int) -> Array:
         return np.asarray(self.strata[self.trainable])

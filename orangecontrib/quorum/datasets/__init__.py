@@ -1,4 +1,4 @@
-"""The lessons' data: four published sets, and seeded noise."""
+"""The lessons' data: five published sets, and seeded noise."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -23,6 +23,12 @@ _KHAN = (
     "Khan J. et al. (2001). Classification and diagnostic prediction of cancers using gene "
     "expression profiling and artificial neural networks. Nature Medicine 7, 673–679. "
     "Taken from the R package sda 1.3.9 (GPL-3.0-or-later)."
+)
+
+_FLCHAIN = (
+    "Dispenzieri A. et al. (2012). Use of nonclonal serum immunoglobulin free light chains to "
+    "predict overall survival in the general population. Mayo Clinic Proceedings 87, 517–523. "
+    "Made from flchain, in T. Therneau's R package survival 3.5-3 (LGPL-2.0-or-later)."
 )
 
 SOURCES = {
@@ -56,6 +62,19 @@ SOURCES = {
         "Dyrskjøt L. et al. (2004). Gene expression in the urinary bladder. Cancer Research 64, "
         "4040–4048. Taken from J. T. Leek's R package bladderbatch 1.36.0 (Artistic-2.0).",
     ),
+    "flchain-development": Source(
+        "Deaths within two years: development",
+        "Residents of Olmsted County, Minnesota, aged 50 or over, whose blood was sampled in 1995 "
+        "or 1996: age, sex, the free light chains kappa and lambda, creatinine, and whether they "
+        "had a monoclonal gammopathy (mgus). About one in twenty died within two years. Those who "
+        "left the study sooner are left out.",
+        _FLCHAIN,
+    ),
+    "flchain-later": Source(
+        "Deaths within two years: later cohort",
+        "Other residents, sampled from 1997 to 2003, with the same columns.",
+        _FLCHAIN,
+    ),
     "yeast": Source(
         "Yeast gene functions",
         "186 genes of baker's yeast, measured in 79 experiments. The class is the gene's function: "
@@ -85,8 +104,9 @@ def load_dataset(name: str) -> Table:
 
     Parameters
     ----------
-    name : {"khan-train", "khan-test", "gds360", "bladder", "yeast"}
-        The Lesson Data page of the manual gives each one's source.
+    name : str
+        "khan-train", "khan-test", "gds360", "bladder", "flchain-development", "flchain-later" or
+        "yeast". The Lesson Data page of the manual gives each one's source.
 
     Returns
     -------
@@ -100,9 +120,11 @@ def load_dataset(name: str) -> Table:
     (63, 2308)
     """
     if name not in SOURCES:
-        raise InputError(f"There is no data set '{name}'. Choose from {listed(SOURCES)}.")
+        raise InputError(f"There is no data set '{name}'. Choose from {listed(SOURCES, 9)}.")
     if name == "yeast":
         table = _yeast()
+    elif name.startswith("flchain"):
+        table = _flchain(name)
     elif name in ("gds360", "bladder"):
         table = _packed(name, "disease state" if name == "gds360" else "tissue")
     else:
@@ -117,6 +139,13 @@ def load_dataset(name: str) -> Table:
 @cache
 def _yeast() -> Table:
     return Table(str(Path(get_sample_datasets_dir(), "brown-selected.tab")))
+
+
+@cache
+def _flchain(name: str) -> Table:
+    table = Table(str(Path(__file__).with_name(f"{name}.csv.gz")))
+    *features, outcome = table.domain.variables
+    return table.transform(Domain(features, outcome, table.domain.metas))
 
 
 @cache

@@ -11,6 +11,7 @@ from Orange.base import Learner
 
 from ..core.limits import MAX_CANDIDATES, check_range
 from ..core.messages import InputError, calling_other_package, listed
+from ..core.words import setting_words
 from .preprocess_in_cv import FEATURE_COUNT, PreprocessInCV, settings_of
 
 # These change how a learner runs or splits rows, or cannot be typed as a list of values.
@@ -24,14 +25,12 @@ _NOT_WORTH_CHOOSING = {
     "copies",
     "preprocessors",
     "base_learner",
+    "per_class",
 }
-PLAIN_NAMES = {
-    FEATURE_COUNT: "features",
-    "hidden_units": "hidden units",
-    "alpha": "penalty",
-    "n_members": "members",
-    "n_neighbors": "neighbours",
-}
+
+
+def plain_name(parameter: str) -> str:
+    return "features" if parameter == FEATURE_COUNT else setting_words(parameter)
 
 
 def tunable_parameters(learner: Learner) -> list[str]:
@@ -91,6 +90,6 @@ def _variant(learner: Learner, changes: dict[str, Any], with_name: bool) -> Lear
             raise InputError(f"'{name}' takes numbers, not '{value}'.")
     with calling_other_package():
         variant = PreprocessInCV(learner, None, **changes)
-    words = ", ".join(f"{PLAIN_NAMES.get(name, name)} {value}" for name, value in changes.items())
+    words = ", ".join(f"{plain_name(name)} {value}" for name, value in changes.items())
     variant.name = f"{learner.name}: {words}" if with_name else words
     return variant

@@ -14,21 +14,21 @@ from ..core.messages import naming_failure, warn_about
 from ..core.progress import Progress, part_progress, silent
 from ..data.requirements import check_can_learn, target_problem
 from ..data.target import Classes, Numbers, Target
-from ..data.training import checked_rows
 from ..predictions.model import VotingModel
-from ..predictions.numbers import Predicted, pooled
 from ..preprocess.recipes import Steps
-from ..scores.metrics import METRICS, Metric, Use, check_score_name, metric_named, usual_score
+from ..scores.metrics import (
+    METRICS,
+    Metric,
+    Use,
+    best_of,
+    check_score_name,
+    metric_named,
+    usual_score,
+)
 from ..splitting.choices import ColumnChoice, SplitsRows
-from ..splitting.fold_runner import run_folds
-from ..splitting.folds import Split
 from ..splitting.planned import PlannedData, plan_for_learning
+from .inner_folds import INNER_FOLDS, predicted_by_inner_folds
 from .preprocess_in_cv import PreprocessInCV
-from .shared_steps import with_shared_steps
-from .training import Fit, how_many_together, train_models
-
-# scikit-learn's default for a search.
-INNER_FOLDS = 5
 
 
 @dataclass(frozen=True)
@@ -49,9 +49,9 @@ class ChooseInCV(SplitsRows, Learner):
     Parameters
     ----------
     learners : sequence of Orange.base.Learner
-        The candidates. Of equally good ones, the first wins.
+        The candidates. Of equal AUCs the better Brier score wins, and otherwise the first.
     score : str or sequence of str, optional
-        What they are judged by: "balanced_accuracy", "accuracy", "auc" or "log_loss" for classes,
+        What they are judged by: "auc", "balanced_accuracy", "accuracy" or "log_loss" for classes,
         and "r2", "rmse" or "mae" for a number; by default the first. Give two to serve both.
     folds : int, default=5
         The number of inner folds.
@@ -144,41 +144,13 @@ class ChooseInCV(SplitsRows, Learner):
     def choose(self, planned: PlannedData, progress: Progress, n_jobs: int | None = 1) -> Choice:
         metric, folds = self.metric(type(planned.target)), planned.folds(self.folds, self.seed)
         with naming_failure("Choosing by inner folds"):
-            (by_fold,) = run_folds(
-                _predicted_by_candidates,
-                [self.learners],
-                (planned.marked, planned.target),
-                [folds],
-                n_jobs=n_jobs,
-                progress=part_progress(progress, 0, 0.95),
-            )
-        tested = planned.target[folds.tested_rows]
-        scores = np.array(
-            [
-                metric.of(pooled(parts, folds.places_among_tested()).answers(tested))
-                for parts in zip(*by_fold, strict=True)
-            ]
-        )
-        best = int((metric.sign * scores).argmax())
+            advance = part_progress(progress, 0, 0.95)
+            predicted = predicted_by_inner_folds(self.learners, planned, folds, advance, n_jobs)
+        answers = [each.answers(planned.target[folds.tested_rows]) for each in predicted]
+        scores = np.array(list(map(metric.of, answers)))
+        best = best_of(metric, scores, [[each] for each in answers])
         model = PreprocessInCV(self.learners[best])(
             planned.marked, part_progress(progress, 0.95, 1)
         )
         model.name, model.choice = self.name, self.learners[best].name
         return Choice(model, metric, scores, best)
-
-
-def _predicted_by_candidates(
-    learners: Sequence[Learner], data: tuple[Table, Target], splits: list[Split], progress: Progress
-) -> list[list[Predicted]]:
-    (table, target), (split,) = data, splits
-    training, test = checked_rows(table, target, split.training), table[split.test]
-    fits = [Fit(each, training, f"'{each.name}'") for each in with_shared_steps(learners)]
-    predicted, size = [], how_many_together(learners, training)
-    with naming_failure(split.name):
-        for start in range(0, len(fits), size):
-            advance = part_progress(progress, start / len(fits), min(1, (start + size) / len(fits)))
-            predicted += [
-                model.predicted_on(test)
-                for model in train_models(fits[start : start + size], advance)
-            ]
-    return [predicted]

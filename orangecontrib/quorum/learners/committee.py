@@ -8,6 +8,7 @@ from Orange.base import Learner
 from Orange.data import Domain, Table
 
 from ..committee.choice import NetworkOptions
+from ..committee.fitting import Safeguards
 from ..committee.network.training import Observer
 from ..core.limits import MAX_HIDDEN_UNITS, MAX_MEMBERS, MIN_MEMBERS
 from ..core.messages import InputError, warn_about
@@ -64,6 +65,8 @@ class CommitteeLearner(SplitsRows, Learner):
         The same for a time column, along which the parts are unbroken stretches.
     copies : bool or None, default=None
         Whether equal rows are copies of one sample. None lets the data decide.
+    per_class : bool, default=True
+        Whether `max_error` holds in each class that has samples enough, or just over all samples.
 
     Examples
     --------
@@ -98,6 +101,7 @@ class CommitteeLearner(SplitsRows, Learner):
         *,
         order: ColumnChoice = None,
         copies: bool | None = None,
+        per_class: bool = True,
     ) -> None:
         super().__init__(steps_of(preprocessors))
         self.n_members = n_members
@@ -114,6 +118,11 @@ class CommitteeLearner(SplitsRows, Learner):
         self.shared_panel = shared_panel
         self.order = order
         self.copies = copies
+        self.per_class = per_class
+
+    @property
+    def safeguards(self) -> Safeguards:
+        return Safeguards(self.novelty, self.max_error, self.per_class)
 
     @property
     def params(self) -> dict[str, Any]:

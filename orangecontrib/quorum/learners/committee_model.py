@@ -11,7 +11,6 @@ from ..committee.calibration import HeldOutRows
 from ..committee.committee import Committee, Member
 from ..core.arrays import Array
 from ..core.progress import Progress
-from ..data.labels import over_values
 from ..predictions.model import VotingModel
 from ..predictions.votes import Votes
 from ..splitting.planned import PlannedData
@@ -60,7 +59,7 @@ class CommitteeModel(VotingModel):
         return [own.attributes for own in columns if isinstance(own, MemberColumns)]
 
     def warnings(self) -> list[str]:
-        return self.committee.warnings()
+        return [*super().warnings(), *self.committee.warnings(self.classes)]
 
     def remarks(self) -> list[str]:
         return [*super().remarks(), *self.committee.remarks(self.classes)]
@@ -69,8 +68,5 @@ class CommitteeModel(VotingModel):
         return self.committee.votes(aligned, len(aligned), len(self.classes), self.quorum, progress)
 
     def predict_storage(self, data: Table) -> tuple[Array, Array]:
-        """Stock widgets cannot carry a refusal, so they get the most probable class."""
         committee = replace(self.committee, novelty=None)
-        votes = committee.votes(data, len(data), len(self.classes), self.quorum)
-        probabilities = over_values(votes.probabilities, self.domain.class_var.values)
-        return probabilities.argmax(axis=1).astype(float), probabilities
+        return self._for_orange(committee.votes(data, len(data), len(self.classes), self.quorum))

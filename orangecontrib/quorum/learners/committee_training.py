@@ -9,7 +9,6 @@ import numpy as np
 from ..committee.choice import NetworkOptions
 from ..committee.fitting import (
     MemberBatch,
-    Safeguards,
     TrainedMember,
     calibrated,
     held_out_rows,
@@ -20,7 +19,8 @@ from ..core.memo import Memo
 from ..core.progress import Progress, step_progress
 from ..predictions.decision import votes_required
 from ..preprocess.panel import with_shared_panel
-from ..preprocess.recipes import steps_of
+from ..preprocess.recipes import balances, steps_of
+from ..splitting.choices import with_inner_learners
 from ..splitting.plan import CannotFollowTime
 from ..splitting.planned import PlannedData
 from .committee_model import CommitteeModel
@@ -46,7 +46,7 @@ class CommitteeTraining:
         self, learner: "CommitteeLearner", planned: PlannedData, memo: Memo | None = None
     ) -> None:
         self._learner, self._planned = learner, planned
-        self._safeguards = Safeguards(learner.novelty, learner.max_error)
+        self._safeguards = learner.safeguards
         self._memo = memo if memo and learner.random_state is not None else None
         count, seed, steps = (
             learner.n_members,
@@ -109,8 +109,11 @@ class CommitteeTraining:
         if self._measured is None:
             held_out = held_out[np.empty(0, int)]
         class_order = self._planned.classes.order[plan.class_order]
+        shares = None
+        if any(map(balances, with_inner_learners([learner]))):
+            shares = np.bincount(plan.labels, plan.weights) / plan.weights.sum()
         committee = calibrated(
-            trained[: learner.n_members], class_order, held_out, self._safeguards
+            trained[: learner.n_members], class_order, held_out, self._safeguards, shares
         )
         model = CommitteeModel(self._planned, plan.parts, committee, held_out, learner.quorum)
         model.name = learner.name

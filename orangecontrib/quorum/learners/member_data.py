@@ -14,7 +14,7 @@ from ..committee.members import MemberData, OtherVoter
 from ..committee.network.network import Network
 from ..committee.parts import MemberPlan, best_few_columns
 from ..core.arrays import Array, Matrix, dense_if_small
-from ..core.messages import naming_failure
+from ..core.messages import InputError, naming_failure
 from ..data.computation import computed_columns
 from ..data.labels import read_classes
 from ..data.names import name_key
@@ -22,6 +22,8 @@ from ..data.requirements import check_categories, check_finite
 from ..data.tables import keep_features, layout_of
 from ..data.training import checked_rows, row_weights
 from ..predictions.fitted import FittedLearner
+from ..predictions.model import VotingModel
+from ..predictions.single import SingleModel
 from ..preprocess.recipes import (
     Steps,
     first_fixed_selector,
@@ -210,7 +212,15 @@ class _MemberWithTable(_MemberWithOwnMatrix):
         if self._whole.base_learner is None:
             return None
         with naming_failure(f"Member {self.member + 1}"):
-            return FittedLearner.of(self._whole.base_learner, self._prepared)
+            fitted = FittedLearner.of(self._whole.base_learner, self._prepared)
+        if isinstance(fitted.model, VotingModel) and fitted.model.threshold:
+            raise InputError(
+                "A committee's members cannot have thresholds of their own. Link Committee to "
+                "Threshold in CV, and not the other way round."
+            )
+        if isinstance(fitted.model, SingleModel):
+            fitted.model.unbalanced = None  # it votes as balanced, and the committee undoes that
+        return fitted
 
     def held_out_outputs(self, voter: Network | OtherVoter) -> Array:
         if isinstance(voter, Network):

@@ -6,7 +6,7 @@ from Orange.base import Learner
 from Orange.data import Domain, Table
 from Orange.modelling import Fitter
 
-from ..core.progress import Progress, silent
+from ..core.progress import Progress, silent, step_progress
 from ..data.requirements import check_can_learn, target_problem
 from ..data.tables import in_memory
 from ..data.target import Classes, Target
@@ -14,7 +14,15 @@ from ..data.training import check_target_varies, training_rows
 from ..predictions.fitted import FittedLearner
 from ..predictions.model import VotingModel
 from ..predictions.single import SingleModel
-from ..preprocess.recipes import Recipe, feature_count, fit_recipe, steps_of, with_feature_count
+from ..preprocess.recipes import (
+    Recipe,
+    balances,
+    feature_count,
+    fit_recipe,
+    steps_of,
+    with_feature_count,
+    without_balancing,
+)
 from ..splitting.choices import SplitsRows
 from .committee import CommitteeLearner
 
@@ -127,9 +135,18 @@ class PreprocessInCV(Learner):
         else:
             training = training_rows(data)
             check_target_varies(training.target)
-            prepared = fit_recipe(self.preprocessors, training.table)
-            fitted = FittedLearner.of(self.learner, prepared, progress_callback or silent)
-            model = SingleModel(fitted, data.domain, training.table)
+            recipes = [self.preprocessors]
+            if balances(self):  # how far that inflates a risk depends on the learner
+                recipes.append(without_balancing(self.preprocessors))
+            fitted, *unbalanced = (
+                FittedLearner.of(
+                    self.learner,
+                    fit_recipe(steps, training.table),
+                    step_progress(progress_callback or silent, place, len(recipes)),
+                )
+                for place, steps in enumerate(recipes)
+            )
+            model = SingleModel(fitted, data.domain, training.table, *unbalanced)
         model.name = self.name
         return model
 

@@ -11,6 +11,7 @@ from Orange.data import Table
 from ..data.tables import keep_features
 from ..preprocess.recipes import (
     Steps,
+    balances,
     first_fixed_selector,
     fit_recipe,
     split_at_selector,
@@ -51,7 +52,7 @@ def with_shared_steps(learners: Sequence[Learner]) -> list[Learner]:
             continue
         wrapped = PreprocessInCV(learner)
         parts = split_at_selector(wrapped.preprocessors)
-        if parts and not _shares_by_itself(wrapped):
+        if parts and not _shares_by_itself(wrapped) and not balances(wrapped):
             before, selector, after = parts
             settings = {name: repr(value) for name, value in vars(selector).items() if name != "k"}
             key = (*map(id, before), type(selector), repr(settings))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from Orange.data import Table
 
-from ..core.arrays import Array, dense
+from ..core.arrays import Array, dense, some_rows
 from ..core.messages import InputError, counted, listed
 from ..data.tables import with_parts
 from .profile import Profile, Shift
@@ -26,10 +26,14 @@ FEWEST_CONSTANTS_TO_REFUSE = 5
 
 @dataclass(frozen=True)
 class CohortShift:
-    """`text` names the shift. If it is `too_large`, no call can be believed."""
+    """`text` names the shift. If it is `too_large`, no call can be believed.
+
+    `misfit` is the profile's place of a column that no longer fits the others.
+    """
 
     text: str
     too_large: bool
+    misfit: int | None = None
 
 
 def check_no_column_is_filled_in(profile: Profile, aligned: Table) -> None:
@@ -63,24 +67,39 @@ def cohort_shift(
 ) -> CohortShift | None:
     rows, values = profile.values_of(aligned.X)
     shift = profile.shift_of(values)
-    if shift.factor == 1 and not len(shift.columns):
+    misfit = None if profile.fit is None else profile.fit.misfit(values)
+    if shift.factor == 1 and not len(shift.columns) and misfit is None:
         return None
     too_large = shift.factor != 1 or len(shift.columns) >= max(
         2, SHARE_OF_COLUMNS_TO_REFUSE * values.shape[1]
     )
     if not too_large:
-        sample = aligned[rows[:MOST_ROWS_CALLED_AGAIN]]
+        some = some_rows(np.arange(len(rows)), MOST_ROWS_CALLED_AGAIN)
+        sample = aligned[rows[some]]
         undone = np.array(dense(sample.X))
-        undone[:, profile.columns[shift.columns]] += profile.median[shift.columns] - shift.typical
+        if profile.fit is not None and misfit is not None:
+            undone[:, profile.columns[misfit]] = profile.fit.expected(values, misfit)[2][some]
+        moved = values[some][:, shift.columns] + profile.median[shift.columns] - shift.typical
+        undone[:, profile.columns[shift.columns]] = moved
         moves = forced_calls(sample) - forced_calls(with_parts(sample, X=undone))
         changed = np.abs(moves) > MOVE_THAT_CHANGES_A_NUMBER * profile.target_spread
         too_large = bool(changed.mean() >= SHARE_OF_CALLS_TO_REFUSE)
-    if not too_large and len(shift.columns) < SHARE_OF_COLUMNS_TO_WARN * values.shape[1]:
+    are_few = len(shift.columns) < SHARE_OF_COLUMNS_TO_WARN * values.shape[1]
+    if not too_large and are_few and misfit is None:
         return None
-    return CohortShift(_described(shift, profile, aligned), too_large)
+    sentences = _described(shift, profile, aligned)
+    if misfit is not None and shift.factor == 1 and misfit not in shift.columns[:1]:
+        name, own = aligned.domain.attributes[profile.columns[misfit]].name, values[:, misfit]
+        sentences.append(
+            f"'{name}' is not spread as in training, or no longer fits the other columns. It runs "
+            f"from {np.nanmin(own):.4g} to {np.nanmax(own):.4g} here, and ran "
+            f"{profile.range_text(misfit)}."
+        )
+    sentences.append("Check the units, and that both files were prepared in the same way.")
+    return CohortShift(" ".join(sentences), too_large, misfit)
 
 
-def _described(shift: Shift, profile: Profile, aligned: Table) -> str:
+def _described(shift: Shift, profile: Profile, aligned: Table) -> list[str]:
     sentences = ["These rows differ from the training rows."]
     if shift.factor != 1:
         what = "as spread out" if shift.by_spread else "as large"
@@ -90,8 +109,6 @@ def _described(shift: Shift, profile: Profile, aligned: Table) -> str:
         worst = shift.columns[0]
         sentences.append(
             f"Shifted most: {listed(names, 3)}. '{names[0]}' is typically {shift.typical[0]:.3g} "
-            f"here, and was {profile.median[worst]:.3g} in training (from {profile.low[worst]:.3g} "
-            f"to {profile.high[worst]:.3g})."
+            f"here, and was {profile.median[worst]:.3g} in training ({profile.range_text(worst)})."
         )
-    sentences.append("Check the units, and that both files were prepared in the same way.")
-    return " ".join(sentences)
+    return sentences

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -29,6 +29,7 @@ class Refusal(IntEnum):
     OWN_ANSWER = 5
     SHIFTED = 6
     LOW_CONFIDENCE = 7
+    IMPOSSIBLE_VALUE = 8
 
 
 # The refusals that another number of votes required may lift.
@@ -45,6 +46,7 @@ REASONS = {
     Refusal.OWN_ANSWER: "predicted as unknown",
     Refusal.SHIFTED: "shifted cohort",
     Refusal.LOW_CONFIDENCE: "too unsure for the error target",
+    Refusal.IMPOSSIBLE_VALUE: "impossible value",
 }
 
 
@@ -55,12 +57,26 @@ def votes_required(quorum: float, members: int) -> int:
     return max(1, math.ceil(quorum * members - 1e-9))
 
 
+class ErrorTarget(NamedTuple):
+    """At most this share of samples is to be called wrongly: in each class, or over all."""
+
+    share: float
+    per_class: bool
+
+    def __str__(self) -> str:
+        return f"{100 * self.share:g}%{' in each class' if self.per_class else ''}"
+
+
 @dataclass(frozen=True)
 class DecisionRule:
-    """A call needs `required` votes, no tie, and a probability over any `threshold`."""
+    """A call needs `required` votes, no tie, and a probability over any `threshold`.
+
+    With `floors`, every other class must also be ruled out, by a probability under its floor.
+    """
 
     required: int = 1
     threshold: float | None = None
+    floors: Array | None = None
 
     def refusals(self, votes: "Votes") -> Array:
         """Each row's Refusal. A later reason here takes the place of an earlier one."""
@@ -68,6 +84,10 @@ class DecisionRule:
         reasons[votes.top < self.required] = Refusal.TOO_FEW_VOTES
         if self.threshold is not None:
             reasons[votes.confidence <= self.threshold] = Refusal.LOW_CONFIDENCE
+        if self.floors is not None:
+            possible = votes.mean_outputs >= self.floors
+            possible[np.arange(len(votes)), votes.forced_calls] = False
+            reasons[possible.any(axis=1)] = Refusal.LOW_CONFIDENCE
         return np.where(votes.vetoes == Refusal.NONE, reasons, votes.vetoes)
 
     def calls(self, votes: "Votes") -> Array:
@@ -82,5 +102,6 @@ class DecisionRule:
             Refusal.NO_VALUES: "the row has no values",
             Refusal.OWN_ANSWER: "the model learned Unknown as a class, and predicts it",
             Refusal.SHIFTED: "these rows as a whole are unlike the training rows",
-            Refusal.LOW_CONFIDENCE: "its probability is too low for the error target",
+            Refusal.LOW_CONFIDENCE: "it is too unsure for the error target",
+            Refusal.IMPOSSIBLE_VALUE: "the answer depends on a value that training rules out",
         }[refusal]

@@ -46,7 +46,7 @@ def evidence_of_results(results: Results) -> Evidence:
     own = getattr(results, "quorum_predictions", None)
     if results.data is None:
         evidence = Evidence.of_plain_rows(int(np.max(rows)) + 1)
-    elif own is None:
+    elif own is None or own[0].units is None:
         evidence = _of_rows(results.data, None)
     else:
         evidence = Evidence(row_weights(results.data), own[0].units)

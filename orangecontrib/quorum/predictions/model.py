@@ -15,7 +15,7 @@ from ..core.messages import InputError
 from ..core.progress import Progress, silent
 from ..data.alignment import Aligned, align
 from ..data.computation import computed_columns
-from ..data.labels import class_places, read_classes
+from ..data.labels import as_values, class_places, over_values, read_classes
 from ..data.lineage import normalised_within_samples, source_columns
 from ..data.names import match_names, name_key
 from ..data.privacy import without_unneeded_values
@@ -24,8 +24,10 @@ from ..data.tables import in_memory, layout_of, own_columns
 from ..data.training import row_weights
 from ..saved.models import Saved
 from .cohort import CohortShift, check_no_column_is_filled_in, cohort_shift, on_training_scale
+from .impossible import ImpossibleValues, impossible_values
 from .numbers import Predicted, PredictedNumbers
 from .profile import Profile
+from .threshold import Threshold
 from .votes import Votes
 
 ACCEPT_SHIFT = "Predict for shifted data too"
@@ -37,12 +39,14 @@ class VotingModel(Saved, ModelClassification):
     """`domain` holds just the training columns that the model needs.
 
     `trained` says, for each of `classes`, whether training saw it. `pipeline` says in words how it
-    was trained, and `choice` which learner was picked, where the maker knew that. One that
-    `accepts_shift` answers stock widgets even on rows that fail the cohort check.
+    was trained, `performance` how well it did and `choice` which learner was picked, where the
+    maker knew that. One that `accepts_shift` answers stock widgets even on rows that fail the
+    cohort check. With a `threshold`, its members vote by that.
     """
 
-    pipeline = choice = ""
+    pipeline = performance = choice = ""
     accepts_shift = False
+    threshold: Threshold | None = None
 
     def __init__(
         self, source: Domain, inputs: Sequence[Sequence[Variable]], training: Table | None
@@ -89,7 +93,15 @@ class VotingModel(Saved, ModelClassification):
         votes = self._votes(aligned, progress)
         if np.isnan(votes.outputs).any():
             raise InputError(f"The model '{self.name}' gave no probabilities for some rows.")
-        return votes.refusing_empty_rows(aligned.X)
+        return self._at_threshold(votes).refusing_empty_rows(aligned.X)
+
+    def _at_threshold(self, votes: Votes) -> Votes:
+        return votes if self.threshold is None else self.threshold.applied(votes)
+
+    def _for_orange(self, votes: Votes) -> tuple[Array, Array]:
+        """Stock widgets cannot carry a refusal, so they get the forced calls."""
+        votes, values = self._at_threshold(votes), self.domain.class_var.values
+        return as_values(votes.forced_calls, values), over_values(votes.probabilities, values)
 
     def _votes(self, aligned: Table, progress: Progress) -> Votes:
         raise NotImplementedError
@@ -113,7 +125,7 @@ class VotingModel(Saved, ModelClassification):
 
     def warnings(self) -> list[str]:
         """Where the model falls short of what was asked of it."""
-        return []
+        return [] if self.threshold is None else list(self.threshold.warnings)
 
     def remarks(self) -> list[str]:
         """What else anyone who applies it should know."""
@@ -148,6 +160,14 @@ class VotingModel(Saved, ModelClassification):
         if not self.domain.has_discrete_class:
             return cohort_shift(self.profile, aligned, self.predict_storage)
         return cohort_shift(self.profile, aligned, lambda rows: self.votes(rows).forced_calls)
+
+    def impossible_values(
+        self, aligned: Table, shift: CohortShift | None
+    ) -> ImpossibleValues | None:
+        """None where all rows are refused, or each row's scale is its own affair."""
+        if self.profile is None or (shift and shift.too_large) or self._ignores_scale:
+            return None
+        return impossible_values(self.profile, aligned, self.votes, shift.misfit if shift else None)
 
     def data_to_model_domain(self, data: Table, progress_callback: Any = None) -> Table:
         """Stock widgets cannot show our warnings, so here what spoils the calls is an error."""

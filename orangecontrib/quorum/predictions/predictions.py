@@ -6,12 +6,16 @@ from enum import Enum
 from itertools import compress
 from typing import TypeAlias
 
+from Orange.data import Domain
+
 from ..core.arrays import Array
 from ..data.names import UNKNOWN
 from .votes import Votes
 
 # A refused sample's classes are named up to this many, so that the text fits a cell.
 MOST_CLASSES_NAMED = 4
+# A paper lists about so many predictors in its text.
+MOST_PREDICTORS_NAMED = 30
 
 
 class PredictionKind(Enum):
@@ -29,12 +33,15 @@ class PredictionKind(Enum):
 class _Origin:
     """`folds` holds each row's fold, and `units` numbers the sets of rows that are not independent.
 
-    `pipeline` says in words how the predictions were made.
+    `pipeline` says in words how the predictions were made, and `leak` how that is known to leak.
+    `predictors` names the columns that they were made from, unless those are many.
     """
 
     folds: Array | None = None
     units: Array | None = None
     pipeline: str = ""
+    leak: str = ""
+    predictors: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -70,6 +77,11 @@ class Predictions(_Origin):
 
 
 AnyPredictions: TypeAlias = Predictions | NumberPredictions
+
+
+def predictor_names(domain: Domain) -> tuple[str, ...]:
+    columns = domain.attributes
+    return tuple(each.name for each in columns) if len(columns) <= MOST_PREDICTORS_NAMED else ()
 
 
 def running_text(classes: Sequence[str], codes: Iterable[int]) -> str:

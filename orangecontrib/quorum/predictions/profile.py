@@ -13,6 +13,7 @@ from ..core.arrays import Array, Matrix, column_range, dense_part, one_hot, some
 from ..core.standardising import known_deviations, known_means
 from ..data.target import Numbers
 from ..saved.models import Saved
+from .column_fit import ColumnFit
 
 # These bound the time.
 MOST_CELLS_READ, MOST_SPARSE_COLUMNS = 1 << 21, 1_000
@@ -52,6 +53,8 @@ class Profile(Saved):
     within classes. `mode_share` is how often the commonest value occurs, in the class where it is
     most common. `row_figures` holds the centres and spread of two figures about whole rows.
     A numeric target's quartiles stand for classes, and `target_spread` is its standard deviation.
+    `missing_share` is a column's in the class where it is largest. A profile that was saved
+    without it rules out no value, so that its model makes the calls that it made.
     """
 
     columns: Array
@@ -66,6 +69,8 @@ class Profile(Saved):
     row_figures: Array | None = None
     class_shares: Array | None = None
     target_spread: float = 0.0
+    missing_share: Array | None = None
+    fit: ColumnFit | None = None
 
     @classmethod
     def of(cls, matrix: Matrix, labels: Array, weights: Array, categories: Array) -> "Profile":
@@ -81,7 +86,9 @@ class Profile(Saved):
         ordered = np.sort(values, axis=0)
         distinct = 1 + (ordered[1:] > ordered[:-1]).sum(axis=0)
         low, high = (ends[columns] for ends in column_range(matrix))
-        median, (centres, spread) = _medians(ordered), _by_class(values, codes)
+        some = some_rows(np.flatnonzero(known), max(30, MOST_CELLS_READ // len(columns)))
+        median = _weighted_medians(dense_part(matrix, some, columns), weights[some])
+        centres, spread = _by_class(values, codes)
         is_measurement = (distinct > min(MOST_VALUES_OF_A_CODE, len(codes) / 2)) & (
             categories[columns] == 0
         )
@@ -91,7 +98,13 @@ class Profile(Saved):
         rows = len(codes) / len(classes)
         plain = cls(columns, low, high, *figures, rows)
         row_figures = np.vstack(_by_class(plain._row_figures(values), codes))
-        return cls(columns, low, high, *figures, rows, row_figures, shares)
+        return replace(
+            plain,
+            row_figures=row_figures,
+            class_shares=shares,
+            missing_share=_largest_share(np.isnan(values), codes),
+            fit=ColumnFit.of(values, codes, np.flatnonzero(is_measurement & (spread > 0))),
+        )
 
     @classmethod
     def of_numbers(
@@ -101,6 +114,9 @@ class Profile(Saved):
         quartiles = np.where(known, Numbers("", values, weights, known).ranges(4), -1)
         profile = cls.of(matrix, quartiles, weights, categories)
         return replace(profile, class_shares=None, target_spread=float(values[known].std()))
+
+    def range_text(self, place: int) -> str:
+        return f"from {self.low[place]:.4g} to {self.high[place]:.4g}"
 
     def values_of(self, matrix: Matrix) -> tuple[Array, Array]:
         """Enough of the new rows, and their values in `columns`."""
@@ -121,7 +137,8 @@ class Profile(Saved):
         share = np.where(outside, 1 / (1 + self.rows_per_class), self.mode_share)
         unlikely = share ** (rows - 1) * len(share) < CHANCE_OF_A_FALSE_SHIFT / 5
         found = (low == high) & unlikely & self.is_measurement
-        found |= np.isnan(low) & (self.low < self.high)
+        by_chance = 0 if self.missing_share is None else self.missing_share**rows
+        found |= np.isnan(low) & (self.low < self.high) & (by_chance < CHANCE_OF_A_FALSE_SHIFT / 5)
         return self.columns[found], low[found]
 
     def shift_of(self, values: Array) -> Shift:
@@ -189,6 +206,21 @@ def _medians(ordered: Array) -> Array:
     return np.asarray((ordered[(known - 1) // 2, columns] + ordered[upper, columns]) / 2)
 
 
+def _weighted_medians(values: Array, weights: Array) -> Array:
+    if not np.ptp(weights):
+        return _medians(np.sort(values, axis=0))
+    order = np.argsort(values, axis=0)
+    ordered = np.take_along_axis(values, order, axis=0)
+    reached = np.cumsum(weights[order] * ~np.isnan(ordered), axis=0)
+    return np.asarray(ordered[(reached >= reached[-1] / 2).argmax(0), np.arange(values.shape[1])])
+
+
+def _largest_share(marked: Array, codes: Array) -> Array:
+    """For each column, the share of its cells that are marked, in the class where it is largest."""
+    by_class = one_hot(codes, codes.max() + 1)
+    return np.asarray((by_class @ marked / by_class.sum(axis=1, keepdims=True)).max(axis=0))
+
+
 def _by_class(values: Array, codes: Array) -> tuple[Array, Array]:
     """The lowest and highest class medians, and the standard deviation around them."""
     classes = range(codes.max() + 1)
@@ -205,6 +237,5 @@ def _mode_shares(values: Array, ordered: Array, codes: Array) -> Array:
     starts = np.vstack([np.ones(ordered.shape[1], bool), ordered[1:] != ordered[:-1]])
     repeats = positions - np.maximum.accumulate(starts * positions)
     modes = ordered[repeats.argmax(axis=0), np.arange(ordered.shape[1])]
-    by_class = one_hot(codes, codes.max() + 1)
-    shares = (by_class @ (values == modes) / by_class.sum(axis=1, keepdims=True)).max(axis=0)
+    shares = _largest_share(values == modes, codes)
     return np.asarray(np.where(repeats.max(axis=0) < 2, 2 / len(ordered), shares))

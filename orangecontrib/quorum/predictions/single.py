@@ -9,6 +9,7 @@ from Orange.base import Learner, Model
 from Orange.data import Domain, Table, Variable
 
 from ..core.progress import Progress, silent
+from ..core.words import named_with_settings, settings_text
 from ..data.alignment import align
 from .fitted import FittedLearner
 from .model import VotingModel
@@ -16,18 +17,34 @@ from .votes import Votes
 
 
 class SingleModel(VotingModel):
-    def __init__(self, fitted: FittedLearner, source: Domain, training: Table | None) -> None:
-        super().__init__(source, [fitted.attributes], training)
-        self.fitted = fitted
+    """If `fitted` learned from balanced classes, it makes just the calls. The probabilities are
+    then those of the same learner on the `unbalanced` rows."""
+
+    unbalanced: FittedLearner | None = None
+
+    def __init__(
+        self,
+        fitted: FittedLearner,
+        source: Domain,
+        training: Table | None,
+        unbalanced: FittedLearner | None = None,
+    ) -> None:
+        super().__init__(source, [own.attributes for own in (fitted, unbalanced) if own], training)
+        self.fitted, self.unbalanced = fitted, unbalanced
         self.used_vals = fitted.model.used_vals
         self.choice = fitted.model.choice if isinstance(fitted.model, VotingModel) else ""
 
     def predict_storage(self, data: Table) -> Any:
+        if self.threshold or self.unbalanced:
+            return self._for_orange(self._votes(data, silent))
         if self.domain.has_discrete_class:
             return self.fitted.predict(data, Model.ValueProbs)
         return np.ravel(self.fitted.predict(data, Model.Value)).astype(float)
 
     def _votes(self, aligned: Table, progress: Progress) -> Votes:
+        if self.unbalanced:
+            calls = self.fitted.votes(aligned).calls
+            return Votes.of_own_calls(self.unbalanced.outputs(aligned), calls)
         if isinstance(inner := self.fitted.model, VotingModel):
             return inner.votes(align(self.fitted.inputs(aligned), inner.domain).table, progress)
         return self.fitted.votes(aligned)
@@ -38,7 +55,7 @@ class SingleModel(VotingModel):
 
     def warnings(self) -> list[str]:
         inner = self.fitted.model
-        return inner.warnings() if isinstance(inner, VotingModel) else []
+        return [*super().warnings(), *(inner.warnings() if isinstance(inner, VotingModel) else [])]
 
     def remarks(self) -> list[str]:
         inner = self.fitted.model
@@ -53,7 +70,7 @@ def train_model(learner: Learner, table: Table, progress: Progress = silent) -> 
     return SingleModel(fitted, table.domain, None)
 
 
-def as_voting_model(model: Model, data: Table) -> VotingModel:
+def as_voting_model(model: Model, data: Table | None) -> VotingModel:
     """Gives any Orange model our matching by name and our checks, for use on `data`."""
     if isinstance(model, VotingModel):
         return model
@@ -62,10 +79,9 @@ def as_voting_model(model: Model, data: Table) -> VotingModel:
     # A model that a stock widget saved has its training table under the second name.
     tables = (getattr(model, name, None) for name in ("original_data", "instances"))
     training = next((table for table in tables if isinstance(table, Table)), None)
-    sparse = sp.issparse((data if training is None else training).X)
+    sparse = sp.issparse(getattr(data if training is None else training, "X", None))
     wrapped = SingleModel(FittedLearner(model, model.domain, sparse=sparse), source, training)
     wrapped.name = getattr(model, "name", "model")
-    settings = ", ".join(f"{key}={value}" for key, value in vars(model).get("params", {}).items())
-    kind = f"{type(model).__name__}: {settings}" if settings else type(model).__name__
-    wrapped.pipeline = f"{wrapped.name} ({kind})"
+    settings = {key: str(value) for key, value in vars(model).get("params", {}).items()}
+    wrapped.pipeline = named_with_settings(wrapped.name, type(model), settings_text(settings))
     return wrapped

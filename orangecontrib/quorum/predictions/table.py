@@ -3,8 +3,9 @@
 import json
 import zlib
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, Variable
@@ -25,10 +26,11 @@ from ..data.marks import (
 from ..data.names import UNKNOWN, UNKNOWN_NAME
 from ..data.requirements import needs_classes
 from ..data.tables import add_metas, column_values, unused_names, with_parts
-from .decision import REASONS, Refusal
+from .decision import REASONS, ErrorTarget, Refusal
 from .predictions import (
     MOST_CLASSES_NAMED,
     AnyPredictions,
+    NumberPredictions,
     PredictionKind,
     Predictions,
     running_text,
@@ -92,10 +94,13 @@ def _description(predictions: AnyPredictions) -> dict[str, object]:
             "classes": len(predictions.classes),
             "required": votes.rule.required,
             "untrained": "\n".join(predictions.untrained),
-            "own_calls": int(votes.has_own_calls),
+            "own_calls": int(votes.members == 1 and votes.has_own_calls),
             "former": json.dumps(former) if former else "",
         }
-    marks["pipeline"] = predictions.pipeline
+        if target := votes.error_target:
+            marks |= {"max_error": target.share, "per_class": int(target.per_class)}
+    marks |= {"pipeline": predictions.pipeline, "leak": predictions.leak}
+    marks["predictors"] = "\n".join(predictions.predictors)
     return {key: value for key, value in marks.items() if value}
 
 
@@ -141,6 +146,9 @@ def _output_columns(predictions: Predictions) -> Iterator[_Column]:
         classes, _with_clear_choice(votes.probabilities).T, strict=True
     ):
         yield _Column(f"Probability of {name}", values, {"role": "probability", **marks})
+    if votes.moved and votes.members > 1:  # then the outputs do not say how the members voted
+        for (name, marks), counts in zip(classes, votes.counts.T, strict=True):
+            yield _Column(f"Votes for {name}", counts, {"role": "votes", **marks})
     for member, outputs in enumerate(votes.outputs if votes.members > 1 else (), start=1):
         for (name, marks), values in zip(classes, _with_clear_choice(outputs).T, strict=True):
             own = {"role": "output", "member": member, **marks}
@@ -166,6 +174,11 @@ def observed_classes(table: Table, truth: Variable, former: Mapping[str, str]) -
     """The truth, under the names that the model has for its classes."""
     labels = restored_classes(table, truth)
     return as_classes(Labels(tuple(former.get(name, name) for name in labels.names), labels.codes))
+
+
+def error_target_of(prediction: Variable) -> ErrorTarget | None:
+    share = mark_of(prediction, "max_error")
+    return ErrorTarget(float(share), bool(mark_of(prediction, "per_class"))) if share else None
 
 
 def kind_of(prediction: Variable) -> PredictionKind:
@@ -198,7 +211,9 @@ def read_predictions(table: Table) -> Predictions:
     required = int(mark_of(prediction, "required"))
     count = partial(Votes.count, outputs, required, vetoes=vetoes, calibrated=calibrated)
     votes, calls = count(), restored_classes(table, prediction).codes_in(classes)
-    if mark_of(prediction, "own_calls"):
+    if len(places := _places_of(table.domain, prediction, "votes")) == len(classes):
+        votes = count(counts=dense(table.metas[:, places]).astype(int), moved=True)
+    elif mark_of(prediction, "own_calls"):
         own = (calls != votes.calls) & (calls != UNKNOWN)
         unanimous = votes.members * one_hot(calls, len(classes), int).T
         votes = count(counts=np.where(own[:, None], unanimous, votes.counts))
@@ -210,12 +225,34 @@ def read_predictions(table: Table) -> Predictions:
     return Predictions(
         classes,
         ~np.isin(classes, untrained_classes(prediction)),
-        votes,
+        replace(votes, error_target=error_target_of(prediction)),
         kind_of(prediction),
         mark_of(prediction, "target"),
         former_names=former_names(prediction),
-        pipeline=mark_of(prediction, "pipeline"),
+        **_origin(prediction),
     )
+
+
+def read_numbers(table: Table) -> NumberPredictions:
+    """The table's latest predictions, which must be numbers."""
+    prediction = latest_prediction(table.domain)
+    values, target = column_values(table, prediction), mark_of(prediction, "target")
+    return NumberPredictions(values, kind_of(prediction), target, **_origin(prediction))
+
+
+def _origin(prediction: Variable) -> dict[str, Any]:
+    texts = {key: mark_of(prediction, key) for key in ("pipeline", "leak")}
+    return {**texts, "predictors": tuple(mark_of(prediction, "predictors").splitlines())}
+
+
+def _places_of(domain: Domain, prediction: Variable, role: str) -> list[int]:
+    """Among the metas, member by member and class by class."""
+    metas = domain.metas
+    places = {
+        (int(mark_of(metas[at], "member") or 0), int(mark_of(metas[at], "place"))): at
+        for at in columns_of(domain, prediction, role)
+    }
+    return [at for _, at in sorted(places.items())]
 
 
 def _read_outputs(
@@ -224,15 +261,9 @@ def _read_outputs(
     """The classes, the members' outputs, and a committee's probabilities if the table has them."""
     metas = table.domain.metas
     members, count = (int(mark_of(prediction, key)) for key in ("members", "classes"))
-
-    def places_of(role: str) -> list[int]:
-        places = {
-            (int(mark_of(metas[at], "member") or 0), int(mark_of(metas[at], "place"))): at
-            for at in columns_of(table.domain, prediction, role)
-        }
-        return [at for _, at in sorted(places.items())]
-
-    probabilities, places = places_of("probability"), places_of("output")
+    probabilities, places = (
+        _places_of(table.domain, prediction, role) for role in ("probability", "output")
+    )
     if members == 1 and not places:
         probabilities, places = [], probabilities
     if len(places) < members * count:

@@ -10,12 +10,13 @@ from ..core.arrays import Array, Matrix, empty_rows, one_hot, spans
 from ..data.names import UNKNOWN
 from ..data.target import Target
 from ..scores.tally import Answers
-from .decision import BY_THE_VOTE, UNDECIDED, DecisionRule, Refusal
+from .decision import BY_THE_VOTE, UNDECIDED, DecisionRule, ErrorTarget, Refusal
 
 # How far the leading class's probability is kept above the others. Files keep six digits.
 LEAD = 1e-5
 # The classes that are still in the running hold this much of the probability, as intervals do.
 IN_THE_RUNNING = 0.95
+_BY_ROW = ("vetoes", "counts", "top", "tied", "leaders")
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Votes:
     `vetoes` holds the refusals that no rule can lift, such as that of an unfamiliar sample.
     `calibrated` is the members' mean output after calibration, where there has been one.
     `counts` holds each class's votes; `leaders` have the `top` count, perhaps `tied` with others.
+    Votes that a threshold or balancing has `moved` need not follow the probabilities.
     """
 
     outputs: Array
@@ -35,6 +37,8 @@ class Votes:
     top: Array = field(repr=False)
     tied: Array = field(repr=False)
     leaders: Array = field(repr=False)
+    moved: bool = False
+    error_target: ErrorTarget | None = None
 
     @classmethod
     def count(
@@ -45,14 +49,15 @@ class Votes:
         vetoes: Array | None = None,
         calibrated: Array | None = None,
         counts: Array | None = None,
+        moved: bool = False,
     ) -> "Votes":
         """A member votes for its highest output, unless `counts` says otherwise."""
         counts = _highest_outputs(outputs) if counts is None else counts
         vetoes = np.zeros(len(counts), int) if vetoes is None else vetoes
         top = counts.max(axis=1)
         tied = (counts == top[:, None]).sum(axis=1) > 1
-        rule = DecisionRule(required)
-        return cls(outputs, rule, vetoes, calibrated, counts, top, tied, counts.argmax(axis=1))
+        rule, leaders = DecisionRule(required), counts.argmax(axis=1)
+        return cls(outputs, rule, vetoes, calibrated, counts, top, tied, leaders, moved)
 
     @classmethod
     def of_own_calls(cls, probabilities: Array, calls: Array) -> "Votes":
@@ -70,8 +75,17 @@ class Votes:
 
     def __getitem__(self, rows: Array) -> "Votes":
         calibrated = None if self.calibrated is None else self.calibrated[rows]
-        counted = (each[rows] for each in (self.counts, self.top, self.tied, self.leaders))
-        return Votes(self.outputs[:, rows], self.rule, self.vetoes[rows], calibrated, *counted)
+        by_row = {name: getattr(self, name)[rows] for name in _BY_ROW}
+        return replace(self, outputs=self.outputs[:, rows], calibrated=calibrated, **by_row)
+
+    def recast(self, choices: Array) -> "Votes":
+        """With each member's vote going to its class in `choices`, which is (members, rows)."""
+        counts = _counted(choices, self.outputs.shape[2])
+        calibrated = self.probabilities if self.members > 1 else None
+        cast = Votes.count(
+            self.outputs, vetoes=self.vetoes, calibrated=calibrated, counts=counts, moved=True
+        )
+        return replace(cast, rule=self.rule, error_target=self.error_target)
 
     def requiring(self, required: int) -> "Votes":
         return replace(self, rule=replace(self.rule, required=required))
@@ -117,6 +131,14 @@ class Votes:
     def mean_outputs(self) -> Array:
         return self.outputs.mean(axis=0) if self.calibrated is None else self.calibrated
 
+    @property
+    def members_probabilities(self) -> Array:
+        """The members' outputs, each scaled as calibration has scaled their mean."""
+        if self.members == 1:
+            return self.outputs
+        scaled = self.outputs * (self.probabilities / np.maximum(self.outputs.mean(axis=0), 1e-12))
+        return np.asarray(scaled / np.maximum(scaled.sum(axis=2, keepdims=True), 1e-12))
+
     @cached_property
     def forced_calls(self) -> Array:
         """The class with the most votes; among several, the one with the highest mean output."""
@@ -131,7 +153,7 @@ class Votes:
         """The calibrated mean output. Where that puts classes above the vote's leader, they share
         their probability with it, so that the most probable class agrees with any call."""
         probabilities = self.mean_outputs
-        if self.members == 1:
+        if self.members == 1 or self.moved:
             return probabilities
         rows = np.flatnonzero(probabilities.argmax(axis=1) != self.forced_calls)
         if len(rows):
@@ -170,9 +192,14 @@ def _highest_outputs(outputs: Array) -> Array:
     members, rows, classes = outputs.shape
     counts = np.empty((rows, classes), int)
     for span in spans(rows, members * classes):
-        cells = outputs[:, span].argmax(axis=2) + np.arange(span.stop - span.start) * classes
-        counts[span] = np.bincount(cells.ravel(), minlength=counts[span].size).reshape(-1, classes)
+        counts[span] = _counted(outputs[:, span].argmax(axis=2), classes)
     return counts
+
+
+def _counted(choices: Array, classes: int) -> Array:
+    rows = choices.shape[1]
+    cells = choices + np.arange(rows) * classes
+    return np.bincount(cells.ravel(), minlength=rows * classes).reshape(rows, classes)
 
 
 def lasting_refusals(refusals: Array) -> Array:
@@ -187,20 +214,26 @@ def pooled_votes(parts: Sequence[Votes], places: Sequence[Array]) -> Votes:
     cannot share columns, so each then becomes one member that gives the committee's answers.
     """
     rules = {(part.members, part.rule.required) for part in parts if part.members > 1}
+    targets = {part.error_target for part in parts}
     if len(rules) > 1:
         parts, rules = [_as_one_member(part) for part in parts], set()
     members, required = rules.pop() if rules else (1, 1)
     rows = sum(map(len, places))
     outputs, refusals = np.empty((members, rows, parts[0].outputs.shape[2])), np.empty(rows, int)
     counts, means = np.empty(outputs.shape[1:], int), np.empty(outputs.shape[1:])
+    moved = members > 1 and any(part.moved or part.has_own_calls for part in parts)
     for part, own in zip(parts, places, strict=True):
-        outputs[:, own], means[own], refusals[own] = part.outputs, part.mean_outputs, part.refusals
+        outputs[:, own], refusals[own] = part.outputs, part.refusals
+        means[own] = part.probabilities if moved else part.mean_outputs
         counts[own] = part.counts * (members // part.members)
     # Each model had a threshold of its own, so what those refused is kept as vetoes.
     vetoes, calibrated = lasting_refusals(refusals), means if members > 1 else None
-    return Votes.count(outputs, required, vetoes=vetoes, calibrated=calibrated, counts=counts)
+    pooled = Votes.count(
+        outputs, required, vetoes=vetoes, calibrated=calibrated, counts=counts, moved=moved
+    )
+    return replace(pooled, error_target=targets.pop()) if len(targets) == 1 else pooled
 
 
 def _as_one_member(votes: Votes) -> Votes:
     vetoes = np.where(np.isin(votes.refusals, BY_THE_VOTE), Refusal.OWN_ANSWER, votes.refusals)
-    return Votes.count(votes.probabilities[None], vetoes=vetoes)
+    return replace(Votes.of_own_calls(votes.probabilities, votes.forced_calls), vetoes=vetoes)

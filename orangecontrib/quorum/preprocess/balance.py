@@ -22,7 +22,8 @@ _NOTHING_TO_BALANCE = (
 class BalanceClasses(Preprocess):
     """Makes all classes equally large, by repeating rows or by leaving some out.
 
-    Put it in `PreprocessInCV`, so that it acts on training rows only.
+    Put it in `PreprocessInCV`, so that it acts on training rows only. There it moves the calls
+    towards small classes, and the probabilities stay true.
 
     Parameters
     ----------

@@ -22,6 +22,7 @@ from Orange.util import Reprable
 
 from ..core.arrays import has_missing
 from ..core.messages import InputError
+from ..core.words import call_words, class_words
 from ..data.privacy import is_oranges_own, with_numbered_metas
 from ..data.tables import layout_of
 from ..data.target import Target
@@ -51,6 +52,16 @@ def steps_of(recipe: Recipe) -> tuple[Step, ...]:
     if isinstance(recipe, Iterable):
         return tuple(step for part in recipe for step in steps_of(part))
     return (recipe,)
+
+
+def balances(learner: object) -> bool:
+    """Whether the learner's own recipe evens out the classes."""
+    steps = steps_of(vars(learner).get("preprocessors"))
+    return any(isinstance(step, BalanceClasses) for step in steps)
+
+
+def without_balancing(steps: Steps) -> Steps:
+    return tuple(step for step in steps if not isinstance(step, BalanceClasses))
 
 
 def fit_recipe(steps: Iterable[Step], table: Table) -> Table:
@@ -156,7 +167,7 @@ def describe(step: Step) -> str:
     words = re.sub(r"(?<=[a-z])([A-Z])(?=[a-z])", lambda start: " " + start[1].lower(), name)
     if isinstance(step, SelectBestFeatures) and step.k and step.method is not None:
         amount = f"{step.k:.0%}" if isinstance(step.k, float) else step.k
-        return f"Select {amount} features ({type(step.method).__name__})"
+        return f"Select {amount} features ({class_words(type(step.method).__name__)})"
     return words.replace("Project", "Project with ")
 
 
@@ -168,7 +179,7 @@ def _with_settings(step: Step, kind: type[Target] | None) -> str:
     ):
         return describe(step)
     # Orange's own account of a step lists the settings that are not its defaults.
-    settings = repr(step).partition("(")[2][:-1] or _DEFAULTS.get(type(step))
+    settings = call_words(repr(step).partition("(")[2][:-1]) or _DEFAULTS.get(type(step))
     return f"{describe(step)} ({settings})" if settings else describe(step)
 
 

@@ -1,20 +1,25 @@
 """A methods paragraph for a paper, made from what really ran."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
+import pandas as pd
+from Orange.data import Table
 
 from ..checks.finding import Grade
+from ..core.arrays import missing_per_row
 from ..core.messages import counted, listed, measurement
 from ..data.provenance import fitted_steps
+from ..data.tables import column_values, find_column
 from ..data.target import Classes, Numbers, Target
+from ..predictions.predictions import MOST_PREDICTORS_NAMED
 from ..splitting.folds import LevelledFolds
 from ..splitting.planned import PlannedData
 from ..studies.compare import Standings, every_score
 from ..studies.validate import ClassifierResult, Validation
 from .pipeline import describe_learner, software
 
-MOST_CLASSES_LISTED = 8
+MOST_CLASSES_LISTED = MOST_GAPS_LISTED = 8
 
 
 def data_text(planned: PlannedData) -> str:
@@ -34,6 +39,32 @@ def _makeup(target: Target) -> str:
     if len(sizes) > MOST_CLASSES_LISTED:
         return counted(len(sizes), "class")
     return ", ".join(f"{size:,.0f} {target.name_of_stratum(at)}" for at, size in enumerate(sizes))
+
+
+def variables_text(outcome: str, table: Table, names: Sequence[str] = ()) -> str:
+    """The outcome, the predictors and their missing values. With no `names`, all the features."""
+    columns = [column for name in names if (column := find_column(table.domain, name))]
+    if names:
+        missing = np.array([pd.isna(column_values(table, column)).sum() for column in columns])
+    else:
+        columns, missing = list(table.domain.attributes), missing_per_row(table.X.T)
+    predictors = (
+        f"The predictors were {listed(names or (c.name for c in columns), MOST_PREDICTORS_NAMED)}."
+    )
+    if len(columns) > MOST_PREDICTORS_NAMED:
+        predictors = f"There were {len(columns):,} candidate predictors."
+    gaps = [f"{missing[at]:,} of '{columns[at].name}'" for at in np.flatnonzero(missing)]
+    if len(gaps) > MOST_GAPS_LISTED:
+        gaps = [f"{missing.sum():,}, in {counted(len(gaps), 'predictor')}"]
+    lacking = "No value of a predictor was missing."
+    if gaps:
+        lacking = (
+            f"Values were missing ({', '.join(gaps)}); those rows were kept, and the model filled "
+            "in or passed over the gaps by what it had learned in training."
+        )
+    elif len(columns) < len(names):
+        lacking = "[Say how many of their values were missing.]"
+    return f"The outcome was '{outcome}'. {predictors} {lacking}"
 
 
 def split_text(study: Validation) -> str:
@@ -73,6 +104,7 @@ def methods_text(study: Validation, standings: Standings) -> str:
         f"We evaluated {what} on {data_text(study.planned)} by {split_text(study)}.",
         which,
         "These steps and choices used only the training rows of each fold.",
+        variables_text(study.planned.target.name, study.planned.training.table),
     ]
     if earlier := fitted_steps(study.planned.table):
         sentences.append(f"Before the split, the data had been through {' and '.join(earlier)}.")
@@ -96,6 +128,8 @@ def _results(study: Validation, standings: Standings) -> Iterator[str]:
     yield f"Held-out {metric.name}, with 95% intervals from {standings.samples}, was {scores}."
     if isinstance(study.planned.target, Numbers):
         yield from _other_errors(study, standings, labels[standings.best])
+    elif isinstance(best := study.results[standings.best], ClassifierResult):
+        yield from _calls(study, best, labels[standings.best])
     if refused := [
         result.held_out.refused.percent + label
         for result, label in zip(study.results, labels, strict=True)
@@ -116,6 +150,21 @@ def _results(study: Validation, standings: Standings) -> Iterator[str]:
         )
     for other in study.other_scores:
         yield f"{other.headline.metric.label}{labels[0]} {other.label} was {other.headline}."
+
+
+def _calls(study: Validation, result: ClassifierResult, label: str) -> Iterator[str]:
+    confusion, when = result.held_out, " in the first repeat" if study.repeats > 1 else ""
+    yield (
+        f"Accuracy{label}{when} was {confusion.correct.percent}, against "
+        f"{confusion.majority.percent} for always guessing the commonest class."
+    )
+    if len(study.planned.classes.order) == 2:
+        code = study.planned.classes.positive(None)
+        (other,) = set(study.planned.classes.order.tolist()) - {code}
+        yield (
+            f"For '{confusion.classes[code]}', sensitivity was {confusion.recalls[code]} and "
+            f"specificity {confusion.recalls[other]}."
+        )
 
 
 def _other_errors(study: Validation, standings: Standings, label: str) -> Iterator[str]:

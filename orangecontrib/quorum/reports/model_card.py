@@ -1,16 +1,18 @@
-"""What someone who is handed a committee should know: its needs, its rules and its limits."""
+"""What someone who is handed a model should know: its needs, its rules and its limits."""
 
-import numpy as np
-from Orange.data import Table
+from collections.abc import Iterable
+from itertools import compress, islice
 
 from ..committee.unfamiliar import MOST_REFERENCE_COLUMNS, MOST_REFERENCE_ROWS
 from ..core.messages import counted
 from ..learners.committee import CommitteeLearner
+from ..predictions.model import VotingModel
 from ..studies.committee import CommitteeStudy
 from .methods import data_text
 from .pipeline import describe_learner, refusal_rules
 
 MOST_COLUMNS_LISTED = 100
+NOT_MEASURED = "No score came with this model. Score it on samples of known truth."
 
 
 def card_facts(learner: CommitteeLearner, study: CommitteeStudy) -> list[tuple[str, str]]:
@@ -32,7 +34,7 @@ def _contents(learner: CommitteeLearner) -> str:
     parts = [
         "the names of the training file's columns",
         "the classes",
-        "for each column that it needs, the range and median or the list of categories",
+        "for each column that it needs, the range and some quantiles, or the list of categories",
     ]
     if learner.base_learner is None:
         parts.append("the networks' weights")
@@ -50,21 +52,32 @@ def _contents(learner: CommitteeLearner) -> str:
     )
 
 
-def card_columns(study: CommitteeStudy, columns_used: Table) -> list[list[str]]:
-    """The most important columns, each with the values that it had in training."""
-    model, rows = study.model, [["Column", "Lowest", "Median", "Highest"]]
-    assert model.profile is not None
-    profile = model.profile
-    for name in columns_used.get_column("Feature")[:MOST_COLUMNS_LISTED]:
-        column = model.domain[name]
-        places = np.flatnonzero(profile.columns == model.domain.index(column))
-        if column.is_discrete or not len(places):
-            rows.append([name, ", ".join(getattr(column, "values", ())[:10]), "", ""])
+def handover_facts(model: VotingModel) -> list[tuple[str, str]]:
+    """What any model can say of itself, also once it has been saved and opened."""
+    classes, shares = list(compress(model.classes, model.trained)), None
+    if model.profile is not None and model.profile.class_shares is not None:
+        shares = dict(zip(model.classes, model.profile.class_shares, strict=False))
+    named = [f"{name} ({shares[name]:.1%} in training)" if shares else name for name in classes]
+    return [
+        ("Predicts", f"'{model.domain.class_var.name}': {', '.join(named)}"),
+        ("How", model.pipeline or model.name),
+        ("How well", model.performance or NOT_MEASURED),
+        ("Needs", counted(len(model.domain.attributes), "column")),
+    ]
+
+
+def card_columns(model: VotingModel, names: Iterable[str] | None = None) -> list[list[str]]:
+    """The first of those columns, or of all, each with the values that it had in training."""
+    profile, rows = model.profile, [["Column", "Lowest", "Median", "Highest"]]
+    columns = model.domain.attributes if names is None else map(model.domain.__getitem__, names)
+    for column in islice(columns, MOST_COLUMNS_LISTED):
+        index = model.domain.index(column)
+        if profile is None or column.is_discrete or index not in profile.columns:
+            rows.append([column.name, ", ".join(getattr(column, "values", ())[:10]), "", ""])
         else:
-            figures = (each[places[0]] for each in (profile.low, profile.median, profile.high))
-            rows.append(
-                [name, *(column.str_val(x) if column.is_time else f"{x:.4g}" for x in figures)]
-            )
+            place, text = profile.columns.searchsorted(index), "{:.4g}".format
+            figures = (each[place] for each in (profile.low, profile.median, profile.high))
+            rows.append([column.name, *map(column.str_val if column.is_time else text, figures)])
     return rows
 
 

@@ -6,10 +6,12 @@ from typing import Any
 
 from Orange.base import Learner
 
+from ..core.words import named_with_settings, settings_text
 from ..data.target import Classes, Target
 from ..learners.choose_in_cv import ChooseInCV
 from ..learners.committee import CommitteeLearner
 from ..learners.preprocess_in_cv import PreprocessInCV, half_for, settings_of
+from ..learners.threshold_in_cv import ThresholdInCV
 from ..predictions.decision import votes_required
 from ..preprocess.recipes import recipe_in_full
 from ..scores.metrics import METRICS
@@ -38,14 +40,29 @@ def describe_learner(learner: Learner, kind: type[Target] | None = None) -> str:
             f"the best of {len(learner.learners)} candidates by {score}"
             f" in {learner.folds} inner folds (seed {learner.seed}), among [{'; '.join(among)}]"
         )
+    if isinstance(learner, ThresholdInCV):
+        return f"{describe_learner(learner.learner, Classes)}, then {_threshold(learner)}"
     return _stock(learner, kind)
+
+
+def _threshold(learner: ThresholdInCV) -> str:
+    of = "the rarest class" if learner.positive is None else f"'{learner.positive}'"
+    if learner.risk is not None:
+        return f"a threshold of {100 * learner.risk:g}% on the risk of {of}"
+    aim = "to weigh the classes alike"
+    if learner.sensitivity is not None:
+        aim = f"for a sensitivity of {100 * learner.sensitivity:g}%"
+    elif learner.cost is not None:
+        aim = f"for a missed case that is worth {learner.cost:g} false alarms"
+    folds = f"{learner.folds} inner folds (seed {learner.seed})"
+    return f"a threshold on the risk of {of}, set {aim} in {folds}"
 
 
 def refusal_rules(learner: CommitteeLearner) -> list[str]:
     """When it answers Unknown."""
     rules = [f"fewer than {votes_required(learner.quorum, learner.n_members)} members agree"]
-    if learner.max_error is not None:
-        rules.append(f"a call is too unsure for an error target of {100 * learner.max_error:g}%")
+    if target := learner.safeguards.error_target:
+        rules.append(f"a call is too unsure for an error target of {target}")
     if learner.novelty is not None:
         rules.append(f"a sample is unfamiliar, at an accepted loss of {100 * learner.novelty:g}%")
     return rules
@@ -77,14 +94,16 @@ def _stock(learner: Learner, kind: type[Target] | None) -> str:
     defaults = {name: each.default for name, each in signature(type(own)).parameters.items()}
     settings = {name: getattr(own, name, default) for name, default in defaults.items()}
     settings |= settings_of(own)
-    changed = [
-        f"{name}={_setting(value, kind)}"
+    changed = {
+        name: _setting(value, kind)
         for name, value in settings.items()
-        if name in defaults and name != "preprocessors" and repr(value) != repr(defaults[name])
-    ]
+        if name in defaults and repr(value) != repr(defaults[name])
+    }
     steps = recipe_in_full(vars(own).get("preprocessors"), kind)
-    details = f"{type(own).__name__}: {', '.join(changed) or 'default settings'}"
-    return ", then ".join(filter(None, [steps, f"{learner.name} ({details})"]))
+    text = named_with_settings(
+        learner.name, type(own), settings_text(changed) or "default settings"
+    )
+    return ", then ".join(filter(None, [steps, text]))
 
 
 def _setting(value: Any, kind: type[Target] | None) -> str:

@@ -28,7 +28,14 @@ from ..checks.canvas.graph import (
     tables_behind,
 )
 from ..checks.canvas.kinds import HARMLESS
-from ..checks.canvas.scores import APPLYING, BY_FEATURE, OUR_VIEWERS, PLOTS, SCORING
+from ..checks.canvas.scores import (
+    APPLYING,
+    BY_FEATURE,
+    OUR_VIEWERS,
+    PLOTS,
+    SCORING,
+    WITH_INNER_FOLDS,
+)
 from ..widgets.widget_facts import facts_of
 from ..widgets.workflow_copy import Copy, Part
 from ..widgets.workflow_graph import outputs_of
@@ -37,7 +44,7 @@ from .workflow import Workflow
 # With these switched off, a widget waits for a click.
 AUTOMATIC = ("auto_apply", "auto_commit", "autocommit", "auto_run", "auto_send")
 # These send a learner that holds their other inputs.
-WRAPPING = ("OWCommittee", "OWChooseInCV")
+WRAPPING = ("OWCommittee", *WITH_INNER_FOLDS)
 # Their scores on shuffled labels are their own. The rest have their learner cross-validated.
 SENDING_SCORES = ("OWTestAndScore", "OWCrossValidate", *APPLYING)
 # A plot can only be a risk, which is worth no slow widget.

@@ -32,6 +32,8 @@ _CLASSES = {
     "scaling": "committee.network.scaling.Scaling",
     "familiarity": "saved.unfamiliar_format_1.Familiarity",
     "reference rows": "saved.unfamiliar_format_1.Reference",
+    "threshold": "predictions.threshold.Threshold",
+    "column fit": "predictions.column_fit.ColumnFit",
     "profile": "predictions.profile.Profile",
     "fitted learner": "predictions.fitted.FittedLearner",
     "computation": "data.computation.Computation",

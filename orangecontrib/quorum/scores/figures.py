@@ -8,7 +8,7 @@ from scipy.stats import binomtest, skew, t
 
 from ..core.arrays import Array
 from ..core.messages import DASH, amount
-from ..splitting.units import CROSS_VALIDATION_VARIANCE, Evidence
+from ..splitting.units import Evidence
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,11 @@ class Estimate:
     samples: int
 
     @classmethod
+    def lacking(cls) -> "Estimate":
+        """For a score that these rows cannot give. Its figures are NaN."""
+        return cls(np.nan, np.nan, np.nan, 0)
+
+    @classmethod
     def of_hits(cls, hits: Array, evidence: Evidence) -> "Estimate":
         """Of the share of the rows that are marked."""
         share = float(np.average(hits, weights=evidence.weights))
@@ -71,7 +76,7 @@ class Estimate:
     def of_distance(
         cls, score: float, perfect: float, drawn: Array, evidence: Evidence, of_squares: bool
     ) -> "Estimate":
-        """Of a cross-validated loss or R², from its bootstrap draws.
+        """Of a loss or R², from its bootstrap draws.
 
         Its distance from `perfect` runs from 0 without end, so it errs by a factor.
         benchmarks/regression.py measures the coverage.
@@ -80,7 +85,7 @@ class Estimate:
         distances = distances[distances > 0]  # which drops the draws without a score too
         if not len(distances):
             return cls(score, score, score, evidence.sample_count)
-        variance = np.log(distances).var() * units / (units - 1) * CROSS_VALIDATION_VARIANCE
+        variance = np.log(distances).var() * units / (units - 1) * evidence.inflation
         lower = upper = t.isf(0.025, units - 1)
         if perfect:  # no draw shows the luck of the mean that R² is measured from
             variance += 2 / units**2
@@ -93,4 +98,6 @@ class Estimate:
 
     def text(self, number: Callable[[float], str]) -> str:
         """Such as "80% (70% to 87%)"."""
+        if np.isnan(self.value):
+            return DASH
         return f"{number(self.value)} ({number(self.low)} to {number(self.high)})"

@@ -1,6 +1,6 @@
 """The scores. Each is one function of the answers and a tally, and a direction."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import Flag, auto
 from typing import Any
@@ -22,12 +22,13 @@ Formula = Callable[[Answers, Tally], Array]
 
 
 class Use(Flag):
-    """Where a score is offered."""
+    """Where a score is offered. Score Report has all that serve for comparing, too."""
 
     COMPARING = auto()
     CHOOSING = auto()
     TESTING_CHANCE = auto()
     CURVES = auto()
+    ONLY_REPORTS = auto()
 
 
 def _own_weights(answers: Answers) -> Array:
@@ -46,6 +47,14 @@ def _negatives_only(answers: Answers) -> Array:
     return np.asarray(answers.weights * (answers.truth == 0))
 
 
+def _called_positive(answers: Answers) -> Array:
+    return np.asarray(answers.weights * (answers.calls == 1))
+
+
+def _called_negative(answers: Answers) -> Array:
+    return np.asarray(answers.weights * (answers.calls == 0))
+
+
 @dataclass(frozen=True)
 class Metric:
     """A score. `emphasis` gives each row's weight in it, which decides what its interval rests on.
@@ -60,6 +69,7 @@ class Metric:
     target: type[Target] = Classes
     is_share: bool = False
     in_target_units: bool = False
+    digits: int = 2
     lower_is_better: bool = False
     perfect: float | None = None
     refusals_are_errors: bool = False
@@ -70,7 +80,8 @@ class Metric:
     @property
     def name(self) -> str:
         """The label as it stands inside a sentence."""
-        return self.label if self.label.isupper() else self.label[0].lower() + self.label[1:]
+        keeps_capital = self.label.split()[0].isupper() or self.label.startswith("Brier")
+        return self.label if keeps_capital else self.label[0].lower() + self.label[1:]
 
     @property
     def sign(self) -> int:
@@ -82,7 +93,11 @@ class Metric:
             return measurement(score)
         if abs(score) > LARGEST_SCORE_TOLD:
             return f"over {LARGEST_SCORE_TOLD}" if score > 0 else f"under -{LARGEST_SCORE_TOLD}"
-        return f"{score:.0%}" if self.is_share else f"{score:z.2f}"
+        return f"{score:.0%}" if self.is_share else f"{score:z.{self.digits}f}"
+
+    def fine_text(self, score: float) -> str:
+        """For errors that differ by little."""
+        return self.text(score) if self.in_target_units else f"{score:.3f}"
 
     def of(self, answers: Answers) -> float:
         return float(self.tallied(answers, Tally(answers.weights))[0])
@@ -102,15 +117,7 @@ class Metric:
         return replace(self, label=f"{self.label} for {name}", positive=code)
 
     def _as_seen(self, answers: Answers) -> Answers:
-        if not self.about_one_class:
-            return answers
-        own = answers.probabilities[:, self.positive]
-        return replace(
-            answers,
-            calls=np.where(answers.calls == UNKNOWN, UNKNOWN, answers.calls == self.positive),
-            probabilities=np.column_stack([1 - own, own]),
-            truth=(answers.truth == self.positive).astype(int),
-        )
+        return answers.about(self.positive) if self.about_one_class else answers
 
 
 # By the names that scripts and settings use, in the order of the menus.
@@ -154,8 +161,6 @@ def metric_named(name: str | None, use: Use, kind: type[Target]) -> Metric:
 
 
 def usual_score(use: Use, kind: type[Target]) -> str:
-    if kind is Classes and use in Use.COMPARING | Use.CHOOSING:
-        return "balanced_accuracy"
     return next(iter(metrics_for(use, kind)))
 
 
@@ -169,10 +174,7 @@ def auc(answers: Answers, tally: Tally) -> Array:
     """The mean over classes of each one's AUC against the rest."""
     present, areas = np.unique(answers.truth), []
     for code in present[1:] if len(present) == 2 == answers.probabilities.shape[1] else present:
-        values, levels = np.unique(answers.probabilities[:, code], return_inverse=True)
-        count = min(len(values), tally.most_levels)
-        cells = levels * count // len(values) + count * (answers.truth == code)
-        others, own = np.split(tally(cells, 2 * count), 2, axis=1)
+        others, own = _by_level(answers, tally, code)
         below = np.cumsum(others, axis=1) - others / 2
         areas.append(share_of((own * below).sum(axis=1), own.sum(axis=1) * others.sum(axis=1)))
     return np.nan_to_num(_mean_of_known(np.transpose(areas)), nan=0.5)
@@ -244,6 +246,32 @@ def specificity(answers: Answers, tally: Tally) -> Array:
     return tally.mean(answers.calls == 0, among=answers.truth == 0)
 
 
+_OF_A_REPORT = {"uses": Use.ONLY_REPORTS, "about_one_class": True}
+
+
+@metric("PPV", is_share=True, emphasis=_called_positive, **_OF_A_REPORT)
+def ppv(answers: Answers, tally: Tally) -> Array:
+    return tally.mean(answers.truth == 1, among=answers.calls == 1)
+
+
+@metric("NPV", is_share=True, emphasis=_called_negative, **_OF_A_REPORT)
+def npv(answers: Answers, tally: Tally) -> Array:
+    return tally.mean(answers.truth == 0, among=answers.calls == 0)
+
+
+@metric("Average precision", emphasis=_positives_only, **_OF_A_REPORT)
+def average_precision(answers: Answers, tally: Tally) -> Array:
+    others, own = (sums[:, ::-1] for sums in _by_level(answers, tally, 1))
+    precisions = share_of(np.cumsum(own, axis=1), np.cumsum(own + others, axis=1))
+    return share_of(np.nansum(own * precisions, axis=1), own.sum(axis=1))
+
+
+@metric("Brier score", uses=Use.ONLY_REPORTS, digits=3, **_LOSS)
+def brier(answers: Answers, tally: Tally) -> Array:
+    """With two classes, the squared error of just one of the two probabilities."""
+    return squared_error(answers, tally) / (2 if answers.probabilities.shape[1] == 2 else 1)
+
+
 @metric("R²", uses=_ALL_BUT_CURVES, target=Numbers, perfect=1.0)
 def r2(answers: Answers, tally: Tally) -> Array:
     centred = answers.truth - answers.truth.mean()
@@ -259,6 +287,22 @@ def rmse(answers: Answers, tally: Tally) -> Array:
 @metric("MAE", uses=_USES_OF_A_LOSS, target=Numbers, in_target_units=True, **_LOSS)
 def mae(answers: Answers, tally: Tally) -> Array:
     return tally.mean(np.abs(answers.calls - answers.truth))
+
+
+def best_of(metric: Metric, scores: Array, answers: Sequence[Sequence[Answers]]) -> int:
+    """The place of the best score. Of equal AUCs, that of the best Brier score; else the first."""
+    level = np.flatnonzero(metric.sign * scores >= (metric.sign * scores).max() - 1e-12).tolist()
+    if metric is not METRICS["auc"] or len(level) == 1:
+        return int(level[0])
+    return int(min(level, key=lambda at: sum(map(METRICS["brier"].of, answers[at]))))
+
+
+def _by_level(answers: Answers, tally: Tally, code: int) -> list[Array]:
+    """For each level of a class's probability, upwards: the other classes' rows, and its own."""
+    values, levels = np.unique(answers.probabilities[:, code], return_inverse=True)
+    count = min(len(values), tally.most_levels)
+    cells = levels * count // len(values) + count * (answers.truth == code)
+    return np.split(tally(cells, 2 * count), 2, axis=1)
 
 
 def _probability_of_truth(answers: Answers) -> Array:

@@ -5,11 +5,12 @@ bootstrap at once.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ..core.arrays import Array
+from ..data.names import UNKNOWN
 from ..data.target import Target
 from .figures import Ratio
 
@@ -44,6 +45,25 @@ class Answers:
     @classmethod
     def joined(cls, parts: Sequence["Answers"]) -> "Answers":
         return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+
+    def __getitem__(self, places: Array) -> "Answers":
+        return Answers(*(values[places] for values in vars(self).values()))
+
+    def about(self, positive: int) -> "Answers":
+        """With that class as 1, and all the others as 0."""
+        own = self.probabilities[:, positive]
+        return replace(
+            self,
+            calls=np.where(self.calls == UNKNOWN, UNKNOWN, self.calls == positive),
+            probabilities=np.column_stack([1 - own, own]),
+            truth=(self.truth == positive).astype(int),
+        )
+
+    @property
+    def mean_and_observed(self) -> tuple[float, float]:
+        """Of answers about one class: its mean probability, and its share of the rows."""
+        mean, observed = np.average([self.probabilities[:, 1], self.truth], 1, self.weights)
+        return float(mean), float(observed)
 
     @property
     def right(self) -> Ratio:

@@ -71,6 +71,18 @@ class Evidence:
         return replace(self, weights=self.weights[rows], units=self.units[rows], samples=samples)
 
     @property
+    def unsearched_note(self) -> str:
+        reason = self.unsearched_because
+        return reason and (
+            f"The intervals count every row, as related rows could not be looked for. {reason}"
+        )
+
+    @property
+    def inflation(self) -> float:
+        """How many times as much a score varies as its own rows show."""
+        return CROSS_VALIDATION_VARIANCE if self.cross_validated else 1
+
+    @property
     def independent_samples(self) -> float:
         """Kish's effective size: the number of units, or fewer where some outweigh the others."""
         if not self.weights.any():
@@ -104,8 +116,7 @@ class Evidence:
         It lies between the units, if their rows are right or wrong together, and the rows, if the
         units do not differ (Korn and Graubard 1998). A few units show their variance poorly.
         """
-        inflation = CROSS_VALIDATION_VARIANCE if self.cross_validated else 1
-        units = self.independent_samples
+        inflation, units = self.inflation, self.independent_samples
         rows = replace(self, units=np.arange(len(self.units))).independent_samples / inflation
         if units >= rows * inflation or units < 1.5 or variance < 1e-12:
             return min(units, rows)

@@ -7,12 +7,18 @@ from Orange.data import Table
 from ..learners.choose_in_cv import Choice, ChooseInCV
 from .held_out import headline_of
 from .remarks import model_remarks
-from .study import Options, Study, checked
+from .study import NO_VERDICT, Options, Study, checked
 
 
 @dataclass(frozen=True, kw_only=True)
 class ChoiceStudy(Study):
     choice: Choice
+
+    @property
+    def performance(self) -> str:
+        metric, score = self.choice.metric, float(self.choice.scores[self.choice.best])
+        text = f"In the inner folds that picked it, its {metric.name} was {metric.text(score)}."
+        return NO_VERDICT if self.leaks else f"{text} That is optimistic."
 
 
 def study_choice(learner: ChooseInCV, data: Table, options: Options) -> ChoiceStudy:

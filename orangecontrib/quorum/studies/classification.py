@@ -21,7 +21,7 @@ from ..data.training import row_weights
 from ..predictions.cohort import CohortShift
 from ..predictions.decision import Refusal, votes_required
 from ..predictions.model import VotingModel
-from ..predictions.predictions import PredictionKind, Predictions
+from ..predictions.predictions import PredictionKind, Predictions, predictor_names
 from ..predictions.single import as_voting_model
 from ..predictions.table import write_predictions
 from ..predictions.votes import Votes
@@ -89,12 +89,16 @@ def classify(model: Model, data: Table, accept_shift: bool = False) -> Table:
     return write_predictions(data, predictions)
 
 
-def run_classification(model: Model, data: Table, progress: Progress = silent) -> Classification:
+def as_classifier(model: Model, data: Table | None) -> VotingModel:
     if model.domain is not None and model.domain.has_continuous_class:
         raise InputError(_for_a_number(model, data))
     if model.domain is None or not model.domain.has_discrete_class:
         raise InputError("This model does not predict one class. Connect a classifier.")
-    voter = as_voting_model(model, data)
+    return as_voting_model(model, data)
+
+
+def run_classification(model: Model, data: Table, progress: Progress = silent) -> Classification:
+    voter = as_classifier(model, data)
     members, classes = len(voter.member_inputs()), voter.classes
     check_output_size(len(data), members, len(classes))
     aligned, kind = voter.aligned(data), _kind(voter, data)
@@ -104,6 +108,10 @@ def run_classification(model: Model, data: Table, progress: Progress = silent) -
     else:  # most models refuse to be asked about no rows
         required = votes_required(getattr(voter, "quorum", 1), members)
         votes = Votes.count(np.empty((members, 0, len(classes))), required)
+    findings = [*model_remarks(voter), *_findings(aligned, shift, kind)]
+    if impossible := voter.impossible_values(aligned.table, shift):
+        votes = votes.refusing(impossible.rows, Refusal.IMPOSSIBLE_VALUE)
+        findings.append(Finding.risk("impossible", impossible.text))
     predictions = Predictions(
         classes,
         voter.trained,
@@ -112,16 +120,16 @@ def run_classification(model: Model, data: Table, progress: Progress = silent) -
         voter.domain.class_var.name,
         former_names=_former_class_names(voter, data),
         pipeline=voter.pipeline,
+        predictors=predictor_names(voter.domain),
     )
-    findings = [*model_remarks(voter), *_findings(aligned, shift, kind)]
     shares = None if voter.profile is None else voter.profile.class_shares
     return Classification(predictions, row_weights(data), shares, shift, findings)
 
 
-def _for_a_number(model: Model, data: Table) -> str:
+def _for_a_number(model: Model, data: Table | None) -> str:
     target, training = model.domain.class_var, getattr(model, "original_data", None)
     rows = data if training is None else training
-    values = rows.get_column(target) if target in rows.domain else None
+    values = rows.get_column(target) if rows is not None and target in rows.domain else None
     instead = "To apply a model of a number, use Orange's Predictions widget."
     return needs_classes("Classify", target.name, instead, values)
 

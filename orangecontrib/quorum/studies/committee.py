@@ -16,16 +16,18 @@ from ..core.progress import part_progress
 from ..data.target import Classes
 from ..learners.committee import CommitteeLearner
 from ..learners.committee_model import CommitteeModel
+from ..predictions.decision import ErrorTarget
 from ..predictions.predictions import PredictionKind, Predictions
-from ..predictions.votes import Votes
 from ..scores.confusion import Confusion
-from ..scores.figures import Ratio
+from ..scores.figures import Estimate, Ratio
 from ..scores.headline import Headline
+from ..scores.intervals import plain_estimate
+from ..scores.metrics import METRICS
 from ..scores.tally import Answers
 from ..splitting.planned import PlannedData
 from ..splitting.units import Evidence
 from .remarks import model_remarks
-from .study import Options, Study, checked
+from .study import NO_VERDICT, Options, Study, checked
 
 # These five are by judgement. A test holds them to stay quiet on iris and wine, over ten seeds.
 # A label is suspect if the member that left its row out gives it less than this probability.
@@ -56,6 +58,17 @@ class CommitteeStudy(Study):
     majority: Ratio
     under_target: Confusion | None
     suspects: Array
+    auc: Estimate
+
+    @property
+    def performance(self) -> str:
+        if self.leaks or not self.held_out.whole:
+            return NO_VERDICT if self.leaks else ""
+        return (
+            f"On training rows that a member left out, its AUC was "
+            f"{self.auc.text(METRICS['auc'].text)} and its accuracy {self.held_out.percent}; "
+            f"always guessing the commonest class gave {self.majority.percent}."
+        )
 
 
 def study_committee(learner: CommitteeLearner, data: Table, options: Options) -> CommitteeStudy:
@@ -71,8 +84,8 @@ def study_committee(learner: CommitteeLearner, data: Table, options: Options) ->
     seen, held_out = _held_out_rows(model), _accuracy(model)
     doubted = _suspects(seen, model.committee.calibration or Calibration())
     suspects, under_target = np.unique(planned.source_rows[training.rows[doubted]]), None
-    if learner.max_error is not None and len(seen.rows):
-        under_target = _under_target(seen, learner.max_error)
+    if (target := learner.safeguards.error_target) and len(seen.rows):
+        under_target = _under_target(seen, target, model)
     if planned.samples is not planned.source:
         votes = votes[np.unique(planned.source_rows, return_index=True)[1]]
 
@@ -98,6 +111,7 @@ def study_committee(learner: CommitteeLearner, data: Table, options: Options) ->
         majority=Answers.of_baseline(training.target).right,
         under_target=under_target,
         suspects=suspects,
+        auc=_auc(seen),
     )
 
 
@@ -109,6 +123,14 @@ def _held_out_rows(model: CommitteeModel) -> HeldOutRows:
 def _accuracy(model: CommitteeModel) -> Ratio:
     seen = _held_out_rows(model)
     return Ratio.of(~seen.wrong, seen.weights)
+
+
+def _auc(seen: HeldOutRows) -> Estimate:
+    if not len(seen.rows):
+        return Estimate.lacking()
+    calls, evidence = seen.outputs.argmax(axis=1), _evidence(seen)
+    answers = Answers(calls, seen.outputs, seen.labels, seen.weights, seen.rows)
+    return plain_estimate(METRICS["auc"], answers, evidence)
 
 
 def _suspects(seen: HeldOutRows, calibration: Calibration) -> Array:
@@ -135,17 +157,24 @@ def _suspects(seen: HeldOutRows, calibration: Calibration) -> Array:
     return np.asarray(seen.rows[doubted])
 
 
-def _under_target(seen: HeldOutRows, max_error: float) -> Confusion:
-    """Each row is judged by a threshold that was set without its own part."""
+def _under_target(seen: HeldOutRows, target: ErrorTarget, model: CommitteeModel) -> Confusion:
+    """Each row is judged by thresholds that were set without its own part."""
     calls, tenths = np.empty(len(seen.rows), int), seen.members % 10
+    order, shares = model.committee.class_order, None
+    if (own := model.committee.calibration) and own.offsets is not None:
+        shares = (np.bincount(seen.labels, seen.weights, len(order)) + 0.5) / seen.weights.sum()
     for tenth in np.unique(tenths):
-        own = tenths == tenth
-        calibration = Calibration.of(seen[~own], max_error)
-        votes = Votes.count(calibration.probabilities(seen.smoothed[own])[None])
-        calls[own] = votes.with_threshold(calibration.threshold).calls
-    classes = tuple(map(str, range(seen.outputs.shape[1])))
-    evidence = Evidence(seen.weights, seen.units, cross_validated=True)
-    return Confusion.count(classes, seen.labels, calls, (), evidence)
+        tested = tenths == tenth
+        calibration = Calibration.of(seen[~tested], target, shares)
+        calls[tested] = calibration.votes(
+            seen.smoothed[None, tested], np.arange(len(order)), 1
+        ).calls
+    classes = tuple(model.classes[code] for code in order)
+    return Confusion.count(classes, seen.labels, calls, (), _evidence(seen))
+
+
+def _evidence(seen: HeldOutRows) -> Evidence:
+    return Evidence(seen.weights, seen.units, cross_validated=True)
 
 
 def _class_size_remarks(classes: Classes, members: int) -> Iterator[Finding]:
@@ -162,8 +191,9 @@ def _class_size_remarks(classes: Classes, members: int) -> Iterator[Finding]:
         yield Finding.risk(
             "unbalanced",
             f"Unbalanced classes: '{names[large]}' has {counted(sizes[large], 'row')} and "
-            f"'{names[least]}' has {sizes[least]}. Read each class's recall, not accuracy alone, "
-            "and try balancing in Preprocess in CV.",
+            f"'{names[least]}' has {sizes[least]}. Most calls will go to the large class, so "
+            f"accuracy says little. To catch more of '{names[least]}', link this learner to "
+            "Threshold in CV. Try that before balancing the classes.",
         )
 
 

@@ -12,16 +12,17 @@ from scipy import stats
 from ..checks.finding import warnings_in
 from ..core.arrays import Array
 from ..core.messages import InputError, counted, listed, warn_about
-from ..data.names import match_names
-from ..data.target import Classes, Numbers
+from ..data.target import Numbers
 from ..data.training import kind_of_target
 from ..scores.figures import Estimate
-from ..scores.metrics import METRICS, Metric, Use, metric_named, metrics_for
-from ..scores.tally import Answers, Bootstrap
+from ..scores.intervals import draws_of, estimate_of
+from ..scores.metrics import METRICS, Metric, Use, best_of, metric_named, metrics_for
+from ..scores.tally import Bootstrap
+from ..scores.verdict import verdict_on_classifier
 from ..splitting.choices import ColumnChoice, SplitChoices
-from ..splitting.units import CROSS_VALIDATION_VARIANCE, Evidence, count_units
+from ..splitting.units import count_units
 from .study import NO_VERDICT, Options
-from .validate import Validation, validate
+from .validate import ClassifierResult, Validation, validate
 
 # A bootstrap of predictions misses the luck in what the models learned. In a difference, which
 # cancels most other luck, that is a larger part. benchmarks/comparing.py measures the result.
@@ -59,8 +60,9 @@ def compare_learners(
     order : str, bool or None, default=None
         As in `cross_validate`.
     score : str, optional
-        For classes "balanced_accuracy", "accuracy", "auc", "log_loss", "coverage", "sensitivity"
-        or "specificity". For a number "r2", "rmse" or "mae". By default, the first.
+        For classes "auc", "balanced_accuracy", "accuracy", "log_loss", "coverage", "sensitivity"
+        or "specificity". For a number "r2", "rmse" or "mae". By default, the first. Of equal
+        AUCs, the better Brier score wins.
     seed : int or None, default=0
         Deals the folds.
     n_jobs : int or None, default=None
@@ -99,7 +101,7 @@ def compare_learners(
 class Standings:
     """Each learner's score, as a mean over repeats, and its difference from the best one's.
 
-    `samples` says in words what the intervals rest on.
+    `samples` says in words what the intervals rest on, and `baseline` is what guessing scores.
     """
 
     metric: Metric
@@ -108,6 +110,7 @@ class Standings:
     differences: list[Estimate]
     best: int
     corrected: float
+    baseline: float
     samples: str
     leaks: bool
 
@@ -179,36 +182,45 @@ def compare(study: Validation, score: str | None, positive: str | None = None) -
     """Sensitivity and specificity are about the class `positive`, or else the rarest."""
     metric, results = metric_named(score, Use.COMPARING, type(study.planned.target)), study.results
     if metric.about_one_class:
-        metric = _about_a_class(metric, study.planned.classes, positive)
+        code = study.planned.classes.positive(positive)
+        metric = metric.about(code, study.planned.classes.names[code])
     scores = np.array([np.mean(list(map(metric.of, each.repeats))) for each in results])
     if np.isnan(scores).any():
         raise InputError(f"No tested row counts towards the {metric.name}. Choose another score.")
     evidence = replace(study.planned.evidence, cross_validated=True)
     bootstrap = Bootstrap.of(evidence.weights, evidence.units)
-    draws = [[metric.tallied(own, bootstrap[own.rows]) for own in each.repeats] for each in results]
-    drawn, left_out = np.split(np.mean(draws, axis=1), 2, axis=1)
-    sign, first = metric.sign, results[0].repeats[0]
-    tested = replace(evidence[first.rows], weights=metric.row_weights(first))
-    best, units = int((sign * scores).argmax()), count_units(tested.units)
+    repeats, sign, first = [each.repeats for each in results], metric.sign, results[0].repeats[0]
+    drawn, left_out = np.split(
+        np.array([draws_of(metric, own, bootstrap) for own in repeats]), 2, 1
+    )
+    best, units = best_of(metric, scores, repeats), count_units(evidence.units[first.rows])
     # Any two of the learners might have been the best and the one that it is compared with.
     tail = 0.025 / max(1, comb(len(scores), 2))
     errors = np.sqrt(DIFFERENCE_VARIANCE * _variances(drawn - drawn[best]))
     margins = stats.t.isf(tail, max(1, units - 1)) * errors
     gaps = zip((scores - scores[best]).tolist(), margins.tolist(), strict=True)
-    variances = _variances(drawn) * units / max(1, units - 1)  # few units vary too little in a draw
-    if metric is METRICS["accuracy"]:  # as the confusion matrix has it, so that the two agree
-        variances = np.array([_variance_of_accuracy(each.repeats, evidence) for each in results])
-    spreads = zip(scores.tolist(), variances, drawn, strict=True)
     return Standings(
         metric=metric,
         names=[each.name for each in results],
-        estimates=[_estimate(metric, tested, *each) for each in spreads],
+        estimates=[estimate_of(metric, own, evidence, bootstrap) for own in repeats],
         differences=[Estimate(gap, gap - margin, gap + margin, units) for gap, margin in gaps],
         best=best,
         corrected=sign * min(sign * scores[best], _winners_score(sign * drawn, sign * left_out)),
+        baseline=metric.baseline(study.planned.target[first.rows]),
         samples=counted(units, "sample" if units == len(first.rows) else "group"),
         leaks=study.leaks,
     )
+
+
+def verdict_on(study: Validation, learner: int) -> list[str]:
+    """What one classifier misses, and whether it beats chance. Nothing after a leak."""
+    result = study.results[learner]
+    if study.leaks or not isinstance(result, ClassifierResult):
+        return []
+    evidence = replace(study.planned.evidence, cross_validated=True)
+    bootstrap = Bootstrap.of(evidence.weights, evidence.units)
+    auc = estimate_of(METRICS["auc"], result.repeats, evidence, bootstrap)
+    return verdict_on_classifier(auc, result.held_out)
 
 
 def every_score(study: Validation) -> list[Standings]:
@@ -216,21 +228,8 @@ def every_score(study: Validation) -> list[Standings]:
     return [compare(study, name) for name in metrics_for(Use.COMPARING, Numbers)]
 
 
-def _about_a_class(metric: Metric, classes: Classes, positive: str | None) -> Metric:
-    sizes = np.where(classes.sizes > 0, classes.sizes, np.inf)
-    code = int(sizes.argmin()) if positive is None else match_names([positive], classes.names)[0]
-    if code < 0 or np.isinf(sizes[code]):
-        raise InputError(f"The data has no rows of a class '{positive}'.")
-    return metric.about(code, classes.names[code])
-
-
 def _variances(draws: Array) -> Array:
     return np.asarray(draws[:, ~np.isnan(draws).any(axis=0)].var(axis=1))
-
-
-def _variance_of_accuracy(repeats: list[Answers], evidence: Evidence) -> float:
-    each = (evidence[own.rows].variance_of_mean(own.calls == own.truth) for own in repeats)
-    return sum(each) / len(repeats)
 
 
 def _winners_score(drawn: Array, left_out: Array) -> float:
@@ -239,14 +238,3 @@ def _winners_score(drawn: Array, left_out: Array) -> float:
     if len(drawn) == 1 or not len(usable):
         return np.inf
     return float(left_out[drawn[:, usable].argmax(axis=0), usable].mean())
-
-
-def _estimate(
-    metric: Metric, tested: Evidence, score: float, variance: float, drawn: Array
-) -> Estimate:
-    if metric.perfect is not None:
-        return Estimate.of_distance(score, metric.perfect, drawn, tested, metric is METRICS["rmse"])
-    inflated = variance * CROSS_VALIDATION_VARIANCE
-    # An AUC is no share of the rows, and may vary more than one.
-    most = np.inf if metric.is_share or inflated < 1e-12 else score * (1 - score) / inflated
-    return Estimate.of_share(score, variance, tested, most)

@@ -97,8 +97,7 @@ def confusion_remarks(confusion: Confusion) -> Iterator[Finding]:
     if not confusion.correct.whole:
         cause = "No ticked cell holds a sample" if sizes.any() else "Every truth is unknown"
         yield Finding.note("nothing counted", f"{cause}, so there is no accuracy.")
-    elif reason := confusion.evidence.unsearched_because:
-        text = f"The intervals count every row, as related rows could not be looked for. {reason}"
+    elif text := confusion.evidence.unsearched_note:
         yield Finding.note("evidence", text)
     if strangers := np.array(confusion.classes)[confusion.untrained & (sizes > 0)].tolist():
         text = f"The model has no class {listed(strangers)}, so those samples cannot be right."

@@ -25,6 +25,7 @@ from ..splitting.fold_runner import run_folds
 from ..splitting.folds import Split, balanced_order
 from .axes import AXES, axes_for, values_along, whole_steps
 from .held_out import MOST_TRAINING_ROWS_SCORED, FoldData, fit_and_predict, headline_of
+from .more_samples import would_more_help
 from .study import NO_VERDICT, Options, Study, checked
 
 # Each point is a whole cross-validation, so it takes fewer folds than Cross-Validate.
@@ -63,13 +64,20 @@ class Curves(Study):
             return [NO_VERDICT]
         training, held_out = self.training.mean(axis=1), self.held_out.mean(axis=1)
         runs = "members" if self.axis == "iterations" else "folds"
-        text = self.metric.text if self.metric.in_target_units else "{:.3f}".format
+        text, bands = self.metric.fine_text, f"Bands show one standard deviation over {runs}."
+        if self.axis == "rows":
+            samples = len(self.planned.training.rows)
+            return [
+                would_more_help(self.values, self.held_out, samples, self.metric),
+                f"At the last point the held-out {self.metric.name} is {text(held_out[-1])}, "
+                f"against {text(training[-1])} on training rows. {bands}",
+            ]
         return [
             f"Best point: {AXES[self.axis].lower()} {self.values[self.best]:,g}, with a held-out "
             f"{self.metric.name} of {text(held_out[self.best])}. At the last point it "
             f"is {text(held_out[-1])}, against {text(training[-1])} on training rows.",
             "The best point is itself optimistic, because it was picked on these held-out rows. "
-            f"Measure your choice on new data. Bands show one standard deviation over {runs}.",
+            f"Measure your choice on new data. {bands}",
         ]
 
     def table(self) -> Table:

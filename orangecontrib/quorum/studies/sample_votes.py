@@ -23,6 +23,7 @@ from ..splitting.units import Evidence
 ORDERS = {
     "data": "Data order",
     "agreement": "Agreement, lowest first",
+    "probability": "Probability, highest first",
     "class": "Class",
     "errors": "Errors first",
 }
@@ -89,6 +90,18 @@ class SampleVotes:
         verdicts = [Verdict.REFUSED, Verdict.UNCHECKED, Verdict.RIGHT]
         return np.select(cases, verdicts, Verdict.WRONG).astype(np.int8)
 
+    @cached_property
+    def watched(self) -> int | None:
+        """Of two classes, the one whose probability the plot shows: the less likely as a rule."""
+        totals = self.votes.probabilities.sum(axis=0)
+        return int(totals[1] <= totals[0]) if len(totals) == 2 else None
+
+    @cached_property
+    def probabilities(self) -> Array:
+        """Of the `watched` class, or else of the leading one."""
+        votes = self.votes
+        return votes.confidence if self.watched is None else votes.probabilities[:, self.watched]
+
     def name_of(self, code: int) -> str:
         return UNKNOWN_NAME if code == UNKNOWN else self.classes[code]
 
@@ -100,6 +113,8 @@ class SampleVotes:
         if order == "class":
             size = len(self.classes) + 1
             key = self.truth % size * size + self.calls % size
+        elif order == "probability":
+            key = -self.probabilities
         else:
             key = self.votes.top if order == "agreement" else self.verdicts
         return np.asarray(rows[np.argsort(key[rows], kind="stable")])

@@ -18,7 +18,7 @@ from ..data.names import UNKNOWN
 from ..data.requirements import needs_classes
 from ..learners.training import member_count
 from ..predictions.evidence import evidence_of_results
-from ..predictions.predictions import PredictionKind, Predictions
+from ..predictions.predictions import NumberPredictions, PredictionKind, Predictions
 from ..predictions.single import train_model
 from ..predictions.table import SEE_THE_SCATTER
 from ..predictions.votes import Votes, pooled_votes
@@ -43,10 +43,7 @@ def read_results(
         raise InputError(needs_classes("A confusion matrix", name, SEE_THE_SCATTER, results.actual))
     if results.domain is None or not results.domain.has_discrete_class:
         raise InputError("These results are not of a classification. Use a categorical target.")
-    if results.predicted is None or not results.predicted.size:
-        raise InputError("These results are empty. Connect data and a learner to their source.")
-    if results.failed and results.failed[learner]:
-        raise InputError(f"This learner failed: {cause_of(results.failed[learner])}")
+    _check_has_predictions(results, learner)
     observed = _as_classes(results, results.actual)
     check_class_count(results.domain.class_var.name, len(observed.names))
     findings: list[Finding] = []
@@ -60,12 +57,33 @@ def read_results(
     return SampleVotes(predictions, classes, truth, evidence_of_results(results)), findings
 
 
+def numbers_in_results(results: Results, learner: int) -> NumberPredictions:
+    _check_has_predictions(results, learner)
+    values = np.asarray(results.predicted[learner], float)
+    if own := getattr(results, "quorum_predictions", None):
+        numbers: NumberPredictions = own[learner]
+        return replace(numbers, values=values)
+    return NumberPredictions(values, _kind(results), results.domain.class_var.name)
+
+
+def _check_has_predictions(results: Results, learner: int) -> None:
+    if results.predicted is None or not results.predicted.size:
+        raise InputError("These results are empty. Connect data and a learner to their source.")
+    if results.failed and results.failed[learner]:
+        raise InputError(f"This learner failed: {cause_of(results.failed[learner])}")
+
+
+def _kind(results: Results) -> PredictionKind:
+    several_folds = results.folds is not None and len(results.folds) > 1
+    return PredictionKind.held_out if several_folds else PredictionKind.unstated
+
+
 def _as_classes(results: Results, values: Array) -> Labels:
     codes = np.nan_to_num(np.ravel(values), nan=UNKNOWN).astype(int)
     return as_classes(Labels(results.domain.class_var.values, codes))
 
 
-def _fold_places(results: Results) -> list[Array]:
+def fold_places(results: Results) -> list[Array]:
     """A fold is a slice, one number or an ellipsis."""
     return [np.atleast_1d(np.arange(len(results.row_indices))[fold]) for fold in results.folds]
 
@@ -89,7 +107,7 @@ def _stored_models(results: Results, learner: int) -> list[Model]:
 def _from_models(
     results: Results, models: list[Model], progress: Progress
 ) -> tuple[Predictions, list[Finding]]:
-    places, parts = _fold_places(results), []
+    places, parts = fold_places(results), []
     for number, (model, own) in enumerate(zip(models, places, strict=True)):
         rows = results.data[results.row_indices[own]]
         parts.append(run_classification(model, rows, step_progress(progress, number, len(models))))
@@ -124,10 +142,8 @@ def _from_probabilities(
                 f"classes and no refusals. {error} Use Cross-Validate to see the refusals."
             )
             findings.append(Finding.note("no votes", text))
-    several_folds = results.folds is not None and len(results.folds) > 1
-    kind = PredictionKind.held_out if several_folds else PredictionKind.unstated
     trained = np.ones(len(calls.names), bool)
-    return Predictions(calls.names, trained, votes, kind, target.name), findings
+    return Predictions(calls.names, trained, votes, _kind(results), target.name), findings
 
 
 def _votes_again(
@@ -136,7 +152,7 @@ def _votes_again(
     """Train on the same folds again. The probabilities must prove that the models are the same."""
     if results.data is None or results.folds is None or results.row_indices is None:
         raise InputError("They do not hold the rows to train on again.")
-    parts, places = [], _fold_places(results)
+    parts, places = [], fold_places(results)
     for number, place in enumerate(places):
         test = results.row_indices[place]
         training = results.data[np.setdiff1d(np.arange(len(results.data)), test)]

@@ -9,16 +9,21 @@ import numpy as np
 from Orange.base import Learner
 from Orange.data import Table
 
-from ..checks.finding import warnings_in
+from ..checks.finding import Grade, warnings_in
 from ..core.arrays import Array
 from ..core.limits import MAX_CANDIDATES, MAX_REPEATS, check_output_size, check_range
 from ..core.messages import warn_about
 from ..core.progress import part_progress
-from ..data.feature_table import feature_table
 from ..data.target import Classes
 from ..learners.training import member_count
 from ..predictions.numbers import PredictedNumbers
-from ..predictions.predictions import AnyPredictions, NumberPredictions, PredictionKind, Predictions
+from ..predictions.predictions import (
+    AnyPredictions,
+    NumberPredictions,
+    PredictionKind,
+    Predictions,
+    predictor_names,
+)
 from ..predictions.table import write_predictions
 from ..scores.confusion import Confusion
 from ..scores.figures import Ratio
@@ -27,8 +32,9 @@ from ..scores.tally import Answers
 from ..splitting.choices import ColumnChoice, SplitChoices
 from ..splitting.folds import Folds
 from ..splitting.planned import PlannedData
-from .held_out import FoldData, FoldResult, HeldOut, headline_of, held_out_runs
+from .held_out import FoldData, HeldOut, headline_of, held_out_runs
 from .remarks import fold_remarks
+from .stability import selection_table
 from .study import Options, Study, checked
 
 
@@ -94,7 +100,7 @@ def cross_validate(
     )
     study = validate([learner], data, options)
     warn_about(warnings_in(study.findings))
-    return write_predictions(study.tested, study.results[0].predictions)
+    return write_predictions(study.tested, study.predictions(0))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -135,6 +141,12 @@ class Validation(Study):
     def tested(self) -> Table:
         rows, samples = self.folds.tested_rows, self.planned.samples
         return samples if len(rows) == len(samples) else samples[rows]
+
+    def predictions(self, learner: int) -> AnyPredictions:
+        """With any leak, for whoever scores them further on."""
+        leak = " ".join(each.text for each in self.findings if each.grade is Grade.LEAK)
+        names = predictor_names(self.planned.table.domain)
+        return replace(self.results[learner].predictions, leak=leak, predictors=names)
 
     @property
     def repeats(self) -> int:
@@ -206,7 +218,7 @@ def _result(name: str, run: HeldOut, planned: PlannedData) -> LearnerResult:
         "name": name,
         "repeats": [data.answers(run.predicted, rows)],
         "on_training": on_training,
-        "selected": _selection_table(planned.table, run.by_fold),
+        "selected": selection_table(planned, run),
         "choices": [fold.choice for fold in run.by_fold],
     }
     if isinstance(run.predicted, PredictedNumbers):
@@ -226,13 +238,3 @@ def _result(name: str, run: HeldOut, planned: PlannedData) -> LearnerResult:
         training=confusion(on_training.calls, on_training.rows) if on_training else None,
         forced=data.answers(votes, rows, forced=True).right,
     )
-
-
-def _selection_table(table: Table, folds: list[FoldResult]) -> Table | None:
-    fits = [columns for fold in folds for columns in fold.columns_used]
-    if not fits:
-        return None
-    times = np.bincount(np.concatenate(fits))
-    columns = np.argsort(-times, kind="stable")[: np.count_nonzero(times)]
-    figures = {"Times selected": times[columns], "Share of fits": times[columns] / len(fits)}
-    return feature_table(table.domain, columns, figures, "Selected features")

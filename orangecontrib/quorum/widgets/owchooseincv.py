@@ -10,8 +10,9 @@ from Orange.widgets.widget import Input, MultiInput, Output
 from ..core.limits import MAX_FOLDS
 from ..core.messages import counted
 from ..data.target import Classes, Numbers
-from ..learners.candidates import PLAIN_NAMES, candidates, parse_values, tunable_parameters
-from ..learners.choose_in_cv import INNER_FOLDS, ChooseInCV
+from ..learners.candidates import candidates, parse_values, plain_name, tunable_parameters
+from ..learners.choose_in_cv import ChooseInCV
+from ..learners.inner_folds import INNER_FOLDS
 from ..learners.preprocess_in_cv import FEATURE_COUNT
 from ..reports.methods import data_text
 from ..reports.pipeline import describe_learner
@@ -46,7 +47,7 @@ class OWChooseInCV(SplittingWidget):
         model = Output("Model", Model, default=True, dynamic=False)
 
     learner_name = Setting("", schema_only=True)
-    score = Setting("balanced_accuracy")
+    score = Setting("auc")
     number_score = Setting("r2")
     accepts_shift = Setting(False, schema_only=True)
     folds = Setting(INNER_FOLDS)
@@ -112,11 +113,7 @@ class OWChooseInCV(SplittingWidget):
         self.listing.display(None, "")
 
     def _lists(self, learners: list[Learner]) -> dict[str, list[object]]:
-        names = {
-            name: PLAIN_NAMES.get(name, name)
-            for one in learners
-            for name in tunable_parameters(one)
-        }
+        names = {name: plain_name(name) for one in learners for name in tunable_parameters(one)}
         lists = {FEATURE_COUNT: parse_values(self.feature_counts)}
         for number, combo in zip(PARAMETERS, self.parameter_choices, strict=True):
             name, values = getattr(self, f"parameter_{number}"), f"values_{number}"
@@ -144,7 +141,7 @@ class OWChooseInCV(SplittingWidget):
         )
         learner.name, learner.replies = self.learner_name or self.name, split.replies
         if lists:
-            tried = (f"{PLAIN_NAMES.get(name, name)} in {values}" for name, values in lists.items())
+            tried = (f"{plain_name(name)} in {values}" for name, values in lists.items())
             # Candidates, and not the linked learners, as a list of sizes can add a selector.
             firsts = {name: values[:1] for name, values in lists.items()}
             learner.examples = candidates(learners, firsts)
@@ -168,6 +165,7 @@ class OWChooseInCV(SplittingWidget):
         self.show_study(result)
         pipeline = describe_learner(self.learner, self.target_kind)
         choice.model.pipeline = f"{pipeline}; it picked {names[choice.best]}"
+        choice.model.performance = result.performance
         choice.model.accepts_shift = self.accepts_shift and self.target_kind is Numbers
         self.Outputs.model.send(choice.model)
 

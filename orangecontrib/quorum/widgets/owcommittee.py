@@ -1,6 +1,7 @@
 """Committee: members that each leave out a part of the rows, and vote."""
 
 from dataclasses import replace
+from typing import Any
 
 from Orange.base import Learner, Model
 from Orange.data import Table
@@ -18,6 +19,7 @@ from ..predictions.decision import DEFAULT_QUORUM, votes_required
 from ..predictions.table import with_calls, write_predictions
 from ..reports.model_card import card_columns, card_facts, card_limits
 from ..reports.pipeline import describe_learner
+from ..scores.metrics import METRICS
 from ..studies.committee import CommitteeStudy, study_committee
 from ..studies.explanation import columns_used
 from ..studies.study import Options
@@ -25,7 +27,7 @@ from .base import Job
 from .column_choice import AUTOMATIC
 from .controls import Form
 from .splitting import SplittingWidget
-from .views.bars import Bar, Bars, error_target_text
+from .views.bars import Bar, Bars, error_target_text, reached_text
 from .views.drawing import DrawingView, Paragraph, SmallPrint
 from .views.fold_figures import other_score_bars
 from .views.listing import FeatureList
@@ -62,6 +64,7 @@ class OWCommittee(SplittingWidget):
         suspects = Output("Suspect Samples", Table, explicit=True)
         columns = Output("Columns Used", Table, explicit=True)
 
+    settings_version = 2
     learner_name = Setting("Committee")
     n_members = Setting(10)
     quorum = Setting(DEFAULT_QUORUM)
@@ -74,7 +77,14 @@ class OWCommittee(SplittingWidget):
     accepted_loss = Setting(5)
     limit_errors = Setting(False)
     max_error = Setting(5)
+    per_class = Setting(True, schema_only=True)
     shared_panel = Setting(False)
+    show_networks = Setting(False)
+
+    @classmethod
+    def migrate_settings(cls, settings: dict[str, Any], version: int | None) -> None:
+        if (version or 0) < 2 and settings.get("limit_errors"):
+            settings["per_class"] = False  # the target was over all samples
 
     def __init__(self) -> None:
         super().__init__()
@@ -122,8 +132,17 @@ class OWCommittee(SplittingWidget):
         ).setSuffix(" %")
         vote.check("Limit wrong calls", "limit_errors", "Calls that are too unsure become Unknown.")
         vote.spin(
-            "At most", "max_error", 1, 50, "The share of all samples that may be called wrongly."
+            "At most", "max_error", 1, 50, "The share of samples that may be called wrongly."
         ).setSuffix(" % wrong")
+        tip = "Otherwise over all samples together, which lets most of a rare class be wrong."
+        vote.check("In each class", "per_class", tip)
+        gui.checkBox(
+            self.controlArea,
+            self,
+            "show_networks",
+            "Show network settings",
+            callback=self._update_controls,
+        )
         self.network_form = networks = Form(self, "Networks", self.settings_changed)
         networks.spin("Hidden units", "hidden_units", 0, MAX_HIDDEN_UNITS).setSpecialValueText(
             AUTOMATIC
@@ -193,7 +212,15 @@ class OWCommittee(SplittingWidget):
         self.controls.accepted_loss.setEnabled(self.refuse_unfamiliar)
         self.controls.max_error.setEnabled(self.limit_errors)
         self.controls.shared_panel.setEnabled(self.preprocessor is not None)
+        self.controls.per_class.setEnabled(self.limit_errors)
         self.network_form.box.setEnabled(self.base_learner is None)
+        self.network_form.box.setVisible(self.show_networks)
+        # Settings that are folded away must not act unseen.
+        usual = 0, NetworkOptions.max_iter, NetworkOptions.tol, AUTOMATIC_PENALTY
+        is_changed = (self.hidden_units, self.max_iter, self.tol, self.alpha) != usual
+        self.controls.show_networks.setText(
+            f"Show network settings{' (changed)' if is_changed else ''}"
+        )
 
     def _required_changed(self) -> None:
         """The members stay as they are; only the calls change."""
@@ -227,6 +254,7 @@ class OWCommittee(SplittingWidget):
             shared_panel=self.shared_panel,
             order=choices.order,
             copies=choices.copies,
+            per_class=self.per_class,
         )
         learner.name, learner.replies = self.learner_name or self.name, choices.replies
         self.Outputs.learner.send(learner)
@@ -243,10 +271,15 @@ class OWCommittee(SplittingWidget):
 
     def on_done(self, result: tuple[CommitteeStudy, Table, Table]) -> None:
         self.result = study, table, columns = result
-        self.figures.display(self._bars(study), *map(Paragraph, self._target_lines(study)))
+        auc = (
+            []
+            if study.leaks
+            else [Paragraph(f"Held-out AUC: {study.auc.text(METRICS['auc'].text)}.")]
+        )
+        self.figures.display(self._bars(study), *auc, *map(Paragraph, self._target_lines(study)))
         self.coverage.display(SmallPrint(study.checklist.coverage))
         self.needs.display(Paragraph(f"The model needs {counted(len(columns), 'column')}."))
-        self.listing.display(columns, "Importance", "{:.1%}", counts="Members")
+        self.listing.display(columns, "Importance", "{:.1%}", ("Members", "{:.0f}"))
         self.Outputs.columns.send(columns)
         self.show_study(study)
         suspects = study.suspects
@@ -260,7 +293,7 @@ class OWCommittee(SplittingWidget):
         required = votes_required(self.quorum, study.predictions.votes.members)
         predictions = study.predictions.requiring(required)
         model = study.model.with_quorum(self.quorum)
-        model.pipeline = describe_learner(self.learner)
+        model.pipeline, model.performance = describe_learner(self.learner), study.performance
         self.Outputs.model.send(model)
         self.Outputs.predictions.send(
             LazyValue[Table](lambda: with_calls(table, predictions), length=len(table))
@@ -281,10 +314,11 @@ class OWCommittee(SplittingWidget):
             ]
         )
 
-    @staticmethod
-    def _target_lines(study: CommitteeStudy) -> list[str]:
-        confusion = study.under_target
-        return [f"With the error target. {error_target_text(confusion)}"] if confusion else []
+    def _target_lines(self, study: CommitteeStudy) -> list[str]:
+        if (confusion := study.under_target) is None or self.learner is None:
+            return []
+        reached = reached_text(confusion, self.learner.safeguards.error_target)
+        return [f"With the error target. {error_target_text(confusion)}", reached]
 
     def scores(self) -> list[tuple[str, str]]:
         return self._bars(self.result[0]).facts() if self.result else []
@@ -303,7 +337,7 @@ class OWCommittee(SplittingWidget):
         self.report_facts("Accuracy of forced calls", self.scores())
         self.report_lines(self._target_lines(study))
         self.report_rows("Most important columns", self.listing.rows[: 1 + COLUMNS_REPORTED])
-        rows = card_columns(study, columns)
+        rows = card_columns(study.model, columns.get_column("Feature"))
         self.report_rows(
             f"Scale in training, for {len(rows) - 1:,} of {len(columns):,} columns", rows
         )

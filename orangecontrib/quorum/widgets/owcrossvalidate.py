@@ -18,19 +18,20 @@ from ..predictions.table import write_predictions
 from ..reports.methods import methods_text, split_text
 from ..reports.pipeline import describe_learner
 from ..scores.metrics import METRICS, Use
-from ..studies.compare import Standings, compare
+from ..studies.compare import Standings, compare, verdict_on
+from ..studies.stability import BY_CHANCE, STABILITY
 from ..studies.validate import ClassifierResult, LearnerResult, Validation, validate
 from .column_choice import AUTOMATIC
 from .controls import Form, offer, scrolling_page
 from .evaluator import EvaluatorWidget
 from .views.bars import Bars
-from .views.drawing import Drawing, DrawingView, Paragraph, SmallPrint, scene_of
+from .views.drawing import Drawing, DrawingView, Lead, Paragraph, SmallPrint, led, scene_of
 from .views.fold_figures import ScoreTable, class_figures, number_figures
 from .views.folds import FoldStrip
 from .views.listing import FeatureList
 from .views.notes import wrapped_label
 from .views.scatter import PredictedAndObserved, ScatterChart
-from .views.standings import StandingsPlot, StandingsView
+from .views.standings import IntervalView, standings_plot
 
 # One deal of folds can favour a learner by luck. Three even that out at a bearable cost.
 REPEATS_FOR_COMPARING = 3
@@ -48,6 +49,7 @@ class _Shown:
     methods: str
     figures: Bars | ScoreTable
     explanation: str
+    verdict: list[str]
 
     @classmethod
     def of(
@@ -55,14 +57,12 @@ class _Shown:
     ) -> "_Shown":
         """With no `score`, `positive` class or `chosen` learner, each is chosen automatically."""
         target = study.planned.target
-        if not score and isinstance(target, Classes) and len(study.learners) == 1:
-            score = "accuracy"
         standings = compare(study, score or None, positive if positive in _classes(study) else None)
         if chosen is None or chosen >= len(study.learners):
             chosen = standings.best
         each = [
-            replace(result.predictions, pipeline=describe_learner(learner, type(target)))
-            for result, learner in zip(study.results, study.learners, strict=True)
+            replace(study.predictions(at), pipeline=describe_learner(learner, type(target)))
+            for at, learner in enumerate(study.learners)
         ]
         sent = replace(each[chosen], pipeline=f"{each[chosen].pipeline}; by {split_text(study)}")
         table, results = (
@@ -70,13 +70,13 @@ class _Shown:
             as_results(study.tested, each, study.learners),
         )
         own, methods = study.results[chosen], methods_text(study, standings)
+        figures: Bars | ScoreTable
         if isinstance(own, ClassifierResult):
-            return cls(
-                study, standings, chosen, table, results, methods, *class_figures(study, own)
-            )
-        return cls(
-            study, standings, chosen, table, results, methods, *number_figures(study, chosen)
-        )
+            figures, explanation = class_figures(study, own)
+        else:
+            figures, explanation = number_figures(study, chosen)
+        verdict = verdict_on(study, chosen)
+        return cls(study, standings, chosen, table, results, methods, figures, explanation, verdict)
 
     @property
     def learner(self) -> LearnerResult:
@@ -126,16 +126,19 @@ class OWCrossValidate(EvaluatorWidget):
         self.add_split_controls()
         gui.rubber(self.controlArea)
 
-        self.plot, self.figures, self.strip = StandingsView(), DrawingView(), DrawingView()
+        self.plot, self.figures, self.strip = IntervalView(), DrawingView(), DrawingView()
         self.scatter, self.small_print = ScatterChart(), DrawingView()
         self.plot.clicked.connect(self.choose)
         self.listing, self.methods = FeatureList(), wrapped_label()
         copy = gui.button(None, self, "Copy", callback=self.copy_methods, autoDefault=False)
         self.tabs = QTabWidget()
-        parts = self.notes_view, self.plot, self.figures, self.scatter, self.small_print
+        self.lead, features = DrawingView(), gui.vBox(None)
+        for part in (wrapped_label(STABILITY), self.listing):
+            features.layout().addWidget(part)
+        parts = self.lead, self.notes_view, self.plot, self.figures, self.scatter, self.small_print
         self.tabs.addTab(scrolling_page(*parts), "Scores")
         self.tabs.addTab(scrolling_page(self.strip), "Folds")
-        self.tabs.addTab(self.listing, "Features")
+        self.features_tab = self.tabs.addTab(features, "Features")
         self.tabs.addTab(scrolling_page(self.methods, copy), "Methods")
         self.mainArea.layout().addWidget(self.tabs)
         self.commit.now()
@@ -172,7 +175,7 @@ class OWCrossValidate(EvaluatorWidget):
         self.result = None
         waiting = not self.pipelines or self.data is None
         self.figures.prompt("Connect data, and one learner or several.", shown=waiting)
-        for view in (self.plot, self.strip, self.small_print):
+        for view in (self.lead, self.plot, self.strip, self.small_print):
             view.display()
         self.scatter.display(None)
         self.scatter.hide()
@@ -218,7 +221,8 @@ class OWCrossValidate(EvaluatorWidget):
         )
         offer(self.class_choice, {None: "The rarest", **{c: c for c in classes}}, self.positive)
         self.plot.display(*self._comparison(result.chosen if len(names) > 1 else None))
-        self.figures.display(*map(Paragraph, result.standings.verdict()), *self._details())
+        self.lead.display(*led(result.standings.verdict() or result.verdict))
+        self.figures.display(*self._details())
         self.small_print.display(SmallPrint(study.checklist.coverage))
         if not classes:
             name, answers = study.planned.target.name, result.learner.repeats[0]
@@ -226,8 +230,8 @@ class OWCrossValidate(EvaluatorWidget):
             self.scatter.show()
         strip = FoldStrip(study, result.learner)
         self.strip.display(Paragraph(strip.caption), strip)
-        self.listing.display(selected, "Share of fits", "{:.0%}")
-        self.tabs.setTabEnabled(self.tabs.indexOf(self.listing), selected is not None)
+        self.listing.display(selected, "Share of fits", "{:.0%}", (BY_CHANCE, "{:.0%}"))
+        self.tabs.setTabEnabled(self.features_tab, selected is not None)
         self.methods.setText(result.methods)
         self.show_study(study)
         self.Outputs.predictions.send(result.predictions)
@@ -236,25 +240,21 @@ class OWCrossValidate(EvaluatorWidget):
         self.Outputs.scores.send(result.standings.table())
 
     def _comparison(self, chosen: int | None = None) -> list[Drawing]:
-        """Nothing for one learner where the figures below show its score."""
+        """Nothing for one model of a number, whose table has every score."""
         assert self.result is not None
-        study, standings = self.result.study, self.result.standings
-        is_in_the_bars = study.repeats == 1 and standings.metric is METRICS["accuracy"]
-        if len(study.results) == 1 and (is_in_the_bars or not _classes(study)):
+        study = self.result.study
+        if len(study.results) == 1 and not _classes(study):
             return []
-        return [StandingsPlot(standings, chosen)]
+        return [standings_plot(self.result.standings, chosen)]
 
     def _details(self) -> list[Drawing]:
         assert self.result is not None
         study, name = self.result.study, self.result.learner.name
         details: list[Drawing] = [self.result.figures, Paragraph(self.result.explanation)]
-        if not self._comparison():
-            return details
-        is_of_the_first = study.repeats > 1 and _classes(study)
-        return [
-            Paragraph(f"\n{name}{', in the first repeat' if is_of_the_first else ''}:"),
-            *details,
-        ]
+        first = ", in the first repeat" if study.repeats > 1 and _classes(study) else ""
+        if len(study.results) == 1:
+            return [Paragraph(f"{name}{first}:"), *details] if first else details
+        return [Lead(f"\n{name}{first}:"), *map(Paragraph, self.result.verdict), *details]
 
     @property
     def picture(self) -> QGraphicsScene | None:
@@ -263,7 +263,8 @@ class OWCrossValidate(EvaluatorWidget):
         if self.tabs.currentIndex() == 1:
             return scene_of(self.strip.stack.drawings[1:])
         scatter = [self.scatter.printed()] if self.scatter.content else []
-        return scene_of([*(self._comparison() or [self.result.figures]), *scatter])
+        figures = [self.result.figures] if len(self.result.study.results) == 1 else []
+        return scene_of([*self._comparison(), *figures, *scatter])
 
     def copy_methods(self) -> None:
         QApplication.clipboard().setText(self.methods.text())
@@ -275,7 +276,7 @@ class OWCrossValidate(EvaluatorWidget):
         if self._comparison():
             for at, name in enumerate(standings.names):
                 scores.append((f"{standings.metric.label} of {name}", standings.score_text(at)))
-        if verdict := standings.verdict():
+        if verdict := standings.verdict() or self.result.verdict:
             scores.append(("Verdict", " ".join(verdict)))
         return [*scores, *self.result.figures.facts()]
 
@@ -292,6 +293,7 @@ class OWCrossValidate(EvaluatorWidget):
         self.report_facts("", [("Methods", result.methods)])
         if self.listing.rows:
             self.report_rows("Selected features", self.listing.rows)
+            self.report_lines([STABILITY])
 
 
 def _classes(study: Validation) -> tuple[str, ...]:

@@ -21,6 +21,7 @@ from .controls import Form, shift_acceptance
 from .views.notes import wrapped_label
 
 BALANCING, NORMALISING = -1, -2
+BALANCING_TIP = "It moves the calls, and leaves the probabilities true. Try Threshold in CV first."
 EXPLANATION = (
     "Each step is fitted on training rows only, in every fold. The learner's own preprocessing "
     "follows."
@@ -63,7 +64,7 @@ class OWPreprocessInCV(ComputingWidget):
         form.text("Name", "learner_name")
         tip = "For expression data. It comes first, and uses each sample's own values alone."
         form.choice("Normalise samples", "normalising", {"": "No", **NORMALISING_METHODS}, tip)
-        form.choice("Balance classes", "balancing", {"": "No", **BALANCING_METHODS})
+        form.choice("Balance classes", "balancing", {"": "No", **BALANCING_METHODS}, BALANCING_TIP)
         self.shift_box = shift_acceptance(form)
         box = gui.vBox(self.controlArea, "Steps, in order")
         self.step_list = QListWidget(wordWrap=True, minimumHeight=90)

@@ -16,7 +16,7 @@ from ..data.marks import mark_of, truth_column
 from ..data.names import UNKNOWN_NAME
 from ..data.requirements import check_has_rows
 from ..predictions.results import learner_names, results_table
-from ..predictions.table import check_is_about_classes, kind_of
+from ..predictions.table import check_is_about_classes, error_target_of, kind_of
 from ..scores.confusion import Confusion
 from ..studies.confusion import (
     comparable_columns,
@@ -29,7 +29,7 @@ from ..studies.sample_votes import SampleVotes
 from ..studies.stock_results import read_results
 from .controls import Form, offer
 from .viewer import ViewerWidget, send_rows
-from .views.bars import Facts
+from .views.bars import Facts, reached_text
 from .views.drawing import Drawing, DrawingView, Paragraph
 from .views.grid import HEADER, GridView
 from .views.matrix import SHOWN, MatrixGrid, accuracy_bars, as_clipboard_text, further_facts
@@ -193,16 +193,20 @@ class OWUnknownAwareMatrix(ViewerWidget):
     def _caption(self) -> Paragraph:
         if self.sample_votes is None:
             kind = kind_of(self.predicted_choice.column)
+            target = error_target_of(self.predicted_choice.column)
             names = self.observed_choice.currentText(), self.predicted_choice.currentText()
             subject = "Observed: {}. Predicted: {}.".format(*names)
         else:
             kind, rule = self.sample_votes.predictions.kind, "its own calls"
+            target = self.sample_votes.votes.error_target
             if self.sample_votes.votes.members > 1:
                 rule = "the committee's own calls"
             elif self.chosen_threshold is not None:
                 rule = f"Unknown under a probability of {self.chosen_threshold:.1%}"
             subject = f"{self.learner_choice.currentText()}: {rule}."
-        return Paragraph(f"{subject}\n{kind.value}".strip())
+        assert self.counted is not None
+        lines = subject, kind.value, reached_text(self.counted, target)
+        return Paragraph("\n".join(filter(None, lines)))
 
     def _redraw(self) -> None:
         if (counted := self.counted) is None:

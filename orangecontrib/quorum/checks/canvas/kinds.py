@@ -12,7 +12,7 @@ def _kinds(names: str) -> frozenset[str]:
 LEARNERS = _kinds(
     """AdaBoost CalibratedLearner ChooseInCV Constant CurveFit FeatureAsPredictor GradientBoosting
     KNNLearner LinearRegression LogisticRegression NNLearner NaiveBayes PreprocessInCV RandomForest
-    RuleLearner SGD SVM ScoringSheet StackedLearner TreeLearner"""
+    RuleLearner SGD SVM ScoringSheet StackedLearner ThresholdInCV TreeLearner"""
 )
 # They load, show or rearrange data, and make no feature from the labels.
 HARMLESS = _kinds(
@@ -37,7 +37,8 @@ BY_EYE = _kinds(
     """BarPlot BoxPlot ClassificationPlot ConfusionMatrix DataTable DecisionMap DistanceMap
     DistanceMatrix Distributions FeatureStatistics FreeViz HeatMap HierarchicalClustering LinePlot
     LinearProjection MDS MosaicDisplay Predictions PythagorasTree Radviz RuleViewer SOM ScatterPlot
-    SieveDiagram SilhouettePlot Table TreeGraph UnknownAwareMatrix VennDiagram ViolinPlot tSNE"""
+    ScoreReport SieveDiagram SilhouettePlot Table TreeGraph UnknownAwareMatrix VennDiagram
+    ViolinPlot tSNE"""
 )
 # They can make features of the labels in more ways than a rule knows, so only tracing clears them.
 TO_BE_TRACED = _kinds(

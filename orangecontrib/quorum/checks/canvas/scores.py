@@ -18,13 +18,16 @@ OUR_EVALUATORS = (
     "OWDecisionMap",
     "OWLeakageCheck",
     "OWOverfittingCurves",
+    "OWThresholdInCV",
 )
-OUR_VIEWERS = ("OWUnknownAwareMatrix", "OWClassificationPlot")
+OUR_VIEWERS = ("OWUnknownAwareMatrix", "OWClassificationPlot", "OWScoreReport")
 PLOTS = ("OWScatterPlot", "OWtSNE", "OWMDS", "OWLinearProjection", "OWRadviz", "OWFreeViz", "OWSOM")
 APPLYING = ("OWPredictions", "OWClassify")
+# They need no data to send their learner.
+WITH_INNER_FOLDS = ("OWChooseInCV", "OWThresholdInCV")
 NEED_A_LEARNER = (
     *("OWTestAndScore", "OWPermutationPlot", "OWParameterFitter"),
-    *("OWChooseInCV", "OWCrossValidate", "OWLeakageCheck", "OWOverfittingCurves"),
+    *("OWCrossValidate", "OWLeakageCheck", "OWOverfittingCurves", *WITH_INNER_FOLDS),
 )
 SCORING = frozenset({*OUR_EVALUATORS, *OUR_VIEWERS, *PLOTS, *APPLYING, *NEED_A_LEARNER})
 
@@ -96,7 +99,7 @@ def unfinished(node: Node) -> Gap | None:
     """Why a widget that is there to score has no score that can be checked."""
     if node.obstacle and node.kind in {*NEED_A_LEARNER, *OUR_EVALUATORS, *APPLYING} and node.data:
         return node.obstacle
-    if node.kind not in NEED_A_LEARNER or node.kind == "OWChooseInCV" or not node.inputs:
+    if node.kind not in NEED_A_LEARNER or node.kind in WITH_INNER_FOLDS or not node.inputs:
         return None
     if node.kind == "OWTestAndScore" and node.input("train_data") and not score_at(node):
         return Gap("It is set to test on test data, and has none.", "Link some to Test Data.")

@@ -16,16 +16,18 @@ FEWEST_GENES = 100
 ROWS_READ = 8
 # Logs and ratios stay far under this; raw values reach it, and lie mostly far below their top.
 LEAST_RAW_TOP, LEAST_RAW_SKEW = 100, 20
+# In a table of mixed units, a column or two may be that large. By judgement.
+FEWEST_RAW_COLUMNS = 10
 
 
 def run(evaluation: Evaluation) -> Iterator[Finding]:
     matrix, learners = evaluation.planned.training.table.X, with_inner_learners(evaluation.learners)
     if matrix.shape[1] < FEWEST_GENES or any(map(_normalises, learners)):
         return
-    values = dense(matrix[some_rows(np.arange(matrix.shape[0]), ROWS_READ)]).ravel()
-    values = values[~np.isnan(values)]
-    if values.max() < LEAST_RAW_TOP:
+    values = dense(matrix[some_rows(np.arange(matrix.shape[0]), ROWS_READ)])
+    if (values >= LEAST_RAW_TOP).any(axis=0).sum() < FEWEST_RAW_COLUMNS:
         return
+    values = values[~np.isnan(values)]
     low, middle, top = np.quantile(values, [0.01, 0.5, 0.999])
     if top < max(LEAST_RAW_TOP, LEAST_RAW_SKEW * abs(middle), -3 * low):
         return
@@ -34,7 +36,8 @@ def run(evaluation: Evaluation) -> Iterator[Finding]:
     yield Finding(
         Grade.NOTE,
         f"These values look like raw {kind}, whose scale differs between samples and batches.",
-        f"Try {cure}, under Normalise samples in Preprocess in CV.",
+        f"Try {cure}, under Normalise samples in Preprocess in CV. The model will then need every "
+        "column, however few it selects.",
         blamed=evaluation.origins.splitters(),
     )
 

@@ -3,14 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 from AnyQt.QtCore import QRect
 from AnyQt.QtGui import QColor, QPainter
 
 from ...core.messages import DASH, amount, counted
+from ...predictions.decision import ErrorTarget
 from ...scores.confusion import Confusion
 from ...scores.figures import Ratio
 from .drawing import GAP, line_height, text_width, write
 from .theme import AMBER, RED, Theme
+
+# The worst come first.
+MOST_CLASSES_LISTED = 5
 
 
 def interval_text(confusion: Confusion) -> str:
@@ -91,6 +96,23 @@ def error_target_text(confusion: Confusion) -> str:
     called, ends = confusion.correct_when_called, f"{interval.low:.0%} to {interval.high:.0%}"
     wrong = Ratio(called.whole - called.part, called.whole)
     return f"{text} Among calls, {wrong.percent} are wrong (95% interval: {ends})."
+
+
+def reached_text(confusion: Confusion, target: ErrorTarget | None) -> str:
+    """An error target beside what was reached. Nothing without one."""
+    if target is None:
+        return ""
+    counts = confusion.counts[:-1]
+    wrong, sizes = counts[:, :-1].sum(axis=1) - counts.diagonal(), counts.sum(axis=1)
+    reached = str(Ratio(wrong.sum(), sizes.sum()))
+    if target.per_class:
+        worst = np.argsort(-wrong / np.maximum(sizes, 1e-9), kind="stable")[:MOST_CLASSES_LISTED]
+        reached = ", ".join(
+            f"{Ratio(wrong[code], sizes[code])} of '{confusion.classes[code]}'"
+            for code in worst
+            if sizes[code]
+        )
+    return f"Error target: at most {target}, on average. Called wrongly here: {reached}."
 
 
 class Facts:

@@ -2,20 +2,31 @@
 
 from typing import Any
 
+import numpy as np
 import pyqtgraph as pg
 from AnyQt.QtCore import QEvent, QRect, QRectF, Qt
 from AnyQt.QtGui import QColor, QPainter, QPalette
 from AnyQt.QtWidgets import QGraphicsScene
 from Orange.widgets.visualize.utils.plotutils import PlotWidget
 
+from ...core.arrays import Array
 from .drawing import Drawing, scene_of
 from .theme import PRINT, Theme
 
 PRINTED_SIZE = (680, 440)
+CURVE_POINTS = 1_500
 
 
 def percent_ticks(values: list[float], *_spacing: float) -> list[str]:
     return [f"{100 * value:.4g}%" for value in values]
+
+
+def thinned(x: Array, y: Array) -> tuple[Array, Array]:
+    """A curve with about as many points as can be seen, and most where it moves most."""
+    travelled = np.r_[0, np.cumsum(np.abs(np.diff(x)) + np.abs(np.diff(y)))]
+    steps = (travelled * CURVE_POINTS / (travelled[-1] or 1)).astype(int)
+    kept = np.r_[np.unique(steps, return_index=True)[1], len(x) - 1]
+    return x[kept], y[kept]
 
 
 class Chart(PlotWidget):

@@ -58,13 +58,14 @@ def tooltip(lines: Sequence[str]) -> str:
 class Paragraph:
     # Its letters' size beside the usual, and how far its ink is from the paper.
     size = strength = 1.0
+    bold = False
 
     def __init__(self, text: str) -> None:
         self.text = text
 
     @property
     def _font(self) -> QFont:
-        font = QFont(QApplication.font())
+        font = _font(self.bold)
         font.setPointSizeF(self.size * QFontInfo(font).pointSizeF())
         return font
 
@@ -83,6 +84,16 @@ class Paragraph:
 
 class SmallPrint(Paragraph):
     size, strength = 0.85, 0.7
+
+
+class Lead(Paragraph):
+    """The answer that a window opens with."""
+
+    bold = True
+
+
+def led(lines: Sequence[str]) -> list[Paragraph]:
+    return [*map(Lead, lines[:1]), *map(Paragraph, lines[1:])]
 
 
 class Stack:

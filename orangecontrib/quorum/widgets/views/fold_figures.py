@@ -10,10 +10,12 @@ from ...studies.compare import every_score
 from ...studies.remarks import group_scores
 from ...studies.study import Study
 from ...studies.validate import ClassifierResult, Validation
-from .bars import Bar, Bars, error_target_text, interval_text
+from .bars import Bar, Bars, error_target_text, interval_text, reached_text
 from .drawing import GAP, line_height, text_width, write
 from .theme import BLUE, ORANGE, Theme, held_out_colour, held_out_label
 
+# Under this, two more bars would look just like the others. The text gives the count.
+SHARE_REFUSED_TO_DRAW = 0.02
 _OF_CLASSES = "A refusal counts as an error. Training figures pool the training rows of all folds."
 _OF_A_NUMBER = (
     "R² is the share of the variation that is explained, and is under 0 for a model that does "
@@ -40,6 +42,9 @@ class ScoreTable:
             for column in self._columns
             for name, cell in zip(self._names, column.cells, strict=True)
         ]
+
+    def first_column(self) -> list[tuple[str, str]]:
+        return list(zip(self._names, self._columns[0].cells, strict=True))
 
     def _laid_out(self) -> list[tuple[Column, int]]:
         columns = Column("", self._names), *self._columns
@@ -80,16 +85,16 @@ def class_figures(study: Validation, result: ClassifierResult) -> tuple[Bars, st
         # Other splits are measured with the first learner.
         *(other_score_bars(study) if result is study.results[0] else []),
         Bar.plain("Majority baseline", held_out.majority),
-        Bar.plain("Training coverage", result.training.called, BLUE),
-        Bar.plain("Held-out coverage", held_out.called, colour),
     ]
-    if held_out.refused.part:
+    if (held_out.refused.value or 0) >= SHARE_REFUSED_TO_DRAW:
+        bars.append(Bar.plain("Held-out coverage", held_out.called, colour))
         bars.append(Bar.plain("Held-out, forced calls", result.forced, colour))
     if study.leaks:
         return Bars(bars), _OF_CLASSES
     lines = [
         f"Held-out accuracy, 95% interval: {interval_text(held_out)}. {_OF_CLASSES}",
         error_target_text(held_out) if held_out.refused.part else "",
+        reached_text(held_out, result.predictions.votes.error_target),
         group_scores(study.planned, result.repeats[0]),
     ]
     return Bars(bars), "\n".join(filter(None, lines))

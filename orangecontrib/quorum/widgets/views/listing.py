@@ -20,9 +20,13 @@ class FeatureList(QTreeWidget):
         self.display(None, "")
 
     def display(
-        self, table: Table | None, figure: str, style: str = "{:.3g}", counts: str = ""
+        self,
+        table: Table | None,
+        figure: str,
+        style: str = "{:.3g}",
+        second: tuple[str, str] | None = None,
     ) -> None:
-        """`counts` names a second figure, of whole numbers."""
+        """`second` names another figure, with its style."""
         if table is None:
             self.show_rows([])
             return
@@ -33,8 +37,8 @@ class FeatureList(QTreeWidget):
             self.rows.append(
                 [feature, DASH if np.isnan(value) else style.format(value), *description]
             )
-        if counts:
-            cells = [counts, *(f"{count:.0f}" for count in table.get_column(counts)[:MOST_ROWS])]
+        if second:
+            cells = [second[0], *map(second[1].format, table.get_column(second[0])[:MOST_ROWS])]
             self.rows = [
                 [*row[:2], cell, *row[2:]] for row, cell in zip(self.rows, cells, strict=True)
             ]

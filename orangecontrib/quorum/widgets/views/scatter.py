@@ -7,13 +7,24 @@ import numpy as np
 import pyqtgraph as pg
 from AnyQt.QtCore import Qt
 
-from ...core.arrays import some_rows
+from ...core.arrays import Array, some_rows
 from ...scores.tally import Answers
 from .chart import Chart
 from .theme import held_out_colour, held_out_label, translucent
 
 # More dots than this only hide each other.
 MOST_DOTS = 3_000
+
+
+def draw_dots(chart: Chart, across: Array, upwards: Array, name: str, leaks: bool) -> None:
+    rows, label = some_rows(np.arange(len(across)), MOST_DOTS), held_out_label(name, leaks)
+    if len(rows) < len(across):
+        label += f" ({len(rows):,} of {len(across):,})"
+    size, opacity = (5, 0.35) if len(rows) > 500 else (7, 0.65)
+    brush = translucent(held_out_colour(leaks), opacity)
+    chart.add(
+        pg.ScatterPlotItem(across[rows], upwards[rows], pen=None, brush=brush, size=size), label
+    )
 
 
 class PredictedAndObserved(NamedTuple):
@@ -33,14 +44,8 @@ class ScatterChart(Chart):
         answers, name = content.answers, escape(content.target)
         self.setLabel("bottom", f"Observed {name}")
         self.setLabel("left", f"Predicted {name}")
-        rows = some_rows(np.arange(len(answers.truth)), MOST_DOTS)
-        label = held_out_label("Held-out rows", content.leaks)
-        if len(rows) < len(answers.truth):
-            label += f" ({len(rows):,} of {len(answers.truth):,})"
-        observed, predicted, is_crowded = answers.truth[rows], answers.calls[rows], len(rows) > 500
-        brush = translucent(held_out_colour(content.leaks), 0.35 if is_crowded else 0.65)
-        size = 5 if is_crowded else 7
-        self.add(pg.ScatterPlotItem(observed, predicted, pen=None, brush=brush, size=size), label)
+        observed, predicted = answers.truth, answers.calls
+        draw_dots(self, observed, predicted, "Held-out rows", content.leaks)
         ends = observed.min(), observed.max()
         self.line(ends, ends, self.theme.shade(0.7), 1.5, "Perfect", style=Qt.DashLine)
         heights = min(ends[0], predicted.min()), max(ends[1], predicted.max())

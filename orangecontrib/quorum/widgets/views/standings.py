@@ -1,9 +1,13 @@
-"""Learners' scores with their intervals, a row for each."""
+"""Scores with their intervals, a row for each learner or subgroup."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from AnyQt.QtCore import QPointF, QRect, Qt, Signal
 from AnyQt.QtGui import QMouseEvent, QPainter, QPen
 
+from ...scores.figures import Estimate
 from ...studies.compare import Standings
 from .drawing import CENTRE, GAP, RIGHT, DrawingView, line_height, text_width, write
 from .theme import BLUE, Theme, held_out_colour, held_out_label, translucent
@@ -16,65 +20,99 @@ def _row_height() -> int:
     return 2 * line_height() + GAP
 
 
-class StandingsPlot:
-    """Learners keep the order of their links. A score that has leaked gets no judgement."""
+@dataclass(frozen=True)
+class IntervalRow:
+    name: str
+    estimate: Estimate
+    remark: str = ""
+    stands_out: bool = False
 
-    def __init__(self, standings: Standings, chosen: int | None = None) -> None:
-        self.standings, self.chosen = standings, chosen
-        lows, highs = zip(*standings.intervals, strict=True)
-        ends = np.array([min(lows), max(highs)])
-        if (perfect := standings.metric.perfect) is not None:
-            reach = LONGEST_REACH * np.abs(standings.scores - perfect).max()
-            ends = ends.clip(perfect - reach, perfect + reach)
-        self._ends = ends[0], max(ends[1], ends[0] + 1e-9 * (abs(ends[0]) or 1))
+
+@dataclass(frozen=True)
+class IntervalPlot:
+    """A forest plot. A dotted line marks the `reference`, and the `chosen` row is shaded."""
+
+    rows: Sequence[IntervalRow]
+    text: Callable[[float], str]
+    title: str
+    reference: float
+    leaks: bool
+    perfect: float | None = None
+    chosen: int | None = None
+
+    @property
+    def _ends(self) -> tuple[float, float]:
+        known = [row.estimate for row in self.rows if not np.isnan(row.estimate.value)]
+        marks = np.nan_to_num([self.reference, *(end for e in known for end in (e.low, e.high))])
+        ends = np.array([marks.min(), marks.max()])
+        if self.perfect is not None and known:
+            reach = LONGEST_REACH * max(abs(each.value - self.perfect) for each in known)
+            ends = ends.clip(self.perfect - reach, self.perfect + reach)
+        return ends[0], max(ends[1], ends[0] + 1e-9 * (abs(ends[0]) or 1))
 
     def width(self) -> int:
         return 44 * line_height()
 
     def height(self, _width: int) -> int:
-        return len(self.standings.names) * _row_height() + 2 * line_height()
+        return len(self.rows) * _row_height() + 2 * line_height()
 
     def paint(self, painter: QPainter, rect: QRect, theme: Theme) -> None:
-        standings, line, (least, most) = self.standings, line_height(), self._ends
-        figures = max(text_width(standings.score_text(at)) for at in range(len(standings.names)))
+        line, (least, most), colour = line_height(), self._ends, held_out_colour(self.leaks)
+        figures = max(text_width(row.estimate.text(self.text)) for row in self.rows)
         left, length = rect.left() + 6 * GAP, rect.width() - figures - 10 * GAP
 
-        def x_of(score: float) -> float:
-            return float(left + length * np.clip((score - least) / (most - least), 0, 1))
+        def at(score: float, y: float) -> QPointF:
+            return QPointF(left + length * np.clip((score - least) / (most - least), 0, 1), y)
 
         painter.setRenderHint(QPainter.Antialiasing)
-        colour, best = held_out_colour(standings.leaks), x_of(standings.scores[standings.best])
-        for at, name in enumerate(standings.names):
-            row = QRect(rect.left(), rect.top() + at * _row_height(), rect.width(), _row_height())
-            if at == self.chosen:
-                painter.fillRect(row, translucent(BLUE, 0.15))
-            upper = QRect(row.left() + GAP, row.top() + 2, row.width() - 2 * GAP, line)
-            gap = "" if standings.leaks else standings.gap_text(at)
-            write(painter, upper, gap, theme.ink, RIGHT, bold=at == standings.best)
-            title = upper.adjusted(0, 0, -text_width(gap, bold=False) - 2 * GAP, 0)
-            write(painter, title, name, theme.ink, bold=True)
-            write(painter, upper.translated(0, line), standings.score_text(at), theme.ink, RIGHT)
-            y, (low, high) = upper.bottom() + line / 2, standings.intervals[at]
-            painter.setPen(QPen(theme.shade(0.5), 1, Qt.DotLine))
-            painter.drawLine(QPointF(best, y - line / 2), QPointF(best, y + line / 2))
+        for place, row in enumerate(self.rows):
+            top, own = rect.top() + place * _row_height(), row.estimate
+            if place == self.chosen:
+                shade = translucent(BLUE, 0.15)
+                painter.fillRect(rect.left(), top, rect.width(), _row_height(), shade)
+            upper = QRect(rect.left() + GAP, top + 2, rect.width() - 2 * GAP, line)
+            write(painter, upper, row.remark, theme.ink, RIGHT, bold=row.stands_out)
+            title = upper.adjusted(0, 0, -text_width(row.remark, bold=False) - 2 * GAP, 0)
+            write(painter, title, row.name, theme.ink, bold=True)
+            write(painter, upper.translated(0, line), own.text(self.text), theme.ink, RIGHT)
+            if np.isnan(own.value):
+                continue
+            y = upper.bottom() + line / 2
+            painter.setPen(QPen(theme.shade(0.6), 1.5, Qt.DotLine))
+            painter.drawLine(at(self.reference, y - line / 2), at(self.reference, y + line / 2))
             painter.setPen(QPen(colour, 2.5))
-            painter.drawLine(QPointF(x_of(low), y), QPointF(x_of(high), y))
+            painter.drawLine(at(own.low, y), at(own.high, y))
             painter.setBrush(colour)
-            painter.drawEllipse(QPointF(x_of(standings.scores[at]), y), 4, 4)
-        top = rect.top() + len(standings.names) * _row_height()
+            painter.drawEllipse(at(own.value, y), 4, 4)
+        top = rect.top() + len(self.rows) * _row_height()
         painter.fillRect(left, top, length, 1, theme.shade(0.5))
-        for step in range(5):
-            score = least + (most - least) * step / 4
-            label = QRect(round(x_of(score)) - 6 * GAP, top + 2, 12 * GAP, line)
-            write(painter, label, standings.metric.text(score), theme.shade(0.7), CENTRE)
-        title = (
-            held_out_label(f"Held-out {standings.metric.name}", standings.leaks)
-            + ", with 95% intervals"
+        for score in np.linspace(least, most, 5).tolist():
+            label = QRect(round(at(score, 0).x()) - 6 * GAP, top + 2, 12 * GAP, line)
+            write(painter, label, self.text(score), theme.shade(0.7), CENTRE)
+        write(
+            painter,
+            QRect(rect.left(), top + line, rect.width(), line),
+            self.title,
+            theme.ink,
+            CENTRE,
         )
-        write(painter, QRect(left, top + line, length, line), title, theme.ink, CENTRE)
 
 
-class StandingsView(DrawingView):
+def standings_plot(standings: Standings, chosen: int | None = None) -> IntervalPlot:
+    """Learners keep the order of their links. A score that has leaked gets no judgement."""
+    metric, leaks, alone = standings.metric, standings.leaks, len(standings.names) == 1
+    rows = [
+        IntervalRow(name, own, "" if leaks else standings.gap_text(at), at == standings.best)
+        for at, (name, own) in enumerate(zip(standings.names, standings.estimates, strict=True))
+    ]
+    title = f"{held_out_label(f'Held-out {metric.name}', leaks)}, with 95% intervals"
+    reference = standings.baseline if alone else standings.scores[standings.best]
+    if alone:
+        title += f". Dotted: guessing, {metric.text(reference)}"
+    return IntervalPlot(rows, metric.text, title, reference, leaks, metric.perfect, chosen)
+
+
+class IntervalView(DrawingView):
     clicked = Signal(int)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

@@ -7,7 +7,7 @@ from AnyQt.QtCore import QRect, QRectF, QSize, Qt
 from AnyQt.QtGui import QColor, QPainter, QPen
 
 from ...core.arrays import Array
-from ...predictions.decision import Refusal
+from ...predictions.decision import REASONS, Refusal
 from ...studies.sample_votes import SampleVotes, Verdict
 from .drawing import CENTRE, GAP, RIGHT, line_height, text_width, tooltip, write
 from .grid import HEADER, Grid
@@ -67,7 +67,17 @@ class VoteGrid(Grid):
         widest = max(map(text_width, samples.classes), default=0)
         call_width = min(max(3 * widest + text_width(",  or "), text_width("Unknown")), 12 * line)
         self.cell = QSize(min(max(widest + 2 * GAP, 8 * line), 10 * line), line + 10)
-        self.corner = QSize(self._name_width + line + call_width + 3 * GAP, 2 * line + 4)
+        self._call_width = call_width + GAP
+        watched = samples.watched
+        self._of = "of the leader" if watched is None else f"of {samples.classes[watched]}"
+        self._probability_width = (
+            max(text_width("Probability"), min(text_width(self._of, bold=False), 8 * line)) + GAP
+        )
+        reasons = [REASONS[Refusal(each)] for each in np.unique(samples.votes.refusals) if each]
+        reason_width = max((text_width(each, bold=False) for each in reasons), default=0)
+        self._reason_width = reason_width and max(reason_width, text_width("Why Unknown")) + 2 * GAP
+        widths = self._name_width, self._call_width, self._probability_width, self._reason_width
+        self.corner = QSize(sum(widths) + line + 3 * GAP, 2 * line + 4)
 
     def paint_cell(
         self, painter: QPainter, rect: QRect, row: int, column: int, theme: Theme
@@ -84,14 +94,13 @@ class VoteGrid(Grid):
         else:
             self._paint_votes(painter, rect.adjusted(3, 2, -3, -2), self.order[row], column, theme)
 
-    def _call_parts(self, rect: QRect) -> tuple[QRect, QRect, QRect]:
-        name = QRect(rect.left() + GAP, rect.top(), self._name_width, rect.height())
-        sign = QRect(name.right(), rect.top(), line_height() + GAP, rect.height())
-        return (
-            name,
-            sign,
-            QRect(sign.right(), rect.top(), rect.right() - sign.right(), rect.height()),
-        )
+    def _call_parts(self, rect: QRect) -> list[QRect]:
+        """The places of a sample's name, sign, call, probability and reason."""
+        widths = self._name_width, line_height() + GAP, self._call_width, self._probability_width
+        lefts = np.cumsum([rect.left() + GAP, *widths]).tolist()
+        lefts[-1] += 2 * GAP
+        pairs = zip(lefts, (*widths, self._reason_width), strict=True)
+        return [QRect(left, rect.top(), width, rect.height()) for left, width in pairs]
 
     def _histogram_of(self, box: QRect) -> QRect:
         """The box without the place for its number of votes."""
@@ -101,9 +110,15 @@ class VoteGrid(Grid):
         painter.fillRect(rect.left(), rect.bottom(), rect.width(), 1, theme.shade(0.25))
         title = QRect(rect.left(), rect.top() + 2, rect.width(), line_height())
         if column == HEADER:
-            name, _, call = self._call_parts(title)
+            name, _, call, probability, reason = self._call_parts(title)
             write(painter, name.adjusted(0, 0, 2 * GAP, 0), "Sample", theme.ink, bold=True)
             write(painter, call, "Call", theme.ink, bold=True)
+            write(painter, probability, "Probability", theme.ink, RIGHT, bold=True)
+            below = probability.translated(0, line_height())
+            write(painter, below, self._of, theme.shade(0.6), RIGHT)
+            write(
+                painter, reason, "Why Unknown" if self._reason_width else "", theme.ink, bold=True
+            )
             return
         write(
             painter,
@@ -123,7 +138,9 @@ class VoteGrid(Grid):
         sign, colour, _ = SIGNS[verdict]
         if samples.votes.vetoes[sample] == Refusal.UNFAMILIAR:
             sign = UNFAMILIAR_SIGN
-        name, mark, call = self._call_parts(rect)
+        name, mark, call, probability, reason = self._call_parts(rect)
+        write(painter, probability, f"{samples.probabilities[sample]:.1%}", theme.ink, RIGHT)
+        write(painter, reason, REASONS.get(samples.votes.refusals[sample], ""), theme.ink)
         write(painter, name, self._name_of(sample), theme.ink)
         write(painter, mark, sign, theme.as_text(colour), CENTRE, bold=True)
         trouble = verdict in (Verdict.WRONG, Verdict.REFUSED)

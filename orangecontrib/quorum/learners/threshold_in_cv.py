@@ -1,0 +1,215 @@
+"""A learner that turns risks into a decision, by a threshold that it sets in inner folds."""
+
+import math
+from copy import copy
+from dataclasses import dataclass
+
+import numpy as np
+from Orange.base import Learner
+from Orange.data import Domain, Table
+
+from ..core.arrays import Array
+from ..core.messages import InputError, counted, naming_failure, warn_about
+from ..core.progress import Progress, part_progress, silent
+from ..data.requirements import check_can_learn, check_has_class, needs_classes, target_problem
+from ..data.target import Classes
+from ..predictions.model import VotingModel
+from ..predictions.threshold import Threshold, deciding_risks
+from ..predictions.votes import Votes
+from ..preprocess.recipes import Steps
+from ..scores.conformal import lower_bound, samples_needed
+from ..scores.cutoffs import cheapest_threshold
+from ..splitting.choices import ColumnChoice, SplitsRows
+from ..splitting.planned import PlannedData, plan_for_learning
+from ..splitting.units import count_units
+from .inner_folds import INNER_FOLDS, predicted_by_inner_folds
+from .preprocess_in_cv import PreprocessInCV
+
+_WHO, _NO_NUMBERS = "A threshold", "A number has no risk to set a threshold on."
+# With fewer cases, the share that a threshold catches is uncertain by over ten points either way.
+FEWEST_CASES = 35
+
+
+@dataclass(frozen=True)
+class InnerVotes:
+    """On rows that their model did not train on, with each row's class, unit and fold."""
+
+    votes: Votes
+    classes: Classes
+    units: Array
+    folds: Array
+
+    def __getitem__(self, rows: Array) -> "InnerVotes":
+        return InnerVotes(self.votes[rows], self.classes[rows], self.units[rows], self.folds[rows])
+
+
+class ThresholdInCV(SplitsRows, Learner):
+    """Calls one class from a threshold on its probability, and leaves the probabilities alone.
+
+    The threshold is set on inner held-out rows, so whoever cross-validates this learner tests it
+    too. Around a committee each member votes at the threshold. Give at most one of `cost`,
+    `sensitivity` and `risk`. With none, the cases together weigh as much as all other samples.
+
+    Parameters
+    ----------
+    learner : Orange.base.Learner
+        Any classifier.
+    positive : str, optional
+        The class to catch. By default, the rarest.
+    cost : float, optional
+        How many false alarms one missed case is worth.
+    sensitivity : float, optional
+        The share of new cases to catch, on average, such as 0.9.
+    risk : float, optional
+        The threshold itself, such as 0.05.
+    folds : int, default=5
+        The number of inner folds.
+    seed : int, default=0
+        Deals them.
+    groups : str, bool or None, default=None
+        As in `cross_validate`. Inside that function, the plan of the outer folds holds as well.
+    order : str, bool or None, default=None
+        As in `cross_validate`.
+    copies : bool or None, default=None
+        As in `cross_validate`.
+
+    Examples
+    --------
+    >>> from Orange.classification import LogisticRegressionLearner
+    >>> from orangecontrib.quorum import ThresholdInCV, load_dataset
+    >>> learner = ThresholdInCV(LogisticRegressionLearner(), sensitivity=0.9)
+    >>> learner(load_dataset("flchain-development")).threshold.risk < 0.05
+    True
+    """
+
+    __returns__ = VotingModel
+    name = "Threshold in CV"
+    supports_weights = True
+
+    def __init__(
+        self,
+        learner: Learner,
+        positive: str | None = None,
+        cost: float | None = None,
+        sensitivity: float | None = None,
+        *,
+        risk: float | None = None,
+        folds: int = INNER_FOLDS,
+        seed: int = 0,
+        groups: ColumnChoice = None,
+        order: ColumnChoice = None,
+        copies: bool | None = None,
+    ) -> None:
+        super().__init__()
+        if [cost, sensitivity, risk].count(None) < 2:
+            raise InputError("Give just one of cost, sensitivity and risk.")
+        for name, share in (("sensitivity", sensitivity), ("risk", risk)):
+            if share is not None and not 0 < share < 1:
+                raise InputError(f"{name} is a share between 0 and 1, such as 0.9, not {share}.")
+        if cost is not None and not 0 < cost < math.inf:
+            raise InputError(f"cost is a number of false alarms over 0, such as 10, not {cost}.")
+        self.learner, self.positive = learner, positive
+        self.cost, self.sensitivity, self.risk = cost, sensitivity, risk
+        self.folds, self.seed = folds, seed
+        self.groups, self.order, self.copies = groups, order, copies
+
+    def with_recipe(self, steps: Steps) -> "ThresholdInCV":
+        """A recipe in front would show the inner folds their test rows."""
+        inside = copy(self)
+        inside.learner = PreprocessInCV(self.learner, steps)
+        return inside
+
+    def for_classes(self, classes: Classes) -> "ThresholdInCV":
+        """With its class named, as the rarest may be another in each fold."""
+        named = copy(self)
+        named.positive = classes.names[classes.positive(self.positive)]
+        return named
+
+    def incompatibility_reason(self, domain: Domain) -> str | None:
+        if domain.has_continuous_class:
+            return needs_classes(_WHO, domain.class_var.name, _NO_NUMBERS)
+        reason: str | None = target_problem(domain) or self.learner.incompatibility_reason(domain)
+        return reason
+
+    def __call__(self, data: Table, progress_callback: Progress | None = None) -> VotingModel:
+        """Set the threshold, and train the learner on all the rows.
+
+        Parameters
+        ----------
+        data : Orange.data.Table
+            Rows with a categorical target.
+        progress_callback : callable, optional
+            Called with the share of the work that is done.
+
+        Returns
+        -------
+        Orange.base.Model
+            The learner's, with the threshold in ``threshold.risk``. A committee keeps its votes.
+        """
+        planned, progress = self.plan(data), progress_callback or silent
+        warn_about(planned.open_questions)
+        if self.risk is not None:
+            threshold = Threshold(planned.classes.positive(self.positive), self.risk)
+        else:
+            inner = self.inner_votes(planned, part_progress(progress, 0, 0.8))
+            threshold = self.threshold(inner, planned.classes.positive(self.positive))
+        return self.model(planned, threshold, part_progress(progress, 0.8, 1))
+
+    def plan(self, data: Table) -> PlannedData:
+        check_has_class(data, _WHO, _NO_NUMBERS)
+        check_can_learn(self.learner, data)
+        return plan_for_learning(data, self.split_choices)
+
+    def inner_votes(
+        self, planned: PlannedData, progress: Progress, n_jobs: int | None = 1
+    ) -> InnerVotes:
+        folds = planned.folds(self.folds, self.seed)
+        with naming_failure("Setting the threshold by inner folds"):
+            (votes,) = predicted_by_inner_folds([self.learner], planned, folds, progress, n_jobs)
+        assert isinstance(votes, Votes)
+        rows = folds.tested_rows
+        units = planned.evidence.units[rows]
+        inner = InnerVotes(votes, planned.classes[rows], units, folds.tested_in[rows])
+        return inner[np.flatnonzero(inner.classes.trainable)]
+
+    def threshold(self, inner: InnerVotes, positive: int) -> Threshold:
+        if self.risk is not None:
+            return Threshold(positive, self.risk)
+        weights, name = inner.classes.weights, inner.classes.names[positive]
+        is_case = inner.classes.values == positive
+        if not is_case.any():
+            raise InputError(
+                f"No inner fold tests a sample of '{name}', so no threshold can be set. Type a "
+                "risk, or add later samples of that class."
+            )
+        cases, warnings = count_units(inner.units[is_case]), []
+        if cases < FEWEST_CASES:
+            warnings.append(
+                f"Too few cases: the threshold rests on {counted(cases, 'independent sample')} of "
+                f"'{name}', so the share that it catches may be far from what you asked."
+            )
+        if self.sensitivity is None:
+            cost = self.cost or max(weights[~is_case].sum(), 1) / weights[is_case].sum()
+            risk = cheapest_threshold(
+                inner.votes.probabilities[:, positive], is_case, weights, cost
+            )
+            return Threshold(positive, risk, tuple(warnings))
+        risks, missed = deciding_risks(inner.votes[is_case], positive), 1 - self.sensitivity
+        risk = max(lower_bound(risks, weights[is_case], inner.units[is_case], missed), risks.min())
+        if cases < (needed := samples_needed(missed)):
+            warnings = [
+                f"Too few cases: catching {100 * self.sensitivity:g}% takes at least {needed} "
+                f"independent samples of '{name}', and the threshold rests on {cases}. It catches "
+                f"all of those, and about {cases / (cases + 1):.0%} of new ones."
+            ]
+        if risk <= 0:
+            warnings.append(
+                f"The learner gives too many cases a risk of 0, so every sample is called "
+                f"'{name}'. Use more trees or neighbours, or another learner."
+            )
+        return Threshold(positive, float(risk), tuple(warnings))
+
+    def model(self, planned: PlannedData, threshold: Threshold, progress: Progress) -> VotingModel:
+        model = PreprocessInCV(self.learner)(planned.marked, progress)
+        model.name, model.threshold = self.name, threshold
+        return model

@@ -1,0 +1,118 @@
+"""Whether a column of new rows is spread as the other columns would have it.
+
+A column in other units may keep a plausible median, as iris petal width in inches does. It then no
+longer fits the rest of its row. Values count by their rank in training, so skew does not matter.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+from scipy.stats import rankdata
+
+from ..core.arrays import Array
+from ..core.standardising import known_deviations, known_means
+from ..saved.models import Saved
+
+# Among more columns, no single one decides many calls. This also bounds the model's size.
+MOST_COLUMNS_FITTED = 100
+FEWEST_TRAINING_ROWS, FEWEST_NEW_ROWS = 20, 10
+SCORES = np.linspace(-2.5, 2.5, 21)
+_SHARES = np.r_[0, ndtr(SCORES[1:-1]), 1]
+# No one row counts for more than this many standard deviations.
+LARGEST_RESIDUAL = 4.0
+# The next four were set on real tables with benchmarks/new_files.py. A column misfits if its
+# residuals' mean square is twice what a class had, or their mean is off by half their deviation,
+# either by so many standard errors more; or if it has shrunk to this share of a class's spread.
+SQUARES_TO_MISFIT, MEAN_TO_MISFIT, STANDARD_ERRORS, SPREAD_TO_MISFIT = 2.0, 0.5, 3.5, 0.3
+# A single value is doubted from so many standard deviations.
+RESIDUAL_TO_DOUBT = 2.0
+
+
+@dataclass(frozen=True)
+class ColumnFit(Saved):
+    """Each of `columns` as a regression on the others, in normal scores from `quantiles`.
+
+    `noise` is the residuals' standard deviation. New rows may all be of one class, so the rest
+    are the extremes over classes: the residuals' `means`, their mean `squares`, and the `spread`
+    of the scores themselves.
+    """
+
+    columns: Array
+    quantiles: Array
+    slopes: Array
+    noise: Array
+    means: Array
+    squares: Array
+    spread: Array
+    rows_per_class: float
+
+    @classmethod
+    def of(cls, values: Array, codes: Array, columns: Array) -> "ColumnFit | None":
+        """From training `values` with their classes' `codes`, for those of their `columns`."""
+        if not 0 < len(columns) <= MOST_COLUMNS_FITTED or len(values) < FEWEST_TRAINING_ROWS:
+            return None
+        quantiles = np.nanquantile(values[:, columns], _SHARES, axis=0)
+        scores = _normal_scores(values[:, columns], quantiles)
+        residuals, fifths = np.empty(scores.shape), np.arange(len(scores)) % 5
+        for fifth in range(5):  # a row's own fit would flatter it
+            own = fifths == fifth
+            residuals[own] = scores[own] - np.nan_to_num(scores[own]) @ _slopes(scores[~own])
+        noise = np.maximum(known_deviations(residuals, np.zeros(len(columns))), 0.05)
+        residuals = np.clip(residuals / noise, -LARGEST_RESIDUAL, LARGEST_RESIDUAL)
+        classes = [codes == code for code in np.unique(codes)]
+        means = np.array([known_means(residuals[own]) for own in classes])
+        squares = np.max([known_means(np.square(residuals[own])) for own in classes], axis=0)
+        spread = np.min([known_deviations(scores[c], known_means(scores[c])) for c in classes], 0)
+        ends, rows = np.array([means.min(axis=0), means.max(axis=0)]), len(codes) / len(classes)
+        return cls(columns, quantiles, _slopes(scores), noise, ends, squares, spread, rows)
+
+    def misfit(self, values: Array) -> int | None:
+        """The column of the new `values` that fits worst, if by more than chance."""
+        scores = _normal_scores(values[:, self.columns], self.quantiles)
+        known = (~np.isnan(scores)).sum(axis=0)
+        residuals = (scores - np.nan_to_num(scores) @ self.slopes) / self.noise
+        capped = np.clip(residuals, -LARGEST_RESIDUAL, LARGEST_RESIDUAL)
+        means, squares = known_means(capped), known_means(np.square(capped))
+        error = STANDARD_ERRORS * np.sqrt(1 / np.maximum(known, 1) + 1 / self.rows_per_class)
+        usual = np.maximum(self.squares, 1)
+        differs = squares > usual * np.maximum(SQUARES_TO_MISFIT, 1 + np.sqrt(2) * error)
+        differs |= np.abs(means - np.clip(means, *self.means)) > MEAN_TO_MISFIT + error
+        # One patient's rows share an age, so a column of few values may well have no spread.
+        varied = np.array([len(np.unique(own)) for own in values[:, self.columns].T])
+        shrunk = known_deviations(scores, known_means(scores)) < SPREAD_TO_MISFIT * self.spread
+        differs |= shrunk & (varied >= FEWEST_NEW_ROWS)
+        if not (differs := differs & (known >= FEWEST_NEW_ROWS)).any():
+            return None
+        return int(self.columns[np.argmax(differs * (1 + known_means(np.square(residuals))))])
+
+    def expected(self, values: Array, column: int) -> tuple[Array, Array, Array]:
+        """For one column: what the others predict; which rows lie far from that; and the values
+        with their residuals spread as in training, in the same order."""
+        place = int(self.columns.searchsorted(column))
+        scores = _normal_scores(values[:, self.columns], self.quantiles)
+        predicted = np.nan_to_num(scores) @ self.slopes[:, place]
+        residuals = (scores[:, place] - predicted) / self.noise[place]
+        ranks = rankdata(residuals, nan_policy="omit") / (1 + (~np.isnan(residuals)).sum())
+        both = predicted, predicted + self.noise[place] * ndtri(ranks)
+        plain, respread = np.interp(np.array(both), SCORES, self.quantiles[:, place])
+        return plain, np.abs(residuals) > RESIDUAL_TO_DOUBT, respread
+
+
+def _normal_scores(values: Array, quantiles: Array) -> Array:
+    """A value that several quantiles share gets the middle of their scores."""
+    upwards, downwards = (
+        [
+            sign * np.interp(sign * own, sign * steps[::sign], SCORES)
+            for own, steps in zip(values.T, quantiles.T, strict=True)
+        ]
+        for sign in (1, -1)
+    )
+    return np.asarray(np.add(upwards, downwards).T / 2)
+
+
+def _slopes(scores: Array) -> Array:
+    """Column j holds the ridge regression of score j on the others."""
+    filled, width = np.nan_to_num(scores), scores.shape[1]
+    precision = np.linalg.inv(filled.T @ filled + width * np.eye(width))
+    return np.asarray(np.eye(width) - precision / precision.diagonal())
