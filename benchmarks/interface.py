@@ -60,10 +60,12 @@ def jobs(data: Table) -> Iterator[tuple[str, dict[str, Any]]]:
     yield "Classify", {"Model": model, "Data": data}
     yield PLOT, {"Predictions": predictions}
     yield MATRIX, {"Data": predictions}
+    yield "Score Report", {"Predictions": predictions}
     yield "Select Features", {"Data": data}
     yield "Preprocess in CV", {"Learner": logistic, "Preprocessor": select, "Data": data}
     yield "Cross-Validate", {"Learner": quorum.PreprocessInCV(logistic, [select]), "Data": data}
     yield "Choose in CV", {"Learner": logistic, "Data": data}
+    yield "Threshold in CV", {"Learner": logistic, "Data": data}
     yield "Decision Map", {"Data": data}
     yield "Leakage Check", {"Learner": logistic, "Preprocessor": select, "Data": data}
     yield "Overfitting Curves", {"Learner": committee, "Data": data}

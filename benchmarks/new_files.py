@@ -1,12 +1,13 @@
 """How often a slip in a new file is caught, and how often an ordinary row is refused for one.
 
 Each table trains on two thirds of its rows. In the rest, one column at a time is put in other
-units, or one of a row's values is typed 100 times too large.
+units, in all the rows or in some, or one of a row's values is typed 100 times too large.
 """
 
 import argparse
 import warnings
 from collections import Counter
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -40,13 +41,13 @@ def counts(model: VotingModel, new: Table, random: np.random.Generator) -> Count
     found["refused"] = int((vetoes == Refusal.IMPOSSIBLE_VALUE).sum())
     numeric = [new.domain.index(each) for each in model.domain.attributes if each.is_continuous]
     for column in random.permutation(numeric)[:MOST_COLUMNS_TRIED]:
-        for factor in FACTORS:
-            result = run_classification(model, scaled(new, (slice(None), column), factor))
+        for factor, (kind, every) in product(FACTORS, (("units", 1), ("some", 3))):
+            result = run_classification(model, scaled(new, (slice(0, None, every), column), factor))
             if (
                 result.predictions.votes.forced_calls != calls
             ).mean() > SHARE_OF_CALLS_THAT_MATTERS:
                 is_told = any(each.topic in ("shift", "impossible") for each in result.findings)
-                found.update(units=1, noticed=is_told)
+                found.update({kind: 1, f"{kind} noticed": is_told})
         rows = random.permutation(len(new))[: max(1, len(new) // 30)]
         result = run_classification(model, scaled(new, (rows, column), 100))
         votes = result.predictions.votes
@@ -67,7 +68,8 @@ def measure(title: str, tables: dict[str, Table], seed: int, front: list[object]
         ):
             model = PreprocessInCV(learner, front)(table[order[:cut]])
             total.update(counts(model, table[order[cut:][:MOST_NEW_ROWS]], random))
-    pairs = ("noticed", "units"), ("caught", "typed"), ("refused", "rows"), ("alarms", "files")
+    pairs = [(f"{kind} noticed", kind) for kind in ("units", "some")]
+    pairs += [("caught", "typed"), ("refused", "rows"), ("alarms", "files")]
     print_row(title, *(f"{total[a] / max(1, total[b]):.1%} of {total[b]:,}" for a, b in pairs))
 
 
@@ -81,8 +83,8 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
     print_header(
-        "Tables", "Other units noticed", "Typing slips refused", "Ordinary rows refused",
-        "Ordinary files warned of",
+        "Tables", "Other units noticed", "The same, in a third of the rows", "Typing slips refused",
+        "Ordinary rows refused", "Ordinary files warned of",
     )  # fmt: skip
     real = {"iris": Table("iris"), "flchain": load_dataset("flchain-development")}
     real |= independent_tables(arguments.tables) if arguments.tables else {}

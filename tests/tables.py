@@ -91,3 +91,19 @@ class Recorder(Preprocess):
     def __call__(self, data):
         self.fits.append(set(data.ids))
         return data
+
+
+def rare_outcome(rows=1500, seed=0, patients=False):
+    """About one row in twelve is a 'yes'. With `patients`, each row is there three times."""
+    random = np.random.default_rng(seed)
+    X = random.normal(size=(rows, 4))
+    y = random.random(rows) < 1 / (1 + np.exp(3.2 - X[:, :2] @ [1.3, 0.8]))
+    table = table_of(X, y, classes=["no", "yes"], target="died")
+    table = table.add_column(DiscreteVariable("sex", ["F", "M"]), np.arange(rows) % 2, True)
+    if not patients:
+        return table
+    names = np.array([f"p{row}" for row in range(rows)], object)
+    table = table.add_column(StringVariable("patient"), names, True)[np.arange(rows).repeat(3)]
+    table = changed(table, X=table.X + random.normal(0, 0.05, table.X.shape))
+    table.ids = np.array([Table.new_id() for _ in table])
+    return table

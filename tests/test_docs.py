@@ -53,6 +53,7 @@ def test_the_stated_limits_are_the_real_ones():
         "MAX_REPEATS": "Repeats",
         "MAX_CANDIDATES": "Learners compared, or candidates to choose among",
         "MAX_DENSE_CELLS": "Cells of a sparse table that ranks or z-scores would fill in",
+        "MAX_SUBGROUPS": "Subgroups in a Score Report",
         "MAX_PERMUTATIONS": "Permutations",
         "MAX_NOISE_CELLS": "Cells of noise",
         "MAX_NOISE_ROWS": "Rows of noise",

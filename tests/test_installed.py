@@ -28,7 +28,7 @@ def test_the_category_has_all_widgets_with_icons(registry):
     from orangecanvas.resources import icon_loader
 
     widgets = registry.widgets("Quorum")
-    assert len(widgets) == 14
+    assert len(widgets) == 16
     for description in (registry.category("Quorum"), *widgets):
         assert icon_loader.from_description(description).find(description.icon)
     if any(each.name == "Orange3-Educational" for each in distributions()):
@@ -53,7 +53,7 @@ def test_the_lessons_are_among_the_example_workflows(registry):
     from orangecanvas.application.examples import workflows
 
     ours = [each.abspath() for each in workflows() if "quorum" in each.package.__name__]
-    assert len(ours) == 29
+    assert len(ours) == 30
     assert Path(ours[0]).name == "01-khan-committee.ows"
 
 

@@ -284,6 +284,19 @@ def test_oversampling():
         assert "No leak was found" in check.judgement[0] and "adds" not in check.judgement[0]
 
 
+def test_clinical_study():
+    with lesson("clinical-study") as canvas:
+        compared = canvas["Compare"].result
+        assert compared.standings.scores == pytest.approx([0.8, 0.8], abs=0.02)
+        for result in compared.study.results:
+            assert result.held_out.recalls[1].value < 0.1
+            assert result.held_out.accuracy == pytest.approx(17 / 18, abs=0.005)
+        assert 500 < canvas["Threshold in CV"].result.per_thousand[1][0] < 650
+        tested = canvas["Test the threshold"].result.learner.held_out
+        assert tested.recalls[1].value == pytest.approx(0.9, abs=0.03)
+        assert canvas["Score Report"].result.report["sensitivity"].low > 0.8
+
+
 def test_your_own_study():
     with lesson("own-study") as canvas:
         pick(canvas, combo_with(canvas["Ranks"], "Rank within samples"), "No")

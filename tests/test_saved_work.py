@@ -108,10 +108,15 @@ def test_workflow(folder):
         assert len({widget.name for _, widget in canvas.widgets}) == WIDGETS[folder.name]
         for (_, widget), properties in zip(canvas.widgets, stored, strict=True):
             before, now = literal_eval(properties.text), settings_of(widget)
-            for key in before.keys() - {"savedWidgetGeometry", "selection_key"}:
+            for key in before.keys() - {"savedWidgetGeometry", "selection_key", "__version__"}:
                 assert now[key] == before[key], key
             sent = canvas.outputs(widget).values()
             assert not sent or any(value is not None for value in sent), widget.name
+
+
+def test_a_saved_error_target_stays_over_all_samples():
+    with Canvas(SAVED / "format-2" / "workflow.ows") as canvas:
+        assert canvas.out(canvas["Committee"], "Learner").safeguards.error_target == (0.2, False)
 
 
 def test_saved_groups_are_kept_and_new_settings_are_automatic():

@@ -8,7 +8,7 @@ from .workflows import write_lesson
 
 LESSONS = testing.LESSONS | selection.LESSONS | votes.LESSONS | studies.LESSONS | exercises.LESSONS
 COURSE = [1, 17, 2, 3, 4, 11, 5, 6, 7, 8, 9, 10, 19, 14, 15, 18, 20, 21, 22, 12, 13, 23]
-COURSE += [*exercises.LESSONS, 16]
+COURSE += [*exercises.LESSONS, 16, 30]
 
 if __name__ == "__main__":
     folder = Path(__file__).parents[1] / "tutorials"

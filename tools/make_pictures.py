@@ -15,7 +15,7 @@ from orangecontrib.quorum.runner.workflow import Workflow
 from .canvas import Canvas
 
 FOLDER = Path(__file__).parents[1] / "doc" / "images"
-CANVASES = ("01-khan-committee", "16-your-own-study")
+CANVASES = ("01-khan-committee", "16-your-own-study", "30-clinical-study")
 # For each lesson, the nodes whose windows stand for their widgets.
 WINDOWS = {
     "01-khan-committee": ["Training samples", "Committee", "Unknown-Aware Matrix", "Lesson Guide"],
@@ -27,7 +27,9 @@ WINDOWS = {
     "17-decision-map": ["Decision Map"],
     "19-best-of-many": ["Choose in CV"],
     "16-your-own-study": ["Cross-Validate"],
+    "30-clinical-study": ["Threshold in CV", "Score Report"],
 }
+TABS = {"Score Report": ["Calibration", "Decision curve"]}
 
 
 def save_lesson(lesson: Path) -> None:
@@ -56,6 +58,10 @@ def save_lesson(lesson: Path) -> None:
             workflow.settle()
             name = widget.name.lower().replace(" ", "-")
             save_picture(window_picture(widget), FOLDER / f"{name}.png")
+            for tab in TABS.get(title, ()):
+                widget.tabs.setCurrentWidget(widget.pages[tab])
+                path = FOLDER / f"clinical-{tab.lower().replace(' ', '-')}.png"
+                save_picture(window_picture(widget), path)
 
 
 if __name__ == "__main__":

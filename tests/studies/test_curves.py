@@ -55,7 +55,7 @@ def test_more_rows_help_and_results_arrive_point_by_point():
     assert curves.held_out[-1].mean() < curves.held_out[0].mean()
     assert shown == list(range(1, len(curves.values) + 1))
     assert len(curves.table()) == 5 * len(curves.values)
-    assert "optimistic" in curves.judgement()[1]
+    assert curves.judgement()[0].startswith("Would more samples help?")
 
 
 def test_network_axes_need_networks(iris):

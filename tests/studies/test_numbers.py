@@ -213,7 +213,7 @@ def test_methods_name_the_half_and_the_score_that_ran():
     learner = ChooseInCV([PreprocessInCV(modelling.KNNLearner(), SelectFeatures(3)), RIDGE])
     study = validated(learner, DIABETES, folds=3)
     text = methods_text(study, compare(study, None))
-    for words in ("KNNRegressionLearner", "(correlation)", "by R²", "RMSE was", "training mean"):
+    for words in ("KNN regression", "(correlation)", "by R²", "RMSE was", "training mean"):
         assert words in text
     assert "lassif" not in text and "ANOVA" not in text
 

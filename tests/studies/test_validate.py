@@ -152,7 +152,7 @@ def test_selection_frequencies(learner, fits):
         PreprocessInCV(learner, [SelectFeatures(4), Normalize()]), data, 5
     ).selected
     assert selected.metas[:2, 0].tolist() == ["x1", "x2"]
-    assert selected.X[0].tolist() == [fits, 1]
+    assert selected.X[0, :2].tolist() == [fits, 1]
     assert selected.X[:, 0].sum() == 4 * fits
 
 

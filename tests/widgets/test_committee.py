@@ -79,7 +79,8 @@ def test_lesson_data_offers_each_set_with_its_citation(canvas):
         shapes.append(canvas.out(widget, "Data").X.shape)
         assert ("Simulated" if widget.dataset in SIMULATIONS else "(20") in widget.about.text()
     assert shapes[:5] == [(63, 2308), (25, 2308), (24, 9485), (57, 3000), (186, 79)]
-    assert sorted(columns for _, columns in shapes[5:]) == [
+    assert shapes[5:7] == [(4721, 6), (3052, 6)]
+    assert sorted(columns for _, columns in shapes[7:]) == [
         1,
         2,
         2,

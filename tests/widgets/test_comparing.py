@@ -57,12 +57,12 @@ def test_the_methods_paragraph_is_true_to_what_ran(canvas):
         "stratified 3-fold cross-validation, repeated 3 times (seed 7)",
         "20 groups of 'patient'",
         "Select 4 features (ANOVA) (fitted in each member)",
-        "n_neighbors=7",
+        "neighbours 7",
         "corrected for that selection",
         "scikit-learn ",
     ):
         assert fact in text
-    assert "n_neighbors=7" in report_of(widget)
+    assert "neighbours 7" in report_of(widget)
 
 
 def test_a_leak_leaves_no_verdict_and_no_score_to_copy(canvas):

@@ -131,7 +131,7 @@ def test_overfitting_curves_on_every_axis(canvas, iris, tmp_path):
     for index in range(widget.axis_choice.count()):
         choose(widget.axis_choice, axis := widget.axis_choice.itemText(index))
         assert canvas.out(widget, "Curves").domain[0].name == axis
-    assert "optimistic" in report_of(widget)
+        assert ("more samples" if axis == "Training rows" else "optimistic") in report_of(widget)
     assert_saves_images(widget, tmp_path)
 
 

@@ -29,7 +29,7 @@ from tests.tables import blobs, changed, table_of
 X, Y = blobs(36, 4)
 CLEAN = table_of(X, Y)
 MODEL = CommitteeLearner(3)(CLEAN)
-PLOT, MATRIX = "Classification Plot", "Unknown-Aware Confusion Matrix"
+PLOT, MATRIX, REPORT = "Classification Plot", "Unknown-Aware Confusion Matrix", "Score Report"
 SETTINGS = {
     "Committee": {"n_members": 3, "refuse_unfamiliar": True},
     "Cross-Validate": {"folds": 3, "repeats": 2, "score": "sensitivity"},
@@ -42,6 +42,8 @@ OTHER_INPUTS = {
     "Classify": {"Model": MODEL},
     PLOT: {},
     MATRIX: {},
+    REPORT: {},
+    "Threshold in CV": {"Learner": CommitteeLearner(3)},
     "Decision Map": {},
     "Select Features": {},
     "Preprocess in CV": {"Learner": KNNLearner(), "Preprocessor": SelectFeatures(2)},
@@ -108,17 +110,18 @@ ALSO_USABLE = {
     "Classify": APPLYING | {"no rows"},
     PLOT: APPLYING,
     MATRIX: APPLYING - {"no class", "numeric target"},
+    REPORT: APPLYING - {"no class", "numeric target", "all truth missing"},
 }
 
 
 def port_of(name):
-    return "Predictions" if name == PLOT else "Data"
+    return "Predictions" if name in (PLOT, REPORT) else "Data"
 
 
 def input_for(name, data):
     """The viewers get the data's predictions, where it has any."""
     try:
-        return classify(MODEL, data) if name in (PLOT, MATRIX) else data
+        return classify(MODEL, data) if name in (PLOT, MATRIX, REPORT) else data
     except ValueError:
         return data
 

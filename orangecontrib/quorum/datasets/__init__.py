@@ -62,6 +62,13 @@ SOURCES = {
         "Dyrskjøt L. et al. (2004). Gene expression in the urinary bladder. Cancer Research 64, "
         "4040–4048. Taken from J. T. Leek's R package bladderbatch 1.36.0 (Artistic-2.0).",
     ),
+    "yeast": Source(
+        "Yeast gene functions",
+        "186 genes of baker's yeast, measured in 79 experiments. The class is the gene's function: "
+        "proteasome, respiration or ribosome.",
+        "Brown M. P. S. et al. (2000). Knowledge-based analysis of microarray gene expression data "
+        "by using support vector machines. PNAS 97, 262–267. Orange's own brown-selected.",
+    ),
     "flchain-development": Source(
         "Deaths within two years: development",
         "Residents of Olmsted County, Minnesota, aged 50 or over, whose blood was sampled in 1995 "
@@ -74,13 +81,6 @@ SOURCES = {
         "Deaths within two years: later cohort",
         "Other residents, sampled from 1997 to 2003, with the same columns.",
         _FLCHAIN,
-    ),
-    "yeast": Source(
-        "Yeast gene functions",
-        "186 genes of baker's yeast, measured in 79 experiments. The class is the gene's function: "
-        "proteasome, respiration or ribosome.",
-        "Brown M. P. S. et al. (2000). Knowledge-based analysis of microarray gene expression data "
-        "by using support vector machines. PNAS 97, 262–267. Orange's own brown-selected.",
     ),
 }
 
@@ -105,8 +105,8 @@ def load_dataset(name: str) -> Table:
     Parameters
     ----------
     name : str
-        "khan-train", "khan-test", "gds360", "bladder", "flchain-development", "flchain-later" or
-        "yeast". The Lesson Data page of the manual gives each one's source.
+        "khan-train", "khan-test", "gds360", "bladder", "yeast", "flchain-development" or
+        "flchain-later". The Lesson Data page of the manual gives each one's source.
 
     Returns
     -------

@@ -28,6 +28,8 @@ from .preprocess_in_cv import PreprocessInCV
 _WHO, _NO_NUMBERS = "A threshold", "A number has no risk to set a threshold on."
 # With fewer cases, the share that a threshold catches is uncertain by over ten points either way.
 FEWEST_CASES = 35
+# With so many cases for each column, a model on half the rows is like one on all. By judgement.
+CASES_PER_COLUMN_FOR_HALVES = 15
 
 
 @dataclass(frozen=True)
@@ -62,8 +64,8 @@ class ThresholdInCV(SplitsRows, Learner):
         The share of new cases to catch, on average, such as 0.9.
     risk : float, optional
         The threshold itself, such as 0.05.
-    folds : int, default=5
-        The number of inner folds.
+    folds : int, optional
+        The number of inner folds. By default 5, or 2 for a cost where cases are plentiful.
     seed : int, default=0
         Deals them.
     groups : str, bool or None, default=None
@@ -94,7 +96,7 @@ class ThresholdInCV(SplitsRows, Learner):
         sensitivity: float | None = None,
         *,
         risk: float | None = None,
-        folds: int = INNER_FOLDS,
+        folds: int | None = None,
         seed: int = 0,
         groups: ColumnChoice = None,
         order: ColumnChoice = None,
@@ -160,10 +162,17 @@ class ThresholdInCV(SplitsRows, Learner):
         check_can_learn(self.learner, data)
         return plan_for_learning(data, self.split_choices)
 
+    def fold_count(self, planned: PlannedData) -> int:
+        classes, columns = planned.classes, planned.table.X.shape[1]
+        cases = count_units(planned.plan.units[classes.values == classes.positive(self.positive)])
+        plenty = cases >= max(2 * FEWEST_CASES, CASES_PER_COLUMN_FOR_HALVES * columns)
+        is_for_a_cost = self.sensitivity is None and self.risk is None
+        return self.folds or (2 if is_for_a_cost and plenty and not planned.order else INNER_FOLDS)
+
     def inner_votes(
         self, planned: PlannedData, progress: Progress, n_jobs: int | None = 1
     ) -> InnerVotes:
-        folds = planned.folds(self.folds, self.seed)
+        folds = planned.folds(self.fold_count(planned), self.seed)
         with naming_failure("Setting the threshold by inner folds"):
             (votes,) = predicted_by_inner_folds([self.learner], planned, folds, progress, n_jobs)
         assert isinstance(votes, Votes)

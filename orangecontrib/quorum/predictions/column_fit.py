@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import ndtr, ndtri
-from scipy.stats import rankdata
+from scipy.stats import binom, rankdata
 
 from ..core.arrays import Array
 from ..core.standardising import known_deviations, known_means
@@ -21,10 +21,14 @@ SCORES = np.linspace(-2.5, 2.5, 21)
 _SHARES = np.r_[0, ndtr(SCORES[1:-1]), 1]
 # No one row counts for more than this many standard deviations.
 LARGEST_RESIDUAL = 4.0
-# The next four were set on real tables with benchmarks/new_files.py. A column misfits if its
+# These were set on real tables with benchmarks/new_files.py. A column misfits if its
 # residuals' mean square is twice what a class had, or their mean is off by half their deviation,
 # either by so many standard errors more; or if it has shrunk to this share of a class's spread.
 SQUARES_TO_MISFIT, MEAN_TO_MISFIT, STANDARD_ERRORS, SPREAD_TO_MISFIT = 2.0, 0.5, 3.5, 0.3
+# Where just some rows are in other units, this share of all lies this far out, and not by chance.
+FAR_SHARE_TO_MISFIT, FAR_RESIDUAL, CHANCE_OF_A_FALSE_MISFIT = 0.08, 3.0, 0.005
+# In another cohort most columns fit worse. Among so many, one must stand out from the rest too.
+FEWEST_COLUMNS_TO_SHOW_DRIFT = 12
 # A single value is doubted from so many standard deviations.
 RESIDUAL_TO_DOUBT = 2.0
 
@@ -34,8 +38,8 @@ class ColumnFit(Saved):
     """Each of `columns` as a regression on the others, in normal scores from `quantiles`.
 
     `noise` is the residuals' standard deviation. New rows may all be of one class, so the rest
-    are the extremes over classes: the residuals' `means`, their mean `squares`, and the `spread`
-    of the scores themselves.
+    are the extremes over classes: the residuals' `means`, their mean `squares`, the share of them
+    that lie far out, and the `spread` of the scores themselves.
     """
 
     columns: Array
@@ -44,6 +48,7 @@ class ColumnFit(Saved):
     noise: Array
     means: Array
     squares: Array
+    far_share: Array
     spread: Array
     rows_per_class: float
 
@@ -65,7 +70,10 @@ class ColumnFit(Saved):
         squares = np.max([known_means(np.square(residuals[own])) for own in classes], axis=0)
         spread = np.min([known_deviations(scores[c], known_means(scores[c])) for c in classes], 0)
         ends, rows = np.array([means.min(axis=0), means.max(axis=0)]), len(codes) / len(classes)
-        return cls(columns, quantiles, _slopes(scores), noise, ends, squares, spread, rows)
+        far = np.abs(residuals) > FAR_RESIDUAL
+        far_share = np.max([far[own].mean(axis=0) for own in classes], axis=0) + 1 / len(codes)
+        slopes = _slopes(scores)
+        return cls(columns, quantiles, slopes, noise, ends, squares, far_share, spread, rows)
 
     def misfit(self, values: Array) -> int | None:
         """The column of the new `values` that fits worst, if by more than chance."""
@@ -76,8 +84,15 @@ class ColumnFit(Saved):
         means, squares = known_means(capped), known_means(np.square(capped))
         error = STANDARD_ERRORS * np.sqrt(1 / np.maximum(known, 1) + 1 / self.rows_per_class)
         usual = np.maximum(self.squares, 1)
+        offsets, drift = np.abs(means - np.clip(means, *self.means)), 1.0
+        if len(self.columns) >= FEWEST_COLUMNS_TO_SHOW_DRIFT:
+            drift = max(1, float(np.quantile(squares / usual, 0.75)))
+            usual, offsets = usual * drift, offsets / np.sqrt(drift)
         differs = squares > usual * np.maximum(SQUARES_TO_MISFIT, 1 + np.sqrt(2) * error)
-        differs |= np.abs(means - np.clip(means, *self.means)) > MEAN_TO_MISFIT + error
+        differs |= offsets > MEAN_TO_MISFIT + error
+        far = (np.abs(residuals) > FAR_RESIDUAL * np.sqrt(drift)).sum(axis=0)
+        by_chance = binom.sf(far - 1, known, np.minimum(1, 2 * self.far_share)) * len(self.columns)
+        differs |= (far >= FAR_SHARE_TO_MISFIT * known) & (by_chance < CHANCE_OF_A_FALSE_MISFIT)
         # One patient's rows share an age, so a column of few values may well have no spread.
         varied = np.array([len(np.unique(own)) for own in values[:, self.columns].T])
         shrunk = known_deviations(scores, known_means(scores)) < SPREAD_TO_MISFIT * self.spread

@@ -26,7 +26,7 @@ from ..saved.models import Saved
 from .cohort import CohortShift, check_no_column_is_filled_in, cohort_shift, on_training_scale
 from .impossible import ImpossibleValues, impossible_values
 from .numbers import Predicted, PredictedNumbers
-from .profile import Profile
+from .profile import FEWEST_ROWS_FOR_A_MEDIAN, Profile
 from .threshold import Threshold
 from .votes import Votes
 
@@ -161,13 +161,25 @@ class VotingModel(Saved, ModelClassification):
             return cohort_shift(self.profile, aligned, self.predict_storage)
         return cohort_shift(self.profile, aligned, lambda rows: self.votes(rows).forced_calls)
 
-    def impossible_values(
-        self, aligned: Table, shift: CohortShift | None
-    ) -> ImpossibleValues | None:
-        """None where all rows are refused, or each row's scale is its own affair."""
-        if self.profile is None or (shift and shift.too_large) or self._ignores_scale:
-            return None
-        return impossible_values(self.profile, aligned, self.votes, shift.misfit if shift else None)
+    def check_new_rows(
+        self, data: Table, aligned: Table
+    ) -> tuple[CohortShift | None, ImpossibleValues | None]:
+        """The cohort check, and then that of single values, unless all rows are refused already."""
+        shift = self.check_cohort(data, aligned)
+        is_refused = shift is not None and shift.too_large
+        # Of a few rows, one slip is enough to shift the whole.
+        if (
+            self.profile is None
+            or self._ignores_scale
+            or (is_refused and len(data) >= FEWEST_ROWS_FOR_A_MEDIAN)
+        ):
+            return shift, None
+        found = impossible_values(
+            self.profile, aligned, self.votes, shift.misfit if shift else None
+        )
+        if found and is_refused:
+            shift = self.check_cohort(data[~found.rows], aligned[~found.rows])
+        return shift, found
 
     def data_to_model_domain(self, data: Table, progress_callback: Any = None) -> Table:
         """Stock widgets cannot show our warnings, so here what spoils the calls is an error."""

@@ -54,7 +54,7 @@ def _threshold(learner: ThresholdInCV) -> str:
         aim = f"for a sensitivity of {100 * learner.sensitivity:g}%"
     elif learner.cost is not None:
         aim = f"for a missed case that is worth {learner.cost:g} false alarms"
-    folds = f"{learner.folds} inner folds (seed {learner.seed})"
+    folds = f"{learner.folds or ''} inner folds (seed {learner.seed})".strip()
     return f"a threshold on the risk of {of}, set {aim} in {folds}"
 
 

@@ -3,14 +3,17 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import ndtri
+from scipy.stats import rankdata
 
 from ..core.arrays import Array, run_starts
-from .calibration import log_odds, logistic_fit
+from .calibration import logistic_fit
 
-# The learner's risks count as true until the held-out rows say otherwise: as strongly as about
-# forty samples of even odds would. Chosen with benchmarks/decisions.py.
-TRUST_IN_THE_RISKS = 10.0
+# These three were set with benchmarks/decisions.py, on other seeds than it reports. The curve of
+# cases against rank is fitted over a stretch this wide, in normal scores, and is drawn so much
+# towards a usual slope. Its threshold must save so many standard errors to replace the plain one.
+STRETCH, PULL, SAVING_NEEDED = 0.6, 0.5, 0.5
+MOST_STEPS = 6
 
 
 @dataclass(frozen=True)
@@ -59,12 +62,19 @@ class Cutoffs:
 
 
 def cheapest_threshold(risks: Array, is_case: Array, weights: Array, cost: float) -> float:
-    """The predicted risk at which a miss and a false alarm cost alike, for a miss of `cost`.
+    """The threshold at which a miss, worth `cost` false alarms, and a false alarm cost alike.
 
-    It is read from a smooth curve. The cheapest threshold on the rows themselves is mostly luck.
+    For true risks that is 1 / (1 + cost), which stands unless the rows show a cheaper one. That
+    is read from a smooth curve over the risks' ranks, as the rows' own cheapest is mostly luck.
     """
-    design = np.column_stack([np.ones(len(risks)), log_odds(risks)])
-    intercept, slope = logistic_fit(design, is_case, weights, np.array([0, 1]), TRUST_IN_THE_RISKS)
-    # Risks that say nothing lead to one answer for all: the cheaper one.
-    score = (-np.log(cost) - intercept) / max(slope, 1e-6)
-    return float(expit(score)) if score > design[:, 1].min() or risks.min() > 0 else 0.0
+    scores, place, level = ndtri(rankdata(risks) / (len(risks) + 1)), 0.0, -np.log(cost)
+    for _ in range(MOST_STEPS):
+        nearness = weights * np.exp(-np.square((scores - place) / STRETCH) / 2)
+        design = np.column_stack([np.ones(len(risks)), scores - place])
+        height, slope = logistic_fit(design, is_case, nearness, np.array([level, 1]), PULL)
+        place += np.clip((level - height) / max(slope, 0.05), -1, 1)
+    values, first = np.unique(risks, return_index=True)
+    fitted, plain = float(np.interp(place, scores[first], values, 0, 1)), 1 / (1 + cost)
+    savings = weights * np.where(is_case, cost, -1) * (1.0 * (risks >= fitted) - (risks >= plain))
+    luck = np.sqrt((np.square(savings) / np.maximum(weights, 1)).sum())
+    return fitted if savings.sum() > SAVING_NEEDED * luck else plain

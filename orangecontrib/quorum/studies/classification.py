@@ -102,14 +102,16 @@ def run_classification(model: Model, data: Table, progress: Progress = silent) -
     members, classes = len(voter.member_inputs()), voter.classes
     check_output_size(len(data), members, len(classes))
     aligned, kind = voter.aligned(data), _kind(voter, data)
-    shift = None if kind is PredictionKind.training else voter.check_cohort(data, aligned.table)
+    shift, impossible = None, None
+    if kind is not PredictionKind.training:
+        shift, impossible = voter.check_new_rows(data, aligned.table)
     if len(data):
         votes = voter.votes(aligned.table, progress)
     else:  # most models refuse to be asked about no rows
         required = votes_required(getattr(voter, "quorum", 1), members)
         votes = Votes.count(np.empty((members, 0, len(classes))), required)
     findings = [*model_remarks(voter), *_findings(aligned, shift, kind)]
-    if impossible := voter.impossible_values(aligned.table, shift):
+    if impossible:
         votes = votes.refusing(impossible.rows, Refusal.IMPOSSIBLE_VALUE)
         findings.append(Finding.risk("impossible", impossible.text))
     predictions = Predictions(

@@ -83,7 +83,7 @@ def study_threshold(learner: ThresholdInCV, data: Table, options: Options) -> Th
     answers = answers.about(positive)
     risks, weights = answers.probabilities[:, 1], answers.weights
     evidence = Evidence(weights, inner.units, cross_validated=True)
-    as_inner = replace(options.stopped_at(1), folds=learner.folds, seed=learner.seed)
+    as_inner = replace(options.stopped_at(1), folds=learner.fold_count(planned), seed=learner.seed)
     remarks = [*model_remarks(model), *([] if learner.risk is None else _untrue_risks(answers))]
     return ThresholdStudy(
         **checked(planned, [learner], options, headline_of(learner.learner, as_inner), remarks),

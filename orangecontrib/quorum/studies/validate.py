@@ -144,7 +144,8 @@ class Validation(Study):
 
     def predictions(self, learner: int) -> AnyPredictions:
         """With any leak, for whoever scores them further on."""
-        leak = " ".join(each.text for each in self.findings if each.grade is Grade.LEAK)
+        leaks = (each for each in self.findings if each.grade is Grade.LEAK)
+        leak = " ".join(f"{each.evidence} {each.cure}" for each in leaks)
         names = predictor_names(self.planned.table.domain)
         return replace(self.results[learner].predictions, leak=leak, predictors=names)
 

@@ -29,6 +29,7 @@ from .controls import Form, offer, scrolling_page
 from .viewer import ViewerWidget, send_rows
 from .views import report_charts
 from .views.drawing import Drawing, DrawingView, Lead, Paragraph, SmallPrint, led, scene_of
+from .views.fold_figures import ScoreTable
 from .views.listing import FeatureList
 from .views.notes import wrapped_label
 from .views.report_figures import forest_plot, score_table
@@ -49,6 +50,8 @@ class _Shown:
     findings: list[Finding]
     compared: str
     methods: str
+    verdict: list[str]
+    table: ScoreTable
 
     @classmethod
     def of(
@@ -68,7 +71,10 @@ class _Shown:
             report, findings = report_on(rows, positive, None), [Finding.risk("by", str(error))]
         compared = score if score in report else next(iter(report))
         curves, methods = ReportCurves.of(report), cohort_methods(report, compared)
-        return cls(report, curves, [*report.findings, *findings], compared, methods)
+        findings += report.findings
+        return cls(
+            report, curves, findings, compared, methods, report.verdict(), score_table(report)
+        )
 
 
 class OWScoreReport(ViewerWidget):
@@ -196,8 +202,8 @@ class OWScoreReport(ViewerWidget):
             "" if report.positive is None else f" A case is '{report.classes[report.positive]}'."
         )
         self.figures.display(
-            *led(report.verdict()),
-            score_table(report),
+            *led(result.verdict),
+            result.table,
             Paragraph(f"On {report.size}.{about} {report.rows.predictions.kind.value}"),
             SmallPrint(NOT_CHECKED),
         )
@@ -283,13 +289,12 @@ class OWScoreReport(ViewerWidget):
             return [self.charts[title].printed()]
         if title == SUBGROUPS and result.report.subgroups:
             return [forest_plot(result.report, result.compared)]
-        return [score_table(result.report)]
+        return [result.table]
 
     def scores(self) -> list[tuple[str, str]]:
         if self.result is None:
             return []
-        report = self.result.report
-        return [("Verdict", " ".join(report.verdict())), *score_table(report).first_column()]
+        return [("Verdict", " ".join(self.result.verdict)), *self.result.table.first_column()]
 
     def write_report(self) -> None:
         if (result := self.result) is None:

@@ -9,11 +9,11 @@ from Orange.widgets.widget import Input, Output
 
 from ..core.limits import MAX_FOLDS
 from ..data.labels import class_places
-from ..learners.inner_folds import INNER_FOLDS
 from ..learners.threshold_in_cv import ThresholdInCV
 from ..reports.methods import data_text
 from ..reports.pipeline import describe_learner
 from ..studies.threshold import ThresholdStudy, study_threshold
+from .column_choice import AUTOMATIC
 from .controls import Form, offer
 from .splitting import SplittingWidget
 from .views.drawing import DrawingView, Lead, Paragraph, SmallPrint, scene_of
@@ -24,6 +24,8 @@ AIMS = {
     "cost": "The cost of a miss",
     "risk": "A risk that I type",
 }
+# The spin box shows its lowest value as Automatic.
+AUTOMATIC_FOLDS = 1
 EXPLANATION = (
     "These counts come from inner folds, each called by a threshold that was set on the others. "
     "For a score to report, link the Learner output to Cross-Validate."
@@ -54,7 +56,7 @@ class OWThresholdInCV(SplittingWidget):
     sensitivity = Setting(90.0)
     cost = Setting(10.0)
     risk = Setting(10.0)
-    folds = Setting(INNER_FOLDS)
+    folds = Setting(AUTOMATIC_FOLDS)
     seed = Setting(0)
 
     def __init__(self) -> None:
@@ -75,7 +77,7 @@ class OWThresholdInCV(SplittingWidget):
             form.spin(label, setting, low, high, spinType=float, decimals=digits).setSuffix(unit)
         form = Form(self, True, self.settings_changed)
         form.text("Name", "learner_name")
-        form.spin("Inner folds", "folds", 2, MAX_FOLDS)
+        form.spin("Inner folds", "folds", AUTOMATIC_FOLDS, MAX_FOLDS).setSpecialValueText(AUTOMATIC)
         form.spin("Seed", "seed", 0, 1_000_000)
         self.add_split_controls()
         gui.rubber(self.controlArea)
@@ -121,7 +123,7 @@ class OWThresholdInCV(SplittingWidget):
             self.inner,
             self.positive,
             **{self.aim: value if self.aim == "cost" else value / 100},
-            folds=self.folds,
+            folds=None if self.folds == AUTOMATIC_FOLDS else self.folds,
             seed=self.seed,
             groups=split.groups,
             order=split.order,

@@ -60,6 +60,9 @@ class Chart(PlotWidget):
         self.key.setLabelTextColor(self.theme.ink)
         if content is not None:
             self.draw(content)
+        # A new entry sends the legend to the corner, and a printed chart gets no later layout.
+        self.getPlotItem().layout.invalidate()
+        self.getPlotItem().layout.activate()
 
     def picture(self) -> QGraphicsScene | None:
         """Drawn anew for print: on white, and of one size, whatever the window is like."""

@@ -66,7 +66,7 @@ class VoteGrid(Grid):
         self._name_width = min(max(text_width(name, bold=False) for name in names), 12 * line) + GAP
         widest = max(map(text_width, samples.classes), default=0)
         call_width = min(max(3 * widest + text_width(",  or "), text_width("Unknown")), 12 * line)
-        self.cell = QSize(min(max(widest + 2 * GAP, 8 * line), 10 * line), line + 10)
+        self.cell = QSize(min(max(widest + 2 * GAP, 6 * line), 10 * line), line + 10)
         self._call_width = call_width + GAP
         watched = samples.watched
         self._of = "of the leader" if watched is None else f"of {samples.classes[watched]}"
