@@ -55,7 +55,7 @@ def mean_of(simulate: Callable[[int], object], seeds: int) -> Array:
 
 if __name__ == "__main__":
     print_header("The best of 12 learners on noise", "Its own score", "Corrected", "Nested")
-    print_row("Mean of 20 seeds", *(f"{score:.1%}" for score in mean_of(winner_on_noise, 20)))
+    print_row("Mean of 20 seeds", *(f"{score:.3f}" for score in mean_of(winner_on_noise, 20)))
     print_header("Equally good, but called different", "Logistic regression", "5-NN")
     for name, *case in (("Noise", 0, 1), ("A signal", 2, 1), ("A signal, 3 rows a patient", 2, 3)):
         runs = (

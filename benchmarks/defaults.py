@@ -104,7 +104,11 @@ def print_kind(title: str, sets: dict[str, Arrays], peers: dict[str, Any]) -> No
     print_header(title, "Called wrongly", "Called")
     for name, measure, model in (
         ("The vote alone", calls, CommitteeClassifier()),
-        ("With an error target of 5%", calls, CommitteeClassifier(max_error=TARGET)),
+        (
+            "With an error target of 5%",
+            calls,
+            CommitteeClassifier(max_error=TARGET, per_class=False),
+        ),
         ("MAPIE at 95%, logistic regression", conformal_calls, LOGISTIC),
     ):
         print_row(name, *(f"{a:.1%} ({b:.1%})" for a, b in means(measure, model, sets).T))

@@ -348,10 +348,10 @@ def test_best_of_many():
             scores.append(
                 [
                     canvas["Choose in CV"].result.choice.scores.max(),
-                    accuracy(canvas, "Cross-Validate"),
+                    canvas["Cross-Validate"].result.standings.scores[0],
                 ]
             )
-        assert np.mean(scores, axis=0) == pytest.approx([0.62, 0.5], abs=0.05)
+        assert np.mean(scores, axis=0) == pytest.approx([0.65, 0.5], abs=0.05)
         assert len(set(canvas["Cross-Validate"].result.learner.choices)) > 2
 
 

@@ -140,3 +140,10 @@ def test_dates_as_other_countries_write_them(cells):
 def test_a_spelling_that_is_in_doubt_is_named(is_date, cells, words):
     with pytest.raises(InputError, match=words):
         read_as(TimeVariable("day") if is_date else TRAIN.domain["kappa"], cells)
+
+
+def test_a_row_of_dashes_under_the_header_is_told(tmp_path):
+    lines = ["age,sex,kappa,lambda,creatinine,mgus", "-,,-,-,-,", "70,F,1.2,1.4,1.0,no"]
+    (path := tmp_path / "units.csv").write_text("\n".join(lines))
+    with pytest.warns(UserWarning, match="a row of units under the header"):
+        assert calls(classify(MODEL, Table(str(path)))) == ["Unknown", "no"]

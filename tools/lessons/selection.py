@@ -247,14 +247,14 @@ LESSONS = {
             "Noise > Cross-Validate",
         ],
         """
-        Ask: Every model is cross-validated properly, and there is nothing to learn. What will the
-        best of the 24 score?
+        Ask: Every model is cross-validated properly, and there is nothing to learn. Guessing has
+        an AUC of 0.5. What will the best of the 24 have?
         Do: Open Choose in CV. In Noise, try the seeds 0 to 4, and note the top score of each.
-        Answer: About 60% on average. Each score is fair, but the highest of many is lucky.
+        Answer: About 0.65 on average. Each score is fair, but the highest of many is lucky.
 
         Ask: Cross-Validate repeats the whole choice inside each fold. What will it score?
         Do: Open Cross-Validate, and go through the same seeds. Its Folds tab shows each pick.
-        Answer: About 50% on average, and the folds pick different winners. That is nested
+        Answer: About 0.5 on average, and the folds pick different winners. That is nested
         cross-validation, and its score is the one to report.
         """,
     ),

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+import scipy.sparse as sp
 from Orange.data import Table
 
 from ..core.arrays import Array, spans
@@ -33,7 +34,8 @@ def impossible_values(
     profile: Profile, aligned: Table, votes_on: Callable[[Table], Votes], misfit: int | None
 ) -> ImpossibleValues | None:
     """In the column that `misfit`s the others, values that lie far from theirs are strange too."""
-    if profile.missing_share is None or not isinstance(aligned.X, np.ndarray):
+    knows_every_column = len(profile.columns) == aligned.X.shape[1]
+    if profile.missing_share is None or sp.issparse(aligned.X) or not knows_every_column:
         return None
     refused, named = np.zeros(len(aligned), bool), list[str]()
     for span in spans(len(aligned), aligned.X.shape[1]):

@@ -22,7 +22,7 @@ Formula = Callable[[Answers, Tally], Array]
 
 
 class Use(Flag):
-    """Where a score is offered. Score Report has all that serve for comparing, too."""
+    """Where a score is offered. Score Report has a list of its own."""
 
     COMPARING = auto()
     CHOOSING = auto()

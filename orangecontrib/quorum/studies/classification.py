@@ -8,7 +8,7 @@ from Orange.base import Model
 from Orange.data import Table
 
 from ..checks.finding import Finding, warnings_in
-from ..core.arrays import Array, missing_per_row
+from ..core.arrays import Array, empty_rows, missing_per_row
 from ..core.limits import check_output_size
 from ..core.messages import InputError, counted, warn_about
 from ..core.progress import Progress, silent
@@ -151,6 +151,11 @@ def _findings(
             "samples, or measure the learner with Cross-Validate.",
         )
     missing = missing_per_row(aligned.table.X)
+    if len(empty := np.flatnonzero(empty_rows(aligned.table.X))):
+        text = f"Without any value, and so Unknown: {counted(len(empty), 'row')}."
+        if empty[0] == 0 and len(empty) < len(missing):
+            text += " If the first is a row of units under the header, delete it."
+        yield Finding.risk("empty rows", text)
     if gaps := int(((missing > 0) & (missing < aligned.table.X.shape[1])).sum()):
         text = f"Missing values in {counted(gaps, 'row')} were filled in from the training data."
         yield Finding.note("gaps", text)

@@ -212,15 +212,13 @@ def compare(study: Validation, score: str | None, positive: str | None = None) -
     )
 
 
-def verdict_on(study: Validation, learner: int) -> list[str]:
+def verdict_on(study: Validation, standings: Standings, learner: int) -> list[str]:
     """What one classifier misses, and whether it beats chance. Nothing after a leak."""
     result = study.results[learner]
     if study.leaks or not isinstance(result, ClassifierResult):
         return []
-    evidence = replace(study.planned.evidence, cross_validated=True)
-    bootstrap = Bootstrap.of(evidence.weights, evidence.units)
-    auc = estimate_of(METRICS["auc"], result.repeats, evidence, bootstrap)
-    return verdict_on_classifier(auc, result.held_out)
+    by_auc = standings if standings.metric is METRICS["auc"] else compare(study, "auc")
+    return verdict_on_classifier(by_auc.estimates[learner], result.held_out)
 
 
 def every_score(study: Validation) -> list[Standings]:

@@ -142,8 +142,9 @@ class ScoreReport(Mapping[str, Estimate]):
             return np.nan
         values, lows, highs = np.transpose([(each.value, each.low, each.high) for each in known])
         centre = np.average(values, weights=1 / np.square(highs - lows))
-        # An interval may be lopsided, so each counts with the side that faces the others.
-        errors = np.maximum(np.where(values > centre, values - lows, highs - values), 1e-12) / Z_95
+        # An interval may be lopsided, and counts with the side that faces the others if longer.
+        facing = np.where(values > centre, values - lows, highs - values)
+        errors = np.maximum(facing, (highs - lows) / 2) / Z_95
         centre = np.average(values, weights=1 / np.square(errors))
         return float(chi2.sf(np.square((values - centre) / errors).sum(), len(known) - 1))
 

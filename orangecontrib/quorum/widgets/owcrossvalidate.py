@@ -75,7 +75,7 @@ class _Shown:
             figures, explanation = class_figures(study, own)
         else:
             figures, explanation = number_figures(study, chosen)
-        verdict = verdict_on(study, chosen)
+        verdict = verdict_on(study, standings, chosen)
         return cls(study, standings, chosen, table, results, methods, figures, explanation, verdict)
 
     @property
