@@ -4,8 +4,8 @@ from orangecontrib.quorum.checks.canvas.case import Trace
 from orangecontrib.quorum.runner.experiment import Experiment
 from orangecontrib.quorum.runner.saved_audit import marks_so_far
 from orangecontrib.quorum.studies.audit import audit
+from orangecontrib.quorum.studies.tracing import testable_scores as scores_to_test
 from orangecontrib.quorum.widgets.shuffle_test import needed_for, request_for
-from orangecontrib.quorum.widgets.shuffle_test import testable_scores as scores_to_test
 from orangecontrib.quorum.widgets.workflow_graph import graph_of
 
 

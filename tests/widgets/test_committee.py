@@ -121,3 +121,9 @@ def test_the_error_target_shows_its_cost_and_the_columns_are_listed(canvas):
     for text in ("Refused: ", "Among calls", "95% interval", "high in C1"):
         assert text in report_of(widget)
     assert len(canvas.out(widget, "Columns Used")) == 10
+
+
+def test_shuffled_tumours_have_no_names_that_look_like_patients(canvas):
+    data = canvas.out(canvas.add("Lesson Data", shuffled=True), "Data")
+    assert canvas.feed(canvas.add("Committee"), {"Data": data}).study.planned.groups == ()
+    assert not any(name.startswith("EWS") for name in data.get_column("sample"))

@@ -202,3 +202,23 @@ def test_overfitting_curves_say_whether_more_samples_would_help(canvas):
     widget = canvas.add("Overfitting Curves", axis="rows")
     canvas.feed(widget, {"Data": Table("iris"), "Learner": LOGISTIC})
     assert widget.judgement[0].startswith("Would more samples help? Yes. With twice as many")
+
+
+def test_a_leak_before_the_threshold_reaches_the_report_and_the_audit(canvas):
+    source, rank = (
+        canvas.add_source(make_noise(80, 500, imbalance=2)),
+        canvas.add("Select Features"),
+    )
+    threshold, validating = canvas.add("Threshold in CV"), canvas.add("Cross-Validate", folds=3)
+    report, audit = canvas.add("Score Report"), canvas.add("Workflow Audit")
+    canvas.link(source, "Data", rank, "Data")
+    for widget in (threshold, validating):
+        canvas.link(rank, "Reduced Data", widget, "Data")
+    canvas.link(canvas.add("kNN"), "Learner", threshold, "Learner")
+    canvas.link(threshold, "Learner", validating, "Learner")
+    canvas.link(validating, "Predictions", report, "Predictions")
+    assert "no verdict" in canvas.out(threshold, "Model").performance
+    assert "no verdict" in report.result.verdict[0]
+    assert said(report, "Warning").count("This score leaks") == 1
+    canvas.wait_for(lambda: audit.result)
+    assert "leak" in report_of(audit).lower()

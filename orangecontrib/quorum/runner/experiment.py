@@ -11,7 +11,7 @@ from Orange.data import Table
 from ..checks.canvas.case import Trace
 from ..checks.canvas.flow import RowNames
 from ..checks.canvas.graph import Node
-from ..checks.canvas.scores import Method, Score, score_at, scores_in
+from ..checks.canvas.scores import Score, score_at
 from ..core.messages import InputError
 from ..studies.shuffle_test import (
     FEWEST_SHUFFLES,
@@ -27,6 +27,7 @@ from ..studies.tracing import (
     Labels,
     judged_by_scores,
     shuffled_among,
+    testable_scores,
     tested_among,
     trace_of,
 )
@@ -45,12 +46,7 @@ class Experiment:
         self.graph = run_copy(copy, ends, draws=self._draws)
         loaded = {node.handle: node.outputs for node in self.graph if is_loader(node)}
         self._copy = copy.sending(loaded)
-        scores = scores_in(self.graph[place] for place in ends)
-        self._labels = {
-            score: labels
-            for score in scores
-            if score.method is not Method.PICTURE and (labels := Labels.of(score)).origins
-        }
+        self._labels = testable_scores(self.graph[place] for place in ends)
         self.scores = list(self._labels)
 
     def _changed(self, origins: Iterable[Node], change: Callable[[Table], Table]) -> Copy:

@@ -4,7 +4,7 @@ Nothing that reaches a model may depend on the labels that it is tested on. So o
 rows' labels are shuffled, and a step that learns from the training rows alone changes nothing.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +13,7 @@ from Orange.data import Table, Variable
 from ..checks.canvas.case import Trace
 from ..checks.canvas.flow import RowNames
 from ..checks.canvas.graph import Gap, Link, Node, data_before, links_before, sources_of
-from ..checks.canvas.scores import Score
+from ..checks.canvas.scores import Method, Score, scores_in
 from ..core.arrays import Array, column_blocks, same_storage_columns
 from ..core.messages import listed
 from ..data.lineage import IMPUTATION, fitted_step, parents
@@ -215,3 +215,9 @@ def judged_by_scores(trace: Trace, shuffled: Sequence[ShuffledScores]) -> Trace:
         evidence = f"On shuffled labels, with nothing to learn, it scores {leaked.figures}."
         return Trace(evidence, trace.blamed, by_scores=True)
     return Trace() if trace.gap in (None, UNDECIDED) else trace
+
+
+def testable_scores(nodes: Iterable[Node]) -> dict[Score, Labels]:
+    """Those that labelled data reaches, with their labels."""
+    scores = (score for score in scores_in(nodes) if score.method is not Method.PICTURE)
+    return {score: labels for score in scores if (labels := Labels.of(score)).origins}

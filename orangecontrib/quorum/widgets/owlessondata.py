@@ -2,12 +2,14 @@
 
 from functools import partial
 
+import numpy as np
 from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Output
 
 from ..core.limits import MAX_CLASSES
+from ..data.tables import with_parts
 from ..datasets import NOISE, NUMERIC_NOISE, SOURCES, Source, load_dataset, make_noise
 from ..datasets.simulated import SIMULATIONS, simulate
 from ..studies.shuffle_test import shuffled
@@ -122,4 +124,9 @@ def _load(name: str, options: dict[str, int], shuffle: int | None) -> Table:
         table = load_dataset(name)
     else:
         table = make_noise(**options, numeric=name == "numeric-noise")
-    return table if shuffle is None else shuffled(table, {table.domain.class_var.name}, shuffle)
+    if shuffle is None:
+        return table
+    if name == "khan-train":  # its names, such as EWS-T1, would still tell the true classes
+        names = np.array([[f"Sample {row + 1}"] for row in range(len(table))], object)
+        table = with_parts(table, metas=names)
+    return shuffled(table, {table.domain.class_var.name}, shuffle)

@@ -14,6 +14,7 @@ from ..checks.finding import Finding, Grade
 from ..core.messages import counted
 from ..studies.audit import FINDING_COLUMNS, QUESTIONS, Audit, Verdict, audit
 from ..studies.shuffle_test import ShuffledScores
+from ..studies.tracing import testable_scores
 from .base import Job, QuorumWidget
 from .canvas_editing import rewire, select_nodes
 from .controls import scrolling_page
@@ -23,7 +24,6 @@ from .shuffle_test import (
     request_for,
     run_request,
     scripts_before,
-    testable_scores,
 )
 from .views.dots import ShuffledScoresPlot
 from .views.drawing import DrawingView, Paragraph
@@ -174,7 +174,7 @@ class OWWorkflowAudit(QuorumWidget):
             self._set_shuffling(False)
             self.plot.display()
             return
-        scores = every = testable_scores(self.nodes)
+        scores = every = list(testable_scores(self.nodes))
         if (scripts := scripts_before(scores)) and not self.may_run(scripts):
             scores = [score for score in scores if not scripts_before([score])]
         if not scores:

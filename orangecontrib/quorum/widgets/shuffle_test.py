@@ -14,10 +14,10 @@ from orangecanvas.scheme import Scheme
 
 from ..checks.canvas.case import Trace
 from ..checks.canvas.graph import Gap, Node, links_before, sources_of
-from ..checks.canvas.scores import Method, Score, scores_in
+from ..checks.canvas.scores import Score
 from ..core.messages import InputError, cause_of
 from ..studies.shuffle_test import Figure, ShuffledScores, add_figures
-from ..studies.tracing import Labels, judged_by_scores
+from ..studies.tracing import judged_by_scores
 from .base import Job
 from .language import language
 from .workflow_copy import Copy, is_loader
@@ -63,14 +63,12 @@ def needed_for(scores: list[Score]) -> list[Node]:
 
 
 def scripts_before(scores: list[Score]) -> list[Node]:
-    scripts = (node for node in needed_for(scores) if class_name(node.handle) == "OWPythonScript")
+    scripts = (
+        node
+        for node in needed_for(scores)
+        if class_name(node.handle.description.qualified_name) == "OWPythonScript"
+    )
     return [node for node in scripts if not is_loader(node)]
-
-
-def testable_scores(nodes: list[Node]) -> list[Score]:
-    """Those that labelled data reaches."""
-    scores = (score for score in scores_in(nodes) if score.method is not Method.PICTURE)
-    return [score for score in scores if Labels.of(score).origins]
 
 
 def request_for(scheme: Scheme, scores: list[Score], shuffles: int) -> Request:

@@ -31,12 +31,12 @@ _CARRIED = {
 }
 
 
-def class_name(node: SchemeNode) -> str:
-    return str(node.description.qualified_name.rpartition(".")[2])
+def class_name(qualified_name: str) -> str:
+    return qualified_name.rpartition(".")[2]
 
 
 def known_kind(qualified_name: str) -> str | None:
-    kind = qualified_name.rpartition(".")[2]
+    kind = class_name(qualified_name)
     return kind if qualified_name.startswith(KNOWN_PACKAGES) and kind in KNOWN else None
 
 
@@ -53,7 +53,7 @@ def scheme_of(widget: OWWidget) -> Scheme | None:
 def graph_of(scheme: Scheme) -> list[Node]:
     nodes = {}
     for node in scheme.nodes:
-        if class_name(node) != "OWWorkflowAudit":
+        if class_name(node.description.qualified_name) != "OWWorkflowAudit":
             name, widget = node.description.qualified_name, scheme.widget_for_node(node)
             outputs = outputs_of(scheme, node)
             nodes[node] = Node(node.title, known_kind(name), outputs, facts_of(widget), node)

@@ -18,7 +18,7 @@ from ...checks.canvas.scores import BY_FEATURE, BY_THE_TARGET, PLOTS, SCORING
 from ...core.messages import InputError, cause_of
 from ...widgets.widget_facts import LOADING
 from ...widgets.workflow_copy import Copy, Part
-from ...widgets.workflow_graph import known_kind
+from ...widgets.workflow_graph import class_name, known_kind
 from ..application import known_widgets
 from ..replica import SAVE_AGAIN, SAVED_CONTEXT
 from .data_files import with_its_data
@@ -49,8 +49,13 @@ def read_workflow(path: Path) -> Copy:
     }
     descriptions = {node.id: today.get(node.qualified_name) for node in saved.nodes}
     wires, problems = wires_of(saved.links, descriptions)
-    scores = {at for at, d in enumerate(descriptions.values()) if d and _kind(d) in SCORING}
-    feeding = {wire.source for wire in wires if _leads_to(wire.sink, scores, wires)}
+    scores = {
+        at
+        for at, d in enumerate(descriptions.values())
+        if d and class_name(d.qualified_name) in SCORING
+    }
+    needed = _before(scores, wires)
+    feeding = {wire.source for wire in wires if wire.sink in needed}
     parts = []
     for place, node in enumerate(saved.nodes):
         part = _part(node, descriptions[node.id], place in feeding, path.parent)
@@ -61,15 +66,12 @@ def read_workflow(path: Path) -> Copy:
     return Copy(parts, wires)
 
 
-def _kind(description: WidgetDescription) -> str:
-    return str(description.qualified_name.rpartition(".")[2])
-
-
-def _leads_to(place: int, ends: set[int], wires: list[Any]) -> bool:
-    reached = [place]
+def _before(ends: set[int], wires: list[Any]) -> set[int]:
+    """The `ends`, and every node that leads to one."""
+    reached = list(ends)
     for each in reached:
-        reached += {wire.sink for wire in wires if wire.source == each}.difference(reached)
-    return not ends.isdisjoint(reached)
+        reached += {wire.source for wire in wires if wire.sink == each}.difference(reached)
+    return set(reached)
 
 
 def _part(node: Any, description: WidgetDescription | None, feeds: bool, folder: Path) -> Part:
@@ -80,7 +82,7 @@ def _part(node: Any, description: WidgetDescription | None, feeds: bool, folder:
             "It is not installed, or is not run here."
         )
         return Part("", title, obstacle=Gap(reason, ON_THE_CANVAS))
-    part, kind = Part(description.qualified_name, title), _kind(description)
+    part, kind = Part(description.qualified_name, title), class_name(description.qualified_name)
     if kind in LOADING:
         return replace(part, facts={"loads": True}, obstacle=loaded_elsewhere(title))
     if known_kind(part.name) is None:
