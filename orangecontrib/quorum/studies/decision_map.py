@@ -16,6 +16,7 @@ from ..committee.network.training import Observer
 from ..core.arrays import Array, dense, some_rows
 from ..core.messages import InputError
 from ..core.progress import Progress
+from ..data.names import UNKNOWN
 from ..data.requirements import check_has_class
 from ..data.tables import keep_features
 from ..data.training import checked_rows, training_rows
@@ -144,6 +145,12 @@ class Frame:
     def drawn_rows(self) -> Array:
         return np.concatenate([self.plane.training[: self.rows], self.plane.held_out])
 
+    @property
+    def wrong(self) -> Array:
+        """Marks the drawn rows that are called as another class than theirs."""
+        calls, truth = self.samples.calls, self.plane.planned.classes.values[self.drawn_rows]
+        return np.asarray((calls != truth) & (calls != UNKNOWN))
+
     def confusions(self) -> list[Confusion]:
         """On the training rows, and on the held-out ones."""
         truth, evidence = self.plane.planned.classes, self.plane.planned.evidence
@@ -186,6 +193,8 @@ class TrainingHistory:
         self._points = Table.from_numpy(Domain(plane.table.domain.attributes), points)
         self._class_order: Array = np.empty(0, int)
         self._vetoes: Array | None = None
+        # (stops, votes required, training or held-out), if the training can be played back.
+        self.errors: Array | None = None
 
     def train(self, progress: Progress, show: Callable[[Frame], None]) -> Frame:
         planned, learner = self.plane.planned, self._learner
@@ -204,16 +213,36 @@ class TrainingHistory:
         model = train_model(learner, training, progress)
         votes = model.votes_on(self._points)
         self._vetoes = votes.vetoes
+        if self._members:
+            self.errors = self._errors_at_stops()
         return Frame.of(self.plane, self.rows, votes, ITERATIONS if self._members else None)
 
-    def frame(self, stop: int) -> Frame:
+    def _errors_at_stops(self) -> Array:
+        """Refusals count as errors, as in the bars."""
+        drawn = np.r_[self.plane.training[: self.rows], self.plane.held_out]
+        places, truth = (
+            np.arange(len(self._points))[-len(drawn) :],
+            self.plane.planned.classes[drawn],
+        )
+        points, sides = self._points[places], np.arange(len(drawn)) >= self.rows
+        shares, errors = truth.weights / np.bincount(sides, truth.weights)[1 * sides], []
+        for stop in STOPS:
+            votes = self._votes_at(stop, points, places).requiring(1)
+            right = shares * (votes.calls == truth.values)
+            by_votes = np.bincount(2 * votes.top + sides, right, 2 * MEMBERS + 2).reshape(-1, 2)
+            errors.append(1 - by_votes[::-1].cumsum(axis=0)[::-1])
+        return np.array(errors)
+
+    def _votes_at(self, stop: int, points: Table, places: Array | slice) -> Votes:
         """Unfamiliar regions hardly depend on the networks, and are those of the trained ones."""
         committee = Committee(list(self._members[stop].values()), self._class_order)
-        votes = committee.votes(
-            self._points, len(self._points), len(self.plane.planned.classes.names), 1
+        votes = committee.votes(points, len(points), len(self.plane.planned.classes.names), 1)
+        return votes if self._vetoes is None else replace(votes, vetoes=self._vetoes[places])
+
+    def frame(self, stop: int) -> Frame:
+        return Frame.of(
+            self.plane, self.rows, self._votes_at(stop, self._points, slice(None)), stop
         )
-        votes = votes if self._vetoes is None else replace(votes, vetoes=self._vetoes)
-        return Frame.of(self.plane, self.rows, votes, stop)
 
 
 class _OwnCommittee(CommitteeLearner):

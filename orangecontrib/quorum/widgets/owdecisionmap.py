@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
-from AnyQt.QtCore import QTimer
-from AnyQt.QtWidgets import QGraphicsScene
+from AnyQt.QtCore import Qt, QTimer
+from AnyQt.QtWidgets import QGraphicsScene, QSlider
 from Orange.base import Learner
 from Orange.data import Table, Variable
 from Orange.widgets import gui
@@ -34,9 +34,10 @@ from .controls import Form
 from .splitting import SplittingWidget
 from .viewer import send_rows
 from .views.bars import Bars, error_bar
-from .views.drawing import DrawingView, Paragraph, scene_of
+from .views.drawing import DrawingView, scene_of
 from .views.plane import PlanePlot, PlaneView
 from .views.theme import held_out_label
+from .views.training_errors import TrainingErrors
 
 HIDDEN_UNITS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32)
 PENALTIES = (0.0, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0)
@@ -50,7 +51,7 @@ class OWDecisionMap(SplittingWidget):
     icon = "icons/decision-map.svg"
     priority = 55
     keywords = "decision boundary, playground, overfitting, regions, moons"
-    preferred_size = (940, 640)
+    preferred_size = (940, 680)
     graph_name = "picture"
 
     class Inputs:
@@ -114,6 +115,12 @@ class OWDecisionMap(SplittingWidget):
         for part in (self.notes_view, self.figures):
             self.mainArea.layout().addWidget(part)
         self.mainArea.layout().addWidget(self.view, 1)
+        self.curves = DrawingView()
+        self.position = QSlider(Qt.Horizontal, maximum=len(STOPS) - 1, pageStep=3)
+        self.position.setToolTip("Drag to go back and forth through the training.")
+        self.position.valueChanged.connect(self._go_to)
+        for part in (self.curves, self.position):
+            self.mainArea.layout().addWidget(part)
         self.commit.now()
 
     @Inputs.data
@@ -128,6 +135,7 @@ class OWDecisionMap(SplittingWidget):
         self.history = self.frame = None
         self._set_playing(False)
         self.view.display(None)
+        self.curves.display()
         self.figures.prompt("Connect data with a class.", shown=self.data is None)
 
     def compute(self) -> None:
@@ -167,7 +175,8 @@ class OWDecisionMap(SplittingWidget):
         self.run_study(train, seed=self.seed)
 
     def on_partial_result(self, result: Frame) -> None:
-        self.frame = result
+        """The curves of the last training stay until this one is done."""
+        self.frame, self.history = result, None
         self._redraw()
 
     def on_done(self, result: tuple[TrainingHistory, Frame]) -> None:
@@ -196,8 +205,19 @@ class OWDecisionMap(SplittingWidget):
         self.view.display(
             PlanePlot(frame, self.boundaries, np.isin(frame.drawn_rows, self.selection))
         )
-        progress = [Paragraph(f"After iteration {frame.iteration}")] if frame.iteration else []
-        self.figures.display(self._bars(frame), *progress)
+        self.figures.display(self._bars(frame))
+        if self.history and frame.iteration:
+            self._show_position(STOPS.index(frame.iteration), self.history)
+        elif not frame.iteration:
+            self.curves.display()
+
+    def _show_position(self, place: int, history: TrainingHistory) -> None:
+        self.position.blockSignals(True)
+        self.position.setValue(place)
+        self.position.blockSignals(False)
+        if history.errors is not None:
+            errors = history.errors[:, self.required]
+            self.curves.display(TrainingErrors(errors, place, history.plane.leaks))
 
     def _bars(self, frame: Frame) -> Bars:
         training, held_out = frame.confusions()
@@ -210,19 +230,21 @@ class OWDecisionMap(SplittingWidget):
         else:
             self._player.stop()
         self.play_button.setText("Pause" if playing else "Play")
-        for button in (self.play_button, self.step_button):
-            button.setEnabled(bool(self.history and self.frame and self.frame.iteration))
+        for control in (self.play_button, self.step_button, self.position):
+            control.setEnabled(bool(self.history and self.frame and self.frame.iteration))
 
     def play_or_pause(self) -> None:
         self._set_playing(not self._player.isActive())
 
     def step(self) -> None:
         """After the last iteration comes the first."""
+        self._go_to((self.position.value() + 1) % len(STOPS))
+
+    def _go_to(self, place: int) -> None:
         if self.history and self.frame and self.frame.iteration:
-            stop = STOPS[(STOPS.index(self.frame.iteration) + 1) % len(STOPS)]
-            self.frame = self.history.frame(stop)
+            self.frame = self.history.frame(STOPS[place])
             self._redraw()
-            if stop == STOPS[-1]:
+            if place == len(STOPS) - 1:
                 self._set_playing(False)
 
     def resample(self) -> None:

@@ -19,7 +19,10 @@ from .theme import AMBER, WHITE, Theme, blend
 UNKNOWN_COLOUR, UNFAMILIAR_COLOUR = blend(WHITE, AMBER, 0.65), QColor("#d4d4d4")
 INK = QColor("#202020")
 MOST_CLASSES_NAMED = 8
+WRONG = "wrong"
 RADIUS = 3.5
+# How much of a class's colour a call has where it is a toss-up, and where it is certain.
+TINTS = 0.08, 0.45
 
 
 class PlanePlot:
@@ -36,15 +39,13 @@ class PlanePlot:
 
     def _coloured(self, boundaries: bool) -> QImage:
         votes, side = self.frame.area, isqrt(len(self.frame.area))
-        tints = [
-            *(blend(WHITE, each, 0.35) for each in self._colours),
-            UNFAMILIAR_COLOUR,
-            UNKNOWN_COLOUR,
-        ]
         codes = np.where(votes.vetoes == Refusal.UNFAMILIAR, UNKNOWN - 1, votes.calls)
-        pixels = np.array([tint.getRgb()[:3] for tint in tints], np.uint8)[codes].reshape(
-            side, side, 3
-        )
+        colours = [*self._colours, UNFAMILIAR_COLOUR, UNKNOWN_COLOUR]
+        inks = 255 - np.array([each.getRgb()[:3] for each in colours], np.float32)
+        even = 1 / len(self._colours)
+        sureness = (votes.mean_outputs[np.arange(len(codes)), votes.leaders] - even) / (1 - even)
+        strengths = np.where(codes < 0, 1, np.interp(sureness, (0, 1), TINTS))
+        pixels = (255 - inks[codes] * strengths[:, None]).astype(np.uint8).reshape(side, side, 3)
         # Stripes tell the two kinds of Unknown from the classes, also without colour.
         stripes = np.add.outer(np.arange(side), np.arange(side)) % (side // 30) == 0
         pixels[stripes & (codes == UNKNOWN - 1).reshape(side, side)] = 245
@@ -84,6 +85,8 @@ class PlanePlot:
                 painter.setPen(QPen(INK, 2))
                 painter.setBrush(Qt.NoBrush)
                 painter.drawEllipse(QPointF(x, y), RADIUS + 4, RADIUS + 4)
+        for x, y in self.positions(area)[frame.wrong].tolist():
+            _cross(painter, QPointF(x, y), INK)
         self._paint_axes(painter, rect, area, theme)
         self._paint_legend(
             painter,
@@ -117,13 +120,15 @@ class PlanePlot:
     def _paint_legend(self, painter: QPainter, rect: QRect, theme: Theme) -> None:
         line, names = line_height(), self.frame.plane.planned.classes.names
         classes = list(zip(names, self._colours, strict=True))[:MOST_CLASSES_NAMED]
-        others = [("training row", None), ("held-out row", None)]
+        others = [("training row", None), ("held-out row", None), (WRONG, None)]
         others += [("Unknown", UNKNOWN_COLOUR), ("unfamiliar", UNFAMILIAR_COLOUR)]
         for row, entries in enumerate((classes, others)):
             left, top = rect.left(), rect.top() + row * (line + 2)
             for place, (name, colour) in enumerate(entries):
                 swatch = QRect(left, top + 2, line - 4, line - 4)
-                if colour is None:
+                if name == WRONG and colour is None:
+                    _cross(painter, QRectF(swatch).center(), theme.ink)
+                elif colour is None:
                     _mark(painter, QRectF(swatch).center(), theme.shade(0.5), bool(place))
                 else:
                     painter.fillRect(swatch, colour)
@@ -149,6 +154,12 @@ def _mark(painter: QPainter, centre: QPointF, colour: QColor, held_out: bool) ->
         painter.setPen(QPen(INK, 0.8))
         painter.setBrush(colour)
         painter.drawEllipse(centre, RADIUS, RADIUS)
+
+
+def _cross(painter: QPainter, centre: QPointF, colour: QColor) -> None:
+    painter.setPen(QPen(colour, 1.3))
+    for arm in (QPointF(RADIUS + 2, RADIUS + 2), QPointF(RADIUS + 2, -RADIUS - 2)):
+        painter.drawLine(centre - arm, centre + arm)
 
 
 class PlaneView(QWidget):
