@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from textwrap import dedent
 from typing import Any
 
 from orangecanvas.registry import WidgetDescription
@@ -13,6 +12,7 @@ from orangecanvas.scheme import Scheme, SchemeLink, SchemeNode, SchemeTextAnnota
 from orangecanvas.scheme.readwrite import scheme_to_ows_stream
 from orangewidget.settings import Context, ContextSetting, SettingProvider
 
+from orangecontrib.quorum.datasets.lesson_text import unwrapped
 from orangecontrib.quorum.runner.application import widget_registry
 from orangecontrib.quorum.runner.workflow import LOADING, Workflow
 
@@ -122,7 +122,7 @@ def _write(lesson: Lesson, path: Path) -> None:
     note = SchemeTextAnnotation((125, 20, WIDTH - 125, 90), heading, "text/html", font={"size": 13})
     scheme.add_annotation(note)
     if lesson.steps:
-        text = f"Title: {lesson.title}\n\n{dedent(lesson.steps).strip()}\n"
+        text = f"Title: {lesson.title}\n\n{unwrapped(lesson.steps).strip()}\n"
         if lesson.next:
             text += f"\nNext: {lesson.next}\n"
         guide = next(node for node in scheme.nodes if node.title == GUIDE.title)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from AnyQt.QtCore import QPoint, Qt
 from AnyQt.QtTest import QTest
+from AnyQt.QtWidgets import QInputDialog, QPlainTextEdit
 from Orange.classification import TreeLearner
 from Orange.data import Table
 
@@ -55,6 +56,17 @@ class TestMap:
         canvas.wait_for(lambda: widget.play_button.text() == "Play")
         assert widget.frame.iteration == STOPS[-1] and widget.scores() == trained
 
+    def test_the_bar_goes_back_and_the_curves_are_the_errors_there(self, canvas):
+        widget = mapped(canvas, penalty=0.0)
+        for place, required in ((20, 7), (5, 10), (len(STOPS) - 1, 6)):
+            widget.sliders["required"].setValue(required - 1)
+            widget.position.setValue(place)
+            (curves,), frame = widget.curves.stack.drawings, widget._shown()
+            assert (frame.iteration, curves.reached) == (STOPS[place], place)
+            confusions = frame.confusions()
+            assert curves.errors[place] == pytest.approx([each.errors.value for each in confusions])
+            assert frame.wrong.sum() == sum(each.wrong.part for each in confusions)
+
     def test_rows_and_resample_change_the_split_but_never_tear_a_patient(self, canvas):
         widget = mapped(canvas, simulated.patients(), rows=20)
         first = widget.frame
@@ -91,7 +103,7 @@ class TestGuide:
         guide = canvas.add("Lesson Guide", text=self.TEXT)
         assert not guide.go_button.isEnabled() and not guide.do.text()
         QTest.keyClicks(guide.guess, "<i>42</i>\r")
-        assert guide.do.text() == "Open it. Look." and not guide.guess.isEnabled()
+        assert guide.do.text() == "Open it.\nLook." and not guide.guess.isEnabled()
         assert "Secret" not in guide.answer.text() + report_of(guide)
         QTest.keyClicks(guide.found, "41\r")
         QTest.keyClick(guide, Qt.Key_Return)
@@ -120,6 +132,27 @@ class TestGuide:
         with pytest.raises(InputError, match="no steps"):
             parse_lesson("Title: x")
 
+    @pytest.mark.parametrize("typed", ["Anwser: Yes", "answer; Yes", "Answer Yes", "Answers: Yes"])
+    def test_a_mistyped_answer_is_never_shown_as_the_task(self, canvas, typed):
+        guide = canvas.add("Lesson Guide")
+        guide.set_text(f"Do: Look.\n{typed}")
+        assert "Line 2 starts with" in said(guide) and "Yes" not in guide.do.text()
+        assert parse_lesson("Do: Look.\nAnswer the question.\nNote: it is hard.").steps[0].do
+
+    def test_a_saved_lesson_keeps_its_lines_joined(self, canvas):
+        guide = canvas.add("Lesson Guide", text="Do: Open it.\nLook.", __version__=1)
+        assert guide.do.text() == "Open it. Look."
+
+    def test_the_editor_wraps_and_changes_the_lesson(self, canvas):
+        guide = canvas.add("Lesson Guide")
+        guide.edit()
+        dialog = guide.findChild(QInputDialog)
+        editor = dialog.findChild(QPlainTextEdit)
+        assert editor.lineWrapMode() == QPlainTextEdit.WidgetWidth
+        editor.setPlainText("Do: Something else.")
+        dialog.accept()
+        assert guide.do.text() == "Something else."
+
     def test_it_opens_with_its_lesson_and_opens_the_next(self, monkeypatch):
         from Orange.canvas.mainwindow import MainWindow
 
@@ -136,7 +169,8 @@ class TestGuide:
         while not opened:
             guide.guess.setText(guide.guess.text() or "No idea")
             guide.go_button.click()
-        assert opened == [str(find_lesson("decision-map"))]
+        guide.lessons_menu.actions()[2].trigger()
+        assert opened == [str(find_lesson(name)) for name in ("decision-map", "3")]
         window.current_document().setModified(False)
         scheme.signal_manager.stop()
         window.set_scheme(type(scheme)())

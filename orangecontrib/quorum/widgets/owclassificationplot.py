@@ -50,7 +50,7 @@ class OWClassificationPlot(ViewerWidget):
     icon = "icons/classification-plot.svg"
     priority = 40
     keywords = "votes, committee, agreement, threshold, unknown"
-    preferred_size = (1140, 640)
+    preferred_size = (1080, 640)
 
     class Inputs:
         predictions = Input("Predictions", Table)

@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 from AnyQt.QtCore import Qt, QTimer
 from AnyQt.QtGui import QGuiApplication, QKeyEvent, QShowEvent
-from AnyQt.QtWidgets import QApplication, QInputDialog, QLineEdit
+from AnyQt.QtWidgets import QApplication, QInputDialog, QLineEdit, QMenu, QPlainTextEdit
 from Orange.evaluation import CA, Results
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Input, OWWidget
 
 from ..core.messages import InputError
-from ..datasets.lesson_text import EXAMPLE, LessonStep, LessonText, parse_lesson
-from ..lessons import find_lesson
+from ..datasets.lesson_text import EXAMPLE, LessonStep, LessonText, parse_lesson, unwrapped
+from ..lessons import all_lessons, find_lesson
 from .base import QuorumWidget
 from .canvas_editing import editor_of, open_workflow
 from .controls import scrolling_page
@@ -50,6 +50,7 @@ class OWLessonGuide(QuorumWidget):
     class Inputs:
         results = Input("Evaluation Results", Results)
 
+    settings_version = 2
     text = Setting(EXAMPLE, schema_only=True)
     student = Setting("", schema_only=True)
     step = Setting(0, schema_only=True)
@@ -57,6 +58,11 @@ class OWLessonGuide(QuorumWidget):
     work = Setting([], schema_only=True)
     # The accuracy of each different run that has come in.
     tally = Setting({}, schema_only=True)
+
+    @classmethod
+    def migrate_settings(cls, settings: dict[str, Any], version: int | None) -> None:
+        if (version or 0) < 2 and "text" in settings:
+            settings["text"] = unwrapped(settings["text"])  # a line break was a space
 
     def __init__(self) -> None:
         super().__init__()
@@ -71,7 +77,16 @@ class OWLessonGuide(QuorumWidget):
         self.plot = DrawingView()
         parts = self.title, self.ask, self.guess, self.do, self.plot, self.found, self.answer
         self.mainArea.layout().addWidget(scrolling_page(self.notes_view, *parts))
-        gui.lineEdit(self.mainArea, self, "student", placeholderText="Your name, for the report")
+        row = gui.hBox(self.mainArea)
+        gui.lineEdit(row, self, "student", placeholderText="Your name")
+        self.lessons_menu = QMenu(self)
+        for path in all_lessons():
+            number, _, words = path.stem.partition("-")
+            action = self.lessons_menu.addAction(
+                f"{number}  {words.replace('-', ' ').capitalize()}"
+            )
+            action.triggered.connect(lambda _checked, path=path: self._open(str(path)))
+        gui.button(row, self, "Lessons", autoDefault=False).setMenu(self.lessons_menu)
         row = gui.hBox(self.mainArea)
         self.back_button = gui.button(row, self, "Back", callback=self.go_back, autoDefault=False)
         gui.button(row, self, "Edit…", callback=self.edit, autoDefault=False)
@@ -151,7 +166,7 @@ class OWLessonGuide(QuorumWidget):
             (self.ask, step.ask, step.ask),
             (self.guess, guess, step.ask),
             (self.do, do, do),
-            (self.found, found, step.answer and stage >= DOING),
+            (self.found, found, (step.do or step.answer) and stage >= DOING),
             (self.answer, answer, answer),
         ):
             part.setText(text)
@@ -183,7 +198,7 @@ class OWLessonGuide(QuorumWidget):
     def go_on(self) -> None:
         action = self._next_action()
         if action is Action.NEXT_LESSON:
-            self._open_next()
+            self._open(self.lesson.next)
         elif action is Action.NEXT_STEP:
             self.step += 1
         else:
@@ -194,12 +209,12 @@ class OWLessonGuide(QuorumWidget):
         self.step -= 1
         self._show_step()
 
-    def _open_next(self) -> None:
+    def _open(self, name: str) -> None:
         """A teacher's own file is looked for beside this workflow."""
         scheme = scheme_of(self)
-        beside = Path(self.workflowEnv().get("basedir") or ".", self.lesson.next)
+        beside = Path(self.workflowEnv().get("basedir") or ".", name)
         try:
-            open_workflow(scheme, beside if beside.is_file() else find_lesson(self.lesson.next))
+            open_workflow(scheme, beside if beside.is_file() else find_lesson(name))
         except InputError as error:
             self.on_exception(error)
         else:
@@ -207,14 +222,21 @@ class OWLessonGuide(QuorumWidget):
 
     def edit(self) -> None:
         hint = "Start lines with Title:, Ask:, Do:, Answer: or Next:. A change clears the answers."
-        text, accepted = QInputDialog.getMultiLineText(self, self.name, hint, self.text)
-        if accepted and text != self.text:
-            self.set_text(text)
+        dialog = QInputDialog(self, windowTitle=self.name)
+        dialog.setOption(QInputDialog.UsePlainTextEditForTextInput)
+        dialog.setLabelText(hint)
+        dialog.setTextValue(self.text)
+        dialog.findChild(QPlainTextEdit).setLineWrapMode(QPlainTextEdit.WidgetWidth)
+        dialog.resize(640, 480)
+        dialog.setAttribute(Qt.WA_DeleteOnClose)
+        dialog.textValueSelected.connect(self.set_text)
+        dialog.open()
 
     def set_text(self, text: str) -> None:
         """Text with a mistake is kept too, to be corrected."""
-        self.text, self.step, self.work, self.tally = text, 0, [], {}
-        self.refresh()
+        if text != self.text:
+            self.text, self.step, self.work, self.tally = text, 0, [], {}
+            self.refresh()
 
     def write_report(self) -> None:
         self.report_lines([self.lesson.title])
