@@ -79,7 +79,7 @@ if __name__ == "__main__":
         "--tables", type=Path, help="a folder as benchmarks/real_tables.py reads it"
     )
     parser.add_argument("--data", type=Path, help="a folder of expression sets")
-    parser.add_argument("--seed", type=int, default=100)
+    parser.add_argument("--seed", type=int, default=102)
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
     print_header(

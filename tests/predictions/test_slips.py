@@ -60,7 +60,7 @@ def test_a_model_that_was_saved_before_makes_the_calls_that_it_made():
     assert "Unknown" not in calls(classify(old, with_cells(LATER[:50], 0, "age", -999)))[:1]
 
 
-@pytest.mark.parametrize("every", [1, 2])
+@pytest.mark.parametrize("every", [1, 2, 3])
 def test_petal_width_in_inches_is_named_and_misleads_no_call(iris, every):
     model, new = CommitteeLearner()(iris[::2]), iris[1::2]
     rows = np.arange(0, len(new), every)

@@ -1,6 +1,6 @@
 """The cohort check: whether new rows, as a whole, are like those that a model learned from."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,12 +28,12 @@ FEWEST_CONSTANTS_TO_REFUSE = 5
 class CohortShift:
     """`text` names the shift. If it is `too_large`, no call can be believed.
 
-    `misfit` is the profile's place of a column that no longer fits the others.
+    `misfits` are the profile's places of columns that no longer fit the others.
     """
 
     text: str
     too_large: bool
-    misfit: int | None = None
+    misfits: Sequence[int] = ()
 
 
 def check_no_column_is_filled_in(profile: Profile, aligned: Table) -> None:
@@ -67,8 +67,8 @@ def cohort_shift(
 ) -> CohortShift | None:
     rows, values = profile.values_of(aligned.X)
     shift = profile.shift_of(values)
-    misfit = None if profile.fit is None else profile.fit.misfit(values)
-    if shift.factor == 1 and not len(shift.columns) and misfit is None:
+    misfits = [] if profile.fit is None else profile.fit.misfits(values)
+    if shift.factor == 1 and not len(shift.columns) and not misfits:
         return None
     too_large = shift.factor != 1 or len(shift.columns) >= max(
         2, SHARE_OF_COLUMNS_TO_REFUSE * values.shape[1]
@@ -77,18 +77,19 @@ def cohort_shift(
         some = some_rows(np.arange(len(rows)), MOST_ROWS_CALLED_AGAIN)
         sample = aligned[rows[some]]
         undone = np.array(dense(sample.X))
-        if profile.fit is not None and misfit is not None:
-            undone[:, profile.columns[misfit]] = profile.fit.expected(values, misfit)[2][some]
+        if profile.fit is not None and misfits:
+            respread = profile.fit.expected(values, misfits[0])[2]
+            undone[:, profile.columns[misfits[0]]] = respread[some]
         moved = values[some][:, shift.columns] + profile.median[shift.columns] - shift.typical
         undone[:, profile.columns[shift.columns]] = moved
         moves = forced_calls(sample) - forced_calls(with_parts(sample, X=undone))
         changed = np.abs(moves) > MOVE_THAT_CHANGES_A_NUMBER * profile.target_spread
         too_large = bool(changed.mean() >= SHARE_OF_CALLS_TO_REFUSE)
     are_few = len(shift.columns) < SHARE_OF_COLUMNS_TO_WARN * values.shape[1]
-    if not too_large and are_few and misfit is None:
+    if not too_large and are_few and not misfits:
         return None
     sentences = _described(shift, profile, aligned)
-    if misfit is not None and shift.factor == 1 and misfit not in shift.columns[:1]:
+    for misfit in (each for each in misfits if shift.factor == 1 and each not in shift.columns[:1]):
         name, own = aligned.domain.attributes[profile.columns[misfit]].name, values[:, misfit]
         sentences.append(
             f"'{name}' is not spread as in training, or no longer fits the other columns. It runs "
@@ -96,7 +97,7 @@ def cohort_shift(
             f"{profile.range_text(misfit)}."
         )
     sentences.append("Check the units, and that both files were prepared in the same way.")
-    return CohortShift(" ".join(sentences), too_large, misfit)
+    return CohortShift(" ".join(sentences), too_large, misfits)
 
 
 def _described(shift: Shift, profile: Profile, aligned: Table) -> list[str]:

@@ -1,7 +1,7 @@
 """Whether a column of new rows is spread as the other columns would have it.
 
 A column in other units may keep a plausible median, as iris petal width in inches does. It then no
-longer fits the rest of its row. Values count by their rank in training, so skew does not matter.
+longer fits the rest of its row. In a skewed column, values count by their rank in training.
 """
 
 from dataclasses import dataclass
@@ -19,6 +19,8 @@ MOST_COLUMNS_FITTED = 100
 FEWEST_TRAINING_ROWS, FEWEST_NEW_ROWS = 20, 10
 SCORES = np.linspace(-2.5, 2.5, 21)
 _SHARES = np.r_[0, ndtr(SCORES[1:-1]), 1]
+# The usual marks for a column that is about symmetric.
+LARGEST_PLAIN_SKEW, FEWEST_ROWS_TO_SHOW_SKEW = 0.5, 60
 # No one row counts for more than this many standard deviations.
 LARGEST_RESIDUAL = 4.0
 # These were set on real tables with benchmarks/new_files.py. A column misfits if its
@@ -29,8 +31,6 @@ SQUARES_TO_MISFIT, MEAN_TO_MISFIT, STANDARD_ERRORS, SPREAD_TO_MISFIT = 2.0, 0.5,
 FAR_SHARE_TO_MISFIT, FAR_RESIDUAL, CHANCE_OF_A_FALSE_MISFIT = 0.08, 3.0, 0.005
 # In another cohort most columns fit worse. Among so many, one must stand out from the rest too.
 FEWEST_COLUMNS_TO_SHOW_DRIFT = 12
-# A single value is doubted from so many standard deviations.
-RESIDUAL_TO_DOUBT = 2.0
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class ColumnFit(Saved):
         """From training `values` with their classes' `codes`, for those of their `columns`."""
         if not 0 < len(columns) <= MOST_COLUMNS_FITTED or len(values) < FEWEST_TRAINING_ROWS:
             return None
-        quantiles = np.nanquantile(values[:, columns], _SHARES, axis=0)
+        quantiles = _scale_of(values[:, columns])
         scores = _normal_scores(values[:, columns], quantiles)
         residuals, fifths = np.empty(scores.shape), np.arange(len(scores)) % 5
         for fifth in range(5):  # a row's own fit would flatter it
@@ -75,8 +75,12 @@ class ColumnFit(Saved):
         slopes = _slopes(scores)
         return cls(columns, quantiles, slopes, noise, ends, squares, far_share, spread, rows)
 
-    def misfit(self, values: Array) -> int | None:
-        """The column of the new `values` that fits worst, if by more than chance."""
+    def misfits(self, values: Array) -> list[int]:
+        """The column of the new `values` that fits worst, if by more than chance.
+
+        A wrong column spoils its neighbour's fit as much, so there may be two that it could be.
+        The one that has itself moved most then comes first.
+        """
         scores = _normal_scores(values[:, self.columns], self.quantiles)
         known = (~np.isnan(scores)).sum(axis=0)
         residuals = (scores - np.nan_to_num(scores) @ self.slopes) / self.noise
@@ -95,15 +99,24 @@ class ColumnFit(Saved):
         differs |= (far >= FAR_SHARE_TO_MISFIT * known) & (by_chance < CHANCE_OF_A_FALSE_MISFIT)
         # One patient's rows share an age, so a column of few values may well have no spread.
         varied = np.array([len(np.unique(own)) for own in values[:, self.columns].T])
-        shrunk = known_deviations(scores, known_means(scores)) < SPREAD_TO_MISFIT * self.spread
-        differs |= shrunk & (varied >= FEWEST_NEW_ROWS)
+        spread = known_deviations(scores, known_means(scores))
+        differs |= (spread < SPREAD_TO_MISFIT * self.spread) & (varied >= FEWEST_NEW_ROWS)
         if not (differs := differs & (known >= FEWEST_NEW_ROWS)).any():
-            return None
-        return int(self.columns[np.argmax(differs * (1 + known_means(np.square(residuals))))])
+            return []
+        badness = 1 + known_means(np.square(residuals))
+        worst = np.argmax(differs * badness)
+        neighbour = np.abs(self.slopes[:, worst]).argmax()
+        suspects = (
+            {worst, neighbour}
+            if badness[neighbour] > max(SQUARES_TO_MISFIT + 1, badness[worst] / 2)
+            else {worst}
+        )
+        moved = np.abs(known_means(scores)) + np.abs(1 - spread)
+        return [int(self.columns[at]) for at in sorted(suspects, key=lambda at: -moved[at])]
 
     def expected(self, values: Array, column: int) -> tuple[Array, Array, Array]:
-        """For one column: what the others predict; which rows lie far from that; and the values
-        with their residuals spread as in training, in the same order."""
+        """For one column: what the others predict; how many standard deviations each row lies
+        from that; and the values with their residuals spread as in training, in the same order."""
         place = int(self.columns.searchsorted(column))
         scores = _normal_scores(values[:, self.columns], self.quantiles)
         predicted = np.nan_to_num(scores) @ self.slopes[:, place]
@@ -111,7 +124,18 @@ class ColumnFit(Saved):
         ranks = rankdata(residuals, nan_policy="omit") / (1 + (~np.isnan(residuals)).sum())
         both = predicted, predicted + self.noise[place] * ndtri(ranks)
         plain, respread = np.interp(np.array(both), SCORES, self.quantiles[:, place])
-        return plain, np.abs(residuals) > RESIDUAL_TO_DOUBT, respread
+        return plain, np.abs(residuals), respread
+
+
+def _scale_of(values: Array) -> Array:
+    """Each column's values at SCORES. Ranks would bend a straight relation between two columns
+    whose classes lie apart, so a column that is about symmetric keeps its own scale."""
+    means = known_means(values)
+    deviations = known_deviations(values, means)
+    skews = np.abs(known_means(((values - means) / deviations) ** 3))
+    is_plain = (skews <= LARGEST_PLAIN_SKEW) & (len(values) >= FEWEST_ROWS_TO_SHOW_SKEW)
+    plain = means + SCORES[:, None] * deviations
+    return np.where(is_plain, plain, np.nanquantile(values, _SHARES, axis=0))
 
 
 def _normal_scores(values: Array, quantiles: Array) -> Array:

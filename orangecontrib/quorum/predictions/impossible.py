@@ -1,7 +1,8 @@
 """Single values that training makes impossible, such as an age of 650, where they decide a call."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 import scipy.sparse as sp
@@ -31,32 +32,34 @@ class ImpossibleValues:
 
 
 def impossible_values(
-    profile: Profile, aligned: Table, votes_on: Callable[[Table], Votes], misfit: int | None
+    profile: Profile, aligned: Table, votes_on: Callable[[Table], Votes], misfits: Sequence[int]
 ) -> ImpossibleValues | None:
-    """In the column that `misfit`s the others, values that lie far from theirs are strange too."""
+    """In a column that `misfits` the others, a value is also as far out as its residual."""
     knows_every_column = len(profile.columns) == aligned.X.shape[1]
     if profile.missing_share is None or sp.issparse(aligned.X) or not knows_every_column:
         return None
     refused, named = np.zeros(len(aligned), bool), list[str]()
-    for span in spans(len(aligned), aligned.X.shape[1]):
+    suspects: Sequence[int | None] = misfits or (None,)
+    for span, misfit in product(spans(len(aligned), aligned.X.shape[1]), suspects):
         values = aligned.X[span]
         excess = _excess(profile, values, layout_of(aligned.domain).categories)
         usual = np.broadcast_to(profile.median, values.shape)
         if profile.fit is not None and misfit is not None:
             usual = usual.copy()
-            usual[:, misfit], far, _ = profile.fit.expected(values, misfit)
-            excess[far, misfit] = np.maximum(excess[far, misfit], STRANGE)
-        if not len(own := np.flatnonzero((excess >= STRANGE).any(axis=1))):
+            usual[:, misfit], distances, _ = profile.fit.expected(values, misfit)
+            excess[:, misfit] = np.fmax(excess[:, misfit], distances)
+        if not len(own := np.flatnonzero((excess >= STRANGE).any(axis=1) & ~refused[span])):
             continue
         rows = aligned[span.start + own]
         own = own[_depends(rows, excess[own], usual[own], profile, votes_on)]
         refused[span.start + own] = True
         for row in own[: MOST_ROWS_NAMED - len(named)]:
             column = int(excess[row].argmax())
+            is_in_range = profile.low[column] <= values[row, column] <= profile.high[column]
             named.append(
                 f"In row {span.start + row + 1}, '{aligned.domain.attributes[column].name}' is "
                 f"{values[row, column]:g}; in training it ran {profile.range_text(column)}"
-                + (", but not with such other values." if excess[row, column] == STRANGE else ".")
+                + (", but not with such other values." if is_in_range else ".")
             )
     if not named:
         return None

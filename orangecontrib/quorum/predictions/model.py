@@ -174,9 +174,7 @@ class VotingModel(Saved, ModelClassification):
             or (is_refused and len(data) >= FEWEST_ROWS_FOR_A_MEDIAN)
         ):
             return shift, None
-        found = impossible_values(
-            self.profile, aligned, self.votes, shift.misfit if shift else None
-        )
+        found = impossible_values(self.profile, aligned, self.votes, shift.misfits if shift else ())
         if found and is_refused:
             shift = self.check_cohort(data[~found.rows], aligned[~found.rows])
         return shift, found
