@@ -35,6 +35,8 @@ from .views.votes import VoteGrid, VoteLegend
 # Taller pictures do not open in common viewers, and more boxes take too long to draw.
 MAX_PICTURE_ROWS = 1_000
 MAX_PICTURE_BOXES = 20_000
+# With the controls, this still fits a small screen.
+MOST_WIDTH_DEMANDED = 800
 
 
 class _Called(NamedTuple):
@@ -222,7 +224,14 @@ class OWClassificationPlot(ViewerWidget):
             Paragraph(f"{sample_votes.predictions.kind.value}\n{sample_votes.summary()}")
         )
         self.curve.display(sample_votes)
-        self.view.display(self._grid(sample_votes))
+        self.view.display(grid := self._grid(sample_votes))
+        # The names, calls and reasons never scroll, and in a large font would crowd out the votes.
+        wanted = (
+            grid.corner.width()
+            + 2 * grid.cell.width()
+            + self.view.verticalScrollBar().sizeHint().width()
+        )
+        self.view.setMinimumWidth(min(wanted, MOST_WIDTH_DEMANDED))
 
     def _selection_changed(self) -> None:
         grid = self.view.grid
