@@ -26,6 +26,8 @@ from orangecontrib.quorum import (
 )
 from orangecontrib.quorum.predictions.table import read_predictions, with_calls
 from orangecontrib.quorum.scores.cutoffs import cheapest_threshold
+from orangecontrib.quorum.studies.study import Options
+from orangecontrib.quorum.studies.threshold import study_threshold
 from tests.tables import Recorder, blobs, calls, rare_outcome, table_of
 
 TRAIN, NEW = rare_outcome(), rare_outcome(6000, seed=99)
@@ -201,3 +203,28 @@ def test_of_equal_aucs_the_better_brier_score_wins():
     result = compare_learners([timid, sure], data, folds=3, repeats=1)
     assert (result.scores.tolist(), result.best) == ([1, 1], 1)
     assert ChooseInCV([timid, sure])(data).choice == "sure"
+
+
+def test_level_classes_keep_their_class_to_catch_in_any_folds():
+    def caught(model):
+        return model.classes[model.threshold.positive]
+
+    learner = ThresholdInCV(Logistic(), risk=0.2)
+    level = make_noise(62, 5, informative=2)
+    stock = CrossValidation(k=10, store_models=True)(level, [learner])
+    assert {caught(model) for model in stock.models.ravel()} == {"C2"}
+    near = make_noise(200, 5, informative=2)
+    near = near[np.delete(np.arange(200), np.flatnonzero(near.Y == 0)[:2])]
+    alone, chosen = (
+        calls(cross_validate(each, near, 10)) for each in (learner, ChooseInCV([learner]))
+    )
+    assert list(alone) == list(chosen)
+
+
+@pytest.mark.parametrize("per_class", [True, False])
+def test_the_trade_that_is_shown_is_the_models_under_an_error_target(per_class):
+    learner = ThresholdInCV(CommitteeLearner(5, max_error=0.1, per_class=per_class), risk=0.05)
+    study = study_threshold(learner, TRAIN, Options())
+    shown = study.trade.counts[:, [1, 2]].sum(axis=0) / study.trade.counts.sum()
+    real = study.model.votes_on(NEW).calls
+    assert shown == pytest.approx([np.mean(real == 1), np.mean(real < 0)], abs=0.1)

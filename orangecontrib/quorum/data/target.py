@@ -126,10 +126,14 @@ class Classes(Target):
         return self.strata_of(self.values)
 
     def positive(self, name: str | None) -> int:
-        """The class of that name, or else the rarest. Of equals, "yes" comes before "no"."""
+        """The class of that name, or else the rarest. Of equals, "yes" comes before "no".
+
+        Classes that differ by one row are equals, or folds of level classes would disagree.
+        """
         if name is None:
-            amounts = np.bincount(self.values[self.trainable], self.weights[self.trainable])
-            return int(min(self.order[::-1], key=amounts.__getitem__))
+            values, weights = self.values[self.trainable], self.weights[self.trainable]
+            amounts = np.bincount(values, weights)[self.order]
+            return int(self.order[amounts <= amounts.min() + weights.min()][-1])
         code = match_names([name], self.names)[0]
         if code < 0 or not self.sizes[code]:
             present = listed(self.names[each] for each in self.order)

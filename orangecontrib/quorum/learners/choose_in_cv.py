@@ -15,6 +15,7 @@ from ..core.progress import Progress, part_progress, silent
 from ..data.requirements import check_can_learn, target_problem
 from ..data.target import Classes, Numbers, Target
 from ..predictions.model import VotingModel
+from ..predictions.numbers import pooled
 from ..preprocess.recipes import Steps
 from ..scores.metrics import (
     METRICS,
@@ -29,6 +30,7 @@ from ..splitting.choices import ColumnChoice, SplitsRows
 from ..splitting.planned import PlannedData, plan_for_learning
 from .inner_folds import INNER_FOLDS, predicted_by_inner_folds
 from .preprocess_in_cv import PreprocessInCV
+from .threshold_in_cv import with_class_named
 
 
 @dataclass(frozen=True)
@@ -145,8 +147,10 @@ class ChooseInCV(SplitsRows, Learner):
         metric, folds = self.metric(type(planned.target)), planned.folds(self.folds, self.seed)
         with naming_failure("Choosing by inner folds"):
             advance = part_progress(progress, 0, 0.95)
-            predicted = predicted_by_inner_folds(self.learners, planned, folds, advance, n_jobs)
-        answers = [each.answers(planned.target[folds.tested_rows]) for each in predicted]
+            learners = [with_class_named(each, planned.target) for each in self.learners]
+            predicted = predicted_by_inner_folds(learners, planned, folds, advance, n_jobs)
+        places, tested = folds.places_among_tested(), planned.target[folds.tested_rows]
+        answers = [pooled(parts, places).answers(tested) for parts in predicted]
         scores = np.array(list(map(metric.of, answers)))
         best = best_of(metric, scores, [[each] for each in answers])
         model = PreprocessInCV(self.learners[best])(

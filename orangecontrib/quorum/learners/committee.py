@@ -20,8 +20,8 @@ from ..data.requirements import (
     target_problem,
 )
 from ..predictions.decision import DEFAULT_QUORUM
-from ..preprocess.recipes import Recipe, steps_of
-from ..splitting.choices import ColumnChoice, SplitsRows
+from ..preprocess.recipes import Recipe, balances, steps_of
+from ..splitting.choices import ColumnChoice, SplitsRows, with_inner_learners
 from ..splitting.planned import PlannedData, plan_for_learning
 from .committee_model import CommitteeModel
 from .committee_training import CommitteeTraining
@@ -119,6 +119,11 @@ class CommitteeLearner(SplitsRows, Learner):
         self.order = order
         self.copies = copies
         self.per_class = per_class
+
+    @property
+    def balances(self) -> bool:
+        """Whether its members learn from balanced classes, by its recipe or by their own."""
+        return any(map(balances, with_inner_learners([self])))
 
     @property
     def safeguards(self) -> Safeguards:

@@ -19,8 +19,7 @@ from ..core.memo import Memo
 from ..core.progress import Progress, step_progress
 from ..predictions.decision import votes_required
 from ..preprocess.panel import with_shared_panel
-from ..preprocess.recipes import balances, steps_of
-from ..splitting.choices import with_inner_learners
+from ..preprocess.recipes import steps_of
 from ..splitting.plan import CannotFollowTime
 from ..splitting.planned import PlannedData
 from .committee_model import CommitteeModel
@@ -110,7 +109,7 @@ class CommitteeTraining:
             held_out = held_out[np.empty(0, int)]
         class_order = self._planned.classes.order[plan.class_order]
         shares = None
-        if any(map(balances, with_inner_learners([learner]))):
+        if learner.balances:
             shares = np.bincount(plan.labels, plan.weights) / plan.weights.sum()
         committee = calibrated(
             trained[: learner.n_members], class_order, held_out, self._safeguards, shares

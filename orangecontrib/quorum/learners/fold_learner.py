@@ -10,13 +10,13 @@ from Orange.data import Table
 
 from ..core.arrays import SMALL_CELLS, Array
 from ..data.tables import keep_features
-from ..data.target import Classes, Target
+from ..data.target import Target
 from ..data.training import checked_rows
 from ..preprocess.recipes import first_fixed_selector, selection_first
 from ..splitting.folds import Folds, Split
 from ..splitting.labelled_rows import LabelledRows
 from .preprocess_in_cv import PreprocessInCV
-from .threshold_in_cv import ThresholdInCV
+from .threshold_in_cv import with_class_named
 
 # On fewer columns, selecting in each fold costs next to nothing.
 FEWEST_COLUMNS_SCORED_AT_ONCE = 500
@@ -38,11 +38,7 @@ class FoldLearner:
     def of(
         cls, learner: Learner, table: Table, target: Target, repeats: Sequence[Folds]
     ) -> "FoldLearner":
-        if type(learner) is PreprocessInCV and isinstance(learner.learner, ThresholdInCV):
-            name, learner = learner.name, learner.learner.with_recipe(learner.preprocessors)
-            learner.name = name
-        if isinstance(learner, ThresholdInCV) and isinstance(target, Classes):
-            return cls(learner.for_classes(target))
+        learner = with_class_named(learner, target)
         count, (rows, columns) = sum(map(len, repeats)), table.X.shape
         if (
             type(learner) is not PreprocessInCV

@@ -9,7 +9,7 @@ from ..core.messages import naming_failure
 from ..core.progress import Progress, part_progress
 from ..data.target import Target
 from ..data.training import checked_rows
-from ..predictions.numbers import Predicted, pooled
+from ..predictions.numbers import Predicted
 from ..splitting.fold_runner import run_folds
 from ..splitting.folds import Folds, Split
 from ..splitting.planned import PlannedData
@@ -26,11 +26,11 @@ def predicted_by_inner_folds(
     folds: Folds,
     progress: Progress,
     n_jobs: int | None,
-) -> list[Predicted]:
-    """For each learner, about the folds' tested rows."""
+) -> list[Sequence[Predicted]]:
+    """For each learner and each fold, about that fold's test rows."""
     data = planned.marked, planned.target
     (by_fold,) = run_folds(_predicted, [learners], data, [folds], n_jobs=n_jobs, progress=progress)
-    return [pooled(parts, folds.places_among_tested()) for parts in zip(*by_fold, strict=True)]
+    return list(zip(*by_fold, strict=True))
 
 
 def _predicted(

@@ -2,7 +2,7 @@
 
 import math
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from Orange.base import Learner
@@ -12,14 +12,14 @@ from ..core.arrays import Array
 from ..core.messages import InputError, counted, naming_failure, warn_about
 from ..core.progress import Progress, part_progress, silent
 from ..data.requirements import check_can_learn, check_has_class, needs_classes, target_problem
-from ..data.target import Classes
+from ..data.target import Classes, Target
 from ..predictions.model import VotingModel
 from ..predictions.threshold import Threshold, deciding_risks
-from ..predictions.votes import Votes
+from ..predictions.votes import Votes, pooled_votes
 from ..preprocess.recipes import Steps
 from ..scores.conformal import lower_bound, samples_needed
 from ..scores.cutoffs import cheapest_threshold
-from ..splitting.choices import ColumnChoice, SplitsRows
+from ..splitting.choices import ColumnChoice, SplitsRows, with_inner_learners
 from ..splitting.planned import PlannedData, plan_for_learning
 from ..splitting.units import count_units
 from .inner_folds import INNER_FOLDS, predicted_by_inner_folds
@@ -34,12 +34,16 @@ CASES_PER_COLUMN_FOR_HALVES = 15
 
 @dataclass(frozen=True)
 class InnerVotes:
-    """On rows that their model did not train on, with each row's class, unit and fold."""
+    """On rows that their model did not train on, with each row's class, unit and fold.
+
+    `by_fold` holds the same votes, each fold's with the error target that its model had set.
+    """
 
     votes: Votes
     classes: Classes
     units: Array
     folds: Array
+    by_fold: dict[int, Votes] = field(default_factory=dict)
 
     def __getitem__(self, rows: Array) -> "InnerVotes":
         return InnerVotes(self.votes[rows], self.classes[rows], self.units[rows], self.folds[rows])
@@ -121,12 +125,6 @@ class ThresholdInCV(SplitsRows, Learner):
         inside.learner = PreprocessInCV(self.learner, steps)
         return inside
 
-    def for_classes(self, classes: Classes) -> "ThresholdInCV":
-        """With its class named, as the rarest may be another in each fold."""
-        named = copy(self)
-        named.positive = classes.names[classes.positive(self.positive)]
-        return named
-
     def incompatibility_reason(self, domain: Domain) -> str | None:
         if domain.has_continuous_class:
             return needs_classes(_WHO, domain.class_var.name, _NO_NUMBERS)
@@ -174,12 +172,18 @@ class ThresholdInCV(SplitsRows, Learner):
     ) -> InnerVotes:
         folds = planned.folds(self.fold_count(planned), self.seed)
         with naming_failure("Setting the threshold by inner folds"):
-            (votes,) = predicted_by_inner_folds([self.learner], planned, folds, progress, n_jobs)
-        assert isinstance(votes, Votes)
-        rows = folds.tested_rows
-        units = planned.evidence.units[rows]
-        inner = InnerVotes(votes, planned.classes[rows], units, folds.tested_in[rows])
-        return inner[np.flatnonzero(inner.classes.trainable)]
+            (predicted,) = predicted_by_inner_folds(
+                [self.learner], planned, folds, progress, n_jobs
+            )
+        parts = [each for each in predicted if isinstance(each, Votes)]
+        rows, places = folds.tested_rows, folds.places_among_tested()
+        classes, units = planned.classes[rows], planned.evidence.units[rows]
+        inner = InnerVotes(pooled_votes(parts, places), classes, units, folds.tested_in[rows])
+        by_fold = {
+            fold: part[np.flatnonzero(classes.trainable[own])]
+            for fold, (part, own) in enumerate(zip(parts, places, strict=True))
+        }
+        return replace(inner[np.flatnonzero(classes.trainable)], by_fold=by_fold)
 
     def threshold(self, inner: InnerVotes, positive: int) -> Threshold:
         if self.risk is not None:
@@ -195,7 +199,7 @@ class ThresholdInCV(SplitsRows, Learner):
         if cases < FEWEST_CASES:
             warnings.append(
                 f"Too few cases: the threshold rests on {counted(cases, 'independent sample')} of "
-                f"'{name}', so the share that it catches may be far from what you asked."
+                f"'{name}', so it may catch a very different share of new cases."
             )
         if self.sensitivity is None:
             cost = self.cost or max(weights[~is_case].sum(), 1) / weights[is_case].sum()
@@ -222,3 +226,18 @@ class ThresholdInCV(SplitsRows, Learner):
         model = PreprocessInCV(self.learner)(planned.marked, progress)
         model.name, model.threshold = self.name, threshold
         return model
+
+
+def with_class_named(learner: Learner, target: Target) -> Learner:
+    """With every threshold inside it told its class, as the rarest may be another in each fold."""
+    has_threshold = any(isinstance(each, ThresholdInCV) for each in with_inner_learners([learner]))
+    if not (has_threshold and isinstance(target, Classes)):
+        return learner
+    named = copy(learner)
+    if isinstance(named, ThresholdInCV):
+        named.positive = target.names[target.positive(named.positive)]
+    elif "learners" in vars(named):
+        named.learners = [with_class_named(each, target) for each in named.learners]
+    elif "learner" in vars(named):
+        named.learner = with_class_named(named.learner, target)
+    return named

@@ -49,10 +49,17 @@ def estimate_of(
     return Estimate.of_share(score, variance, tested, most)
 
 
-def plain_estimate(metric: Metric, answers: Answers, evidence: Evidence) -> Estimate:
+def plain_estimates(
+    metrics: Sequence[Metric], answers: Answers, evidence: Evidence
+) -> list[Estimate]:
     """Of one set of answers, whose rows are just those of `evidence`."""
     own = replace(answers, rows=np.arange(len(answers.rows)))
-    return estimate_of(metric, [own], evidence, Bootstrap.of(evidence.weights, evidence.units))
+    bootstrap = Bootstrap.of(evidence.weights, evidence.units)
+    return [estimate_of(metric, [own], evidence, bootstrap) for metric in metrics]
+
+
+def auc_estimate(answers: Answers, evidence: Evidence) -> Estimate:
+    return plain_estimates([METRICS["auc"]], answers, evidence)[0]
 
 
 def _suits_delong(answers: Answers, evidence: Evidence) -> bool:

@@ -21,7 +21,7 @@ from ..predictions.predictions import PredictionKind, Predictions
 from ..scores.confusion import Confusion
 from ..scores.figures import Estimate, Ratio
 from ..scores.headline import Headline
-from ..scores.intervals import plain_estimate
+from ..scores.intervals import auc_estimate
 from ..scores.metrics import METRICS
 from ..scores.tally import Answers
 from ..splitting.planned import PlannedData
@@ -85,7 +85,7 @@ def study_committee(learner: CommitteeLearner, data: Table, options: Options) ->
     doubted = _suspects(seen, model.committee.calibration or Calibration())
     suspects, under_target = np.unique(planned.source_rows[training.rows[doubted]]), None
     if (target := learner.safeguards.error_target) and len(seen.rows):
-        under_target = _under_target(seen, target, model)
+        under_target = _under_target(seen, target, model, learner.balances)
     if planned.samples is not planned.source:
         votes = votes[np.unique(planned.source_rows, return_index=True)[1]]
 
@@ -94,7 +94,7 @@ def study_committee(learner: CommitteeLearner, data: Table, options: Options) ->
         return Headline.of_accuracy(_accuracy(own))
 
     remarks = [
-        *_class_size_remarks(training.classes, learner.n_members),
+        *_class_size_remarks(training.classes, learner.n_members, learner.balances),
         *_fit_remarks(model, learner.max_iter, fit, held_out, len(suspects)),
         *model_remarks(model),
     ]
@@ -130,7 +130,7 @@ def _auc(seen: HeldOutRows) -> Estimate:
         return Estimate.lacking()
     calls, evidence = seen.outputs.argmax(axis=1), _evidence(seen)
     answers = Answers(calls, seen.outputs, seen.labels, seen.weights, seen.rows)
-    return plain_estimate(METRICS["auc"], answers, evidence)
+    return auc_estimate(answers, evidence)
 
 
 def _suspects(seen: HeldOutRows, calibration: Calibration) -> Array:
@@ -157,11 +157,13 @@ def _suspects(seen: HeldOutRows, calibration: Calibration) -> Array:
     return np.asarray(seen.rows[doubted])
 
 
-def _under_target(seen: HeldOutRows, target: ErrorTarget, model: CommitteeModel) -> Confusion:
+def _under_target(
+    seen: HeldOutRows, target: ErrorTarget, model: CommitteeModel, is_balanced: bool
+) -> Confusion:
     """Each row is judged by thresholds that were set without its own part."""
     calls, tenths = np.empty(len(seen.rows), int), seen.members % 10
     order, shares = model.committee.class_order, None
-    if (own := model.committee.calibration) and own.offsets is not None:
+    if is_balanced:  # no share may be 0, even of a class that no member was measured on
         shares = (np.bincount(seen.labels, seen.weights, len(order)) + 0.5) / seen.weights.sum()
     for tenth in np.unique(tenths):
         tested = tenths == tenth
@@ -177,7 +179,7 @@ def _evidence(seen: HeldOutRows) -> Evidence:
     return Evidence(seen.weights, seen.units, cross_validated=True)
 
 
-def _class_size_remarks(classes: Classes, members: int) -> Iterator[Finding]:
+def _class_size_remarks(classes: Classes, members: int, is_balanced: bool) -> Iterator[Finding]:
     names, sizes, present = classes.names, classes.sizes, np.flatnonzero(classes.sizes)
     if small := [names[code] for code in present if sizes[code] < members]:
         yield Finding.note(
@@ -186,7 +188,7 @@ def _class_size_remarks(classes: Classes, members: int) -> Iterator[Finding]:
             f"measured on it: {listed(small)}.",
         )
     weights = np.bincount(classes.values, classes.weights)[present]
-    if weights.max() >= RATIO_OF_UNBALANCED_CLASSES * weights.min():
+    if not is_balanced and weights.max() >= RATIO_OF_UNBALANCED_CLASSES * weights.min():
         large, least = present[weights.argmax()], present[weights.argmin()]
         yield Finding.risk(
             "unbalanced",

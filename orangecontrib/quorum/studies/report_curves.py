@@ -8,8 +8,7 @@ from ..core.arrays import Array
 from ..scores.calibration import CalibrationCurve
 from ..scores.cutoffs import Cutoffs
 from ..scores.figures import Estimate
-from ..scores.intervals import plain_estimate
-from ..scores.metrics import METRICS
+from ..scores.intervals import auc_estimate
 from .score_report import ScoreReport
 
 THRESHOLDS_DRAWN = 200
@@ -28,7 +27,7 @@ class ReportCurves:
         self.calibration = CalibrationCurve.of(own, evidence)
         self.auc: Estimate = report["auc"]
         if len(report.classes) > 2:  # the report's is the mean over classes
-            self.auc = plain_estimate(METRICS["auc"], own, evidence)
+            self.auc = auc_estimate(own, evidence)
 
     @classmethod
     def of(cls, report: ScoreReport) -> "ReportCurves | None":

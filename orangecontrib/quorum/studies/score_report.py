@@ -18,9 +18,9 @@ from ..data.target import Classes, Numbers
 from ..scores.calibration import Z_95, calibration_line
 from ..scores.confusion import Confusion
 from ..scores.figures import Estimate
-from ..scores.intervals import estimate_of
+from ..scores.intervals import plain_estimates
 from ..scores.metrics import METRICS, Metric
-from ..scores.tally import Answers, Bootstrap
+from ..scores.tally import Answers
 from ..scores.verdict import verdict_on_classifier
 from .scored_rows import ScoredRows
 from .study import NO_VERDICT
@@ -255,14 +255,11 @@ def _metric(name: str, positive: int | None) -> Metric:
 
 def _scored(rows: ScoredRows, answers: Answers, positive: int | None) -> ScoreReport:
     evidence = rows.evidence[answers.rows]
-    bootstrap = Bootstrap.of(evidence.weights, evidence.units)
-    own = replace(answers, rows=np.arange(len(answers.rows)))
-    estimates = {
-        name: estimate_of(_metric(name, positive), [own], evidence, bootstrap)
-        for name in (OF_NUMBERS if positive is None else OF_CLASSES)
-    }
+    names = OF_NUMBERS if positive is None else OF_CLASSES
+    metrics = [_metric(name, positive) for name in names]
+    estimates = dict(zip(names, plain_estimates(metrics, answers, evidence), strict=True))
     if positive is not None:
-        intercept, slope = calibration_line(own.about(positive), evidence)
+        intercept, slope = calibration_line(answers.about(positive), evidence)
         estimates |= dict(zip(CALIBRATION, (slope, intercept), strict=True))
         if not np.ptp(answers.truth):
             estimates["auc"] = Estimate.lacking()

@@ -14,7 +14,7 @@ from ..predictions.threshold import Threshold
 from ..scores.confusion import Confusion
 from ..scores.cutoffs import Cutoffs
 from ..scores.figures import Estimate
-from ..scores.intervals import plain_estimate
+from ..scores.intervals import auc_estimate
 from ..scores.metrics import METRICS
 from ..scores.tally import Answers
 from ..splitting.units import Evidence
@@ -91,7 +91,7 @@ def study_threshold(learner: ThresholdInCV, data: Table, options: Options) -> Th
         threshold=threshold,
         trade=Confusion.count(("other", "case"), answers.truth, answers.calls, (), evidence),
         cutoffs=Cutoffs.of(risks, answers.truth, weights),
-        auc=plain_estimate(METRICS["auc"], answers, evidence),
+        auc=auc_estimate(answers, evidence),
     )
 
 
@@ -102,7 +102,7 @@ def _fair_calls(learner: ThresholdInCV, inner: InnerVotes, threshold: Threshold)
         others = inner[np.flatnonzero(~own)]
         has_cases = (others.classes.values == threshold.positive).any()
         fair = learner.threshold(others, threshold.positive) if has_cases else threshold
-        calls[own] = fair.applied(inner.votes[own]).calls
+        calls[own] = fair.applied(inner.by_fold[fold]).calls
     return calls
 
 
