@@ -1,8 +1,7 @@
 """Single values that training makes impossible, such as an age of 650, where they decide a call."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import product
 
 import numpy as np
 import scipy.sparse as sp
@@ -39,15 +38,8 @@ def impossible_values(
     if profile.missing_share is None or sp.issparse(aligned.X) or not knows_every_column:
         return None
     refused, named = np.zeros(len(aligned), bool), list[str]()
-    suspects: Sequence[int | None] = misfits or (None,)
-    for span, misfit in product(spans(len(aligned), aligned.X.shape[1]), suspects):
+    for span, excess, usual in _suspicions(profile, aligned, misfits):
         values = aligned.X[span]
-        excess = _excess(profile, values, layout_of(aligned.domain).categories)
-        usual = np.broadcast_to(profile.median, values.shape)
-        if profile.fit is not None and misfit is not None:
-            usual = usual.copy()
-            usual[:, misfit], distances, _ = profile.fit.expected(values, misfit)
-            excess[:, misfit] = np.fmax(excess[:, misfit], distances)
         if not len(own := np.flatnonzero((excess >= STRANGE).any(axis=1) & ~refused[span])):
             continue
         rows = aligned[span.start + own]
@@ -65,6 +57,24 @@ def impossible_values(
         return None
     opening = f"Unknown, because of an impossible value: {counted(int(refused.sum()), 'row')}."
     return ImpossibleValues(refused, " ".join([opening, *named, "Correct or empty those cells."]))
+
+
+def _suspicions(
+    profile: Profile, aligned: Table, misfits: Sequence[int]
+) -> Iterator[tuple[slice, Array, Array]]:
+    """Some rows, how far out each of their values lies, and what it would usually be."""
+    for span in spans(len(aligned), aligned.X.shape[1]):
+        values = aligned.X[span]
+        excess = _excess(profile, values, layout_of(aligned.domain).categories)
+        usual = np.broadcast_to(profile.median, values.shape)
+        if profile.fit is None or not misfits:
+            yield span, excess, usual
+            continue
+        for misfit in misfits:
+            further, expected = excess.copy(), usual.copy()
+            expected[:, misfit], distances, _ = profile.fit.expected(values, misfit)
+            further[:, misfit] = np.fmax(excess[:, misfit], distances)
+            yield span, further, expected
 
 
 def _excess(profile: Profile, values: Array, categories: Array) -> Array:

@@ -13,7 +13,8 @@ from .held_out import HeldOut
 BY_CHANCE = "On shuffled labels"
 STABILITY = (
     "Folds share most of their rows, so they agree even on features that mean nothing. "
-    f"'{BY_CHANCE}' is how often the feature of the same rank is kept by chance alone."
+    f"'{BY_CHANCE}' is how often the feature of the same rank is kept by chance alone, "
+    "if features are ranked by ANOVA or, for a number, by correlation."
 )
 # These bound the time.
 SHUFFLES, MOST_FITS_REPEATED, MOST_CELLS_SHUFFLED = 3, 20, 5_000_000

@@ -20,13 +20,12 @@ from ..core.progress import Progress
 from ..data.marks import users_metas
 from ..data.tables import find_column
 from ..data.target import Classes
-from ..predictions.results import learner_names
 from ..reports.cohort_methods import TRIPOD_SOURCE, cohort_methods, tripod_items
 from ..studies.report_curves import ReportCurves
 from ..studies.score_report import ScoreReport, report_on, score_label
 from ..studies.scored_rows import ScoredRows
 from .controls import Form, offer, scrolling_page
-from .viewer import ViewerWidget, send_rows
+from .viewer import ViewerWidget, chosen_learner, send_rows
 from .views import report_charts
 from .views.drawing import Drawing, DrawingView, Lead, Paragraph, SmallPrint, led, scene_of
 from .views.fold_figures import ScoreTable
@@ -34,7 +33,6 @@ from .views.listing import FeatureList
 from .views.notes import wrapped_label
 from .views.report_figures import forest_plot, score_table
 from .views.standings import IntervalView
-from .workflow_graph import results_source
 
 SCORES, SUBGROUPS, METHODS, TRIPOD = "Scores", "Subgroups", "Methods", "TRIPOD+AI"
 NOT_CHECKED = (
@@ -181,10 +179,7 @@ class OWScoreReport(ViewerWidget):
         if data is not None:
             self.run(lambda job: present(ScoredRows.of_table(data), job.progress))
         elif results is not None:
-            names = learner_names(results)
-            index = self.learner_index if self.learner_index < len(names) else 0
-            offer(self.learner_choice, dict(enumerate(names)), index)
-            source = results_source(self, names, index)
+            index, source = chosen_learner(self, self.learner_choice, results)
             read = partial(ScoredRows.of_results, results, index, source=source)
             self.run(lambda job: present(read(job.progress), job.progress))
 

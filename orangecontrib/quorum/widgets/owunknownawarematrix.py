@@ -15,7 +15,7 @@ from ..checks.finding import Finding
 from ..data.marks import mark_of, truth_column
 from ..data.names import UNKNOWN_NAME
 from ..data.requirements import check_has_rows
-from ..predictions.results import learner_names, results_table
+from ..predictions.results import results_table
 from ..predictions.table import check_is_about_classes, error_target_of, kind_of
 from ..scores.confusion import Confusion
 from ..studies.confusion import (
@@ -28,12 +28,11 @@ from ..studies.confusion import (
 from ..studies.sample_votes import SampleVotes
 from ..studies.stock_results import read_results
 from .controls import Form, offer
-from .viewer import ViewerWidget, send_rows
+from .viewer import ViewerWidget, chosen_learner, send_rows
 from .views.bars import Facts, reached_text
 from .views.drawing import Drawing, DrawingView, Paragraph
 from .views.grid import HEADER, GridView
 from .views.matrix import SHOWN, MatrixGrid, accuracy_bars, as_clipboard_text, further_facts
-from .workflow_graph import results_source
 
 
 class OWUnknownAwareMatrix(ViewerWidget):
@@ -151,10 +150,7 @@ class OWUnknownAwareMatrix(ViewerWidget):
             observed, predicted = self.observed_choice.column, self.predicted_choice.column
             self.run(lambda _job: confusion_matrix(data, observed, predicted))
         elif results is not None:
-            names = learner_names(results)
-            index = self.learner_index if self.learner_index < len(names) else 0
-            offer(self.learner_choice, dict(enumerate(names)), index)
-            source = results_source(self, names, index)
+            index, source = chosen_learner(self, self.learner_choice, results)
             self.run(lambda job: read_results(results, index, job.progress, source))
 
     def _offer_columns(self) -> None:
