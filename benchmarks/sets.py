@@ -20,14 +20,19 @@ TABLES = [
     "ionosphere", "iris", "lung-cancer", "lymphography", "post-operative", "primary-tumor",
     "promoters", "titanic", "vehicle", "voting", "wdbc", "wine", "zoo",
 ]  # fmt: skip
-# Every third set by name. leukemia has the same patients as golub-cohorts, and goes with it.
-KEPT_ASIDE = {"dlbcl", "golub-cohorts", "leukemia", "pomeroy", *TABLES[2::3]}
+# They are named, so that a second copy of a study in the folder cannot count its patients twice.
+EXPRESSION_FILES = [
+    "brain-tumor", "chowdary", "dlbcl", "glioma", "golub-cohorts", "lung", "pomeroy",
+    "subramanian", "toxicology",
+]  # fmt: skip
+# No default was chosen on these.
+KEPT_ASIDE = {"dlbcl", "golub-cohorts", "pomeroy", *TABLES[2::3]}
 
 
 def parser(description: str | None) -> argparse.ArgumentParser:
     result = argparse.ArgumentParser(description=description)
     result.add_argument(
-        "--data", type=Path, help="a folder of further .tab.gz sets; doc/methods.md names ours"
+        "--data", type=Path, help="a folder with the expression sets that doc/accuracy.md names"
     )
     return result
 
@@ -49,9 +54,13 @@ def _tables(paths: Iterable[Path]) -> dict[str, Arrays]:
     return {name: as_arrays(table[~np.isnan(table.Y)]) for name, table in tables.items()}
 
 
+def expression_files(folder: Path | None) -> list[Path]:
+    return [folder / f"{name}.tab.gz" for name in EXPRESSION_FILES] if folder else []
+
+
 def expression_sets(folder: Path | None) -> dict[str, Arrays]:
     sets = {name: as_arrays(load_dataset(name)) for name in ("khan-train", "gds360")}
-    return dict(sorted((sets | _tables(folder.glob("*.tab.gz") if folder else ())).items()))
+    return dict(sorted((sets | _tables(expression_files(folder))).items()))
 
 
 def table_sets(folder: Path) -> dict[str, Arrays]:

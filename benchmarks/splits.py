@@ -21,7 +21,7 @@ from orangecontrib.quorum.studies.study import Options
 from orangecontrib.quorum.studies.validate import validate
 from tools import simulated
 
-from .sets import parser, print_header, print_row
+from .sets import expression_files, parser, print_header, print_row
 from .timing import duration, timed
 
 SEEDS, SIMULATIONS = 20, 200
@@ -115,18 +115,18 @@ def print_coverage_of_groups() -> None:
         print_row(name, f"{covered:.0%}", f"{np.mean(high - low) / needed:.2f}×")
 
 
-def print_cost(folder: Path | None) -> None:
+def print_ordinary(folder: Path | None) -> None:
     ordinary = [quorum.load_dataset(name) for name in ("khan-train", "gds360", "yeast")]
     ordinary += [Table(name) for name in ("iris", "zoo", "titanic", "heart_disease")]
-    ordinary += [Table(str(path)) for path in sorted(folder.glob("*.tab.gz") if folder else ())]
-    changed, shares = 0, []
+    ordinary += [Table(str(path)) for path in expression_files(folder)]
+    changed = 0
     for data in ordinary:
-        plan = timed(partial(plan_data, data, SplitChoices()))
-        changed += len(set(plan.result.plan.units)) < len(data) or bool(plan.result.order)
-        run = timed(partial(quorum.cross_validate, quorum.CommitteeLearner(), data))
-        shares.append(plan.seconds / run.seconds)
+        planned = plan_data(data, SplitChoices())
+        changed += len(set(planned.plan.units)) < len(data) or bool(planned.order)
     print(f"\nOf {len(ordinary)} ordinary sets, Automatic changes the folds of {changed}.")
-    print(f"It takes {np.median(shares):.1%} of a run in the median, at most {max(shares):.1%}.")
+
+
+def print_times() -> None:
     print_header("Finding the plan", "A tenth of the size", "Full size")
     for name, make in (
         ("Patients, 200,000 rows", lambda size: simulated.patients(rows=20_000 * size, columns=50)),
@@ -141,8 +141,13 @@ def print_cost(folder: Path | None) -> None:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    data_folder = parser(__doc__).parse_args().data
-    print_noise()
-    print_coverage()
-    print_coverage_of_groups()
-    print_cost(data_folder)
+    options = parser(__doc__)
+    options.add_argument("--times", action="store_true", help="time the search for a plan instead")
+    arguments = options.parse_args()
+    if arguments.times:
+        print_times()
+    else:
+        print_ordinary(arguments.data)
+        print_noise()
+        print_coverage()
+        print_coverage_of_groups()
