@@ -61,4 +61,4 @@ def run() -> None:
     lessons = all_lessons()
     command = [sys.executable, "-m", "orangecontrib.quorum", "--audit", *lessons]
     folder = timed(partial(subprocess.run, command, capture_output=True, check=False))
-    print_row(f"`--audit` on the {len(lessons)} lessons", duration(folder.seconds))
+    print_row(f"`--audit` on {len(lessons)} workflows", duration(folder.seconds))

@@ -29,7 +29,7 @@ from .sets import print_header, print_row
 from .timing import duration, timed
 
 SIZES, PENALTIES = [5, 10, 20, 50, 100], [0.01, 0.1, 1, 10]
-SCORERS = score.ANOVA, score.InfoGain, score.GainRatio, score.Gini, score.Chi2, score.FCBF
+SCORERS = score.ANOVA, score.InfoGain, score.GainRatio, score.Gini
 STEPS = {
     "Impute, average": stock.Impute(),
     "Impute, random": stock.Impute(impute.Random()),
@@ -38,12 +38,7 @@ STEPS = {
     "Continuize": stock.Continuize(),
     "Discretize, equal frequency": stock.Discretize(discretize.EqualFreq(), False),
     "Discretize, equal width": stock.Discretize(discretize.EqualWidth(), False),
-    "Discretize, entropy": stock.Discretize(discretize.EntropyMDL(), False),
     **{f"Select by {each.__name__}": stock.SelectBestFeatures(each(), 10) for each in SCORERS},
-    "Select by ReliefF": stock.SelectBestFeatures(score.ReliefF(), 10),
-    "Select at random": stock.SelectRandomFeatures(10),
-    "Remove sparse": stock.RemoveSparse(),
-    "Randomize": stock.Randomize(rand_seed=0),
     "PCA": stock.ProjectPCA(10),
     "CUR": stock.ProjectCUR(10),
 }
@@ -70,20 +65,6 @@ def print_steps() -> None:
             )
             cells.append(" / ".join(duration(side.seconds) for side in sides))
         print_row(name, *cells)
-
-
-def print_cost_of_scaling(data: Table) -> None:
-    print_header("10 folds, GDS360", "Selection alone", "After Impute and Normalize", "Ratio")
-    for learner in (LogisticRegressionLearner(), quorum.CommitteeLearner()):
-        alone, after = (
-            timed(
-                partial(quorum.cross_validate, quorum.PreprocessInCV(learner, steps), data)
-            ).seconds
-            for steps in (usual_steps()[2:], usual_steps())
-        )
-        print_row(
-            learner.name.capitalize(), duration(alone), duration(after), f"{after / alone:.1f}×"
-        )
 
 
 def peer(model: Any, folds: int) -> Side:
@@ -145,6 +126,5 @@ def print_leakage_of_committee() -> None:
 
 def run() -> None:
     print_steps()
-    print_cost_of_scaling(quorum.load_dataset("gds360"))
     print_races([*usual_races(), *nested_races()])
     print_leakage_of_committee()
