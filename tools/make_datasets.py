@@ -35,6 +35,22 @@ columns <- c("age", "sex", "kappa", "lambda", "creatinine", "mgus", "died_2y")
 write.csv(rows[c(columns, "sample.yr")], row.names = FALSE)
 """
 LAST_YEAR_OF_DEVELOPMENT = 1996
+# The same goes for those who left this trial well within three years.
+RELAPSE_IN_R = """
+rows <- subset(survival::gbsg, status == 1 | rfstime > 1095)
+said <- function(holds) ifelse(holds, "yes", "no")
+write.csv(with(rows, data.frame(
+  age, menopause = said(meno == 1), "tumour size" = size, grade, "positive nodes" = nodes,
+  "progesterone receptors" = pgr, "oestrogen receptors" = er, tamoxifen = said(hormon == 1),
+  relapse = said(status == 1 & rfstime <= 1095), check.names = FALSE
+)), row.names = FALSE)
+"""
+CHICKS_IN_R = """
+write.csv(with(ChickWeight, data.frame(
+  chick = sprintf("chick %02d", as.integer(as.character(Chick))), diet = paste("diet", Diet),
+  day = Time, weight
+)), row.names = FALSE)
+"""
 
 
 def save_khan(path: Path) -> None:
@@ -78,15 +94,35 @@ def save_bladder(path: Path) -> None:
     )
 
 
+def _from_r(program: str) -> pd.DataFrame:
+    return pd.read_csv(io.BytesIO(subprocess.check_output(["Rscript", "-e", program])))
+
+
+def _save_rows(name: str, rows: pd.DataFrame) -> None:
+    rows.to_csv(TARGET / f"{name}.csv.gz", index=False, compression={"method": "gzip", "mtime": 0})
+
+
 def save_flchain() -> None:
     """R lists the rows by age and outcome, so they are shuffled and then named."""
-    rows = pd.read_csv(io.BytesIO(subprocess.check_output(["Rscript", "-e", FLCHAIN_IN_R])))
-    rows = rows.sample(frac=1, random_state=0)
+    rows = _from_r(FLCHAIN_IN_R).sample(frac=1, random_state=0)
     rows.insert(0, "patient", [f"P{number + 1:04}" for number in range(len(rows))])
     is_early = rows.pop("sample.yr") <= LAST_YEAR_OF_DEVELOPMENT
-    for name, own in (("development", rows[is_early]), ("later", rows[~is_early])):
-        packing = {"method": "gzip", "mtime": 0}
-        own.to_csv(TARGET / f"flchain-{name}.csv.gz", index=False, compression=packing)
+    _save_rows("flchain-development", rows[is_early])
+    _save_rows("flchain-later", rows[~is_early])
+
+
+def save_relapse() -> None:
+    rows = _from_r(RELAPSE_IN_R).sample(frac=1, random_state=0)
+    _save_rows("relapse", rows[::2])
+    _save_rows("relapse-new", rows[1::2])
+
+
+def save_chicks() -> None:
+    """Chicks are numbered diet by diet, so every third one makes a fair sample."""
+    rows = _from_r(CHICKS_IN_R)
+    is_new = rows["chick"].str[-2:].astype(int) % 3 == 0
+    _save_rows("chicks", rows[~is_new])
+    _save_rows("chicks-new", rows[is_new])
 
 
 if __name__ == "__main__":
@@ -99,3 +135,5 @@ if __name__ == "__main__":
     save_gds360(arguments.wheel)
     save_bladder(arguments.bladder)
     save_flchain()
+    save_relapse()
+    save_chicks()

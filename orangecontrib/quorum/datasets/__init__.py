@@ -1,4 +1,4 @@
-"""The lessons' data: five published sets, and seeded noise."""
+"""The lessons' data: published sets, and seeded noise."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -29,6 +29,18 @@ _FLCHAIN = (
     "Dispenzieri A. et al. (2012). Use of nonclonal serum immunoglobulin free light chains to "
     "predict overall survival in the general population. Mayo Clinic Proceedings 87, 517–523. "
     "Made from flchain, in T. Therneau's R package survival 3.5-3 (LGPL-2.0-or-later)."
+)
+
+_RELAPSE = (
+    "Schumacher M. et al. (1994). Randomized 2 × 2 trial evaluating hormonal treatment and the "
+    "duration of chemotherapy in node-positive breast cancer patients. Journal of Clinical "
+    "Oncology 12, 2086–2093. Made from gbsg, in T. Therneau's R package survival 3.5-3 "
+    "(LGPL-2.0-or-later)."
+)
+
+_CHICKS = (
+    "Crowder M. and Hand D. (1990). Analysis of Repeated Measures, example 5.3. Chapman and Hall. "
+    "Made from ChickWeight, in R 4.2.2 (GPL-2.0-or-later)."
 )
 
 SOURCES = {
@@ -82,6 +94,25 @@ SOURCES = {
         "Other residents, sampled from 1997 to 2003, with the same columns.",
         _FLCHAIN,
     ),
+    "relapse": Source(
+        "Breast cancer relapse",
+        "A random half of the women in a German study of breast cancer that had reached the lymph "
+        "nodes. The class says whether they relapsed or died within three years. Those who left "
+        "the study sooner are left out.",
+        _RELAPSE,
+    ),
+    "relapse-new": Source(
+        "Breast cancer relapse: other women", "The other half, with the same columns.", _RELAPSE
+    ),
+    "chicks": Source(
+        "Growing chicks",
+        "34 chicks on four diets, each weighed up to twelve times in its first three weeks. The "
+        "target is the weight, in grams.",
+        _CHICKS,
+    ),
+    "chicks-new": Source(
+        "Growing chicks: other chicks", "The other 16 chicks of the same experiment.", _CHICKS
+    ),
 }
 
 NOISE = Source(
@@ -105,8 +136,9 @@ def load_dataset(name: str) -> Table:
     Parameters
     ----------
     name : str
-        "khan-train", "khan-test", "gds360", "bladder", "yeast", "flchain-development" or
-        "flchain-later". The Lesson Data page of the manual gives each one's source.
+        "khan-train", "khan-test", "gds360", "bladder", "yeast", "flchain-development",
+        "flchain-later", "relapse", "relapse-new", "chicks" or "chicks-new".
+        The Lesson Data page of the manual gives each one's source.
 
     Returns
     -------
@@ -120,17 +152,19 @@ def load_dataset(name: str) -> Table:
     (63, 2308)
     """
     if name not in SOURCES:
-        raise InputError(f"There is no data set '{name}'. Choose from {listed(SOURCES, 9)}.")
+        raise InputError(
+            f"There is no data set '{name}'. Choose from {listed(SOURCES, len(SOURCES))}."
+        )
     if name == "yeast":
         table = _yeast()
-    elif name.startswith("flchain"):
-        table = _flchain(name)
     elif name in ("gds360", "bladder"):
         table = _packed(name, "disease state" if name == "gds360" else "tissue")
-    else:
+    elif name.startswith("khan"):
         khan = _packed("khan", "diagnosis")
         is_test = np.char.startswith(khan.metas[:, 0].astype(str), "TEST")
         table = khan[is_test == (name == "khan-test")]
+    else:
+        table = _from_csv(name)
     table = table.copy()
     table.name = name
     return table
@@ -142,7 +176,8 @@ def _yeast() -> Table:
 
 
 @cache
-def _flchain(name: str) -> Table:
+def _from_csv(name: str) -> Table:
+    """The last column that is no text is the target."""
     table = Table(str(Path(__file__).with_name(f"{name}.csv.gz")))
     *features, outcome = table.domain.variables
     return table.transform(Domain(features, outcome, table.domain.metas))
