@@ -1,6 +1,7 @@
 """Each lesson runs on the real canvas, and its widgets' outputs show what its notes say."""
 
 import contextlib
+import random
 import re
 from itertools import combinations
 
@@ -9,36 +10,59 @@ import pytest
 from AnyQt.QtCore import QEvent
 from AnyQt.QtWidgets import QApplication, QComboBox, QDialog
 from Orange.classification import KNNLearner, LogisticRegressionLearner, TreeLearner
-from Orange.evaluation import CA, CrossValidation
+from Orange.evaluation import CA, R2, RMSE, CrossValidation
 from orangecanvas.scheme import Scheme
 from orangecanvas.scheme.readwrite import scheme_load
+from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
-from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
 from orangecontrib import quorum
-from orangecontrib.quorum.checks.finding import Grade
 from orangecontrib.quorum.datasets.lesson_text import parse_lesson
+from orangecontrib.quorum.datasets.simulated import simulate
 from orangecontrib.quorum.lessons import all_lessons, find_lesson
 from orangecontrib.quorum.runner.application import widget_registry
 from orangecontrib.quorum.runner.results import score_lines
 from orangecontrib.quorum.runner.workflow import LOADING
 from orangecontrib.quorum.widgets.owdecisionmap import HIDDEN_UNITS, PENALTIES
-from tests.reading import choose
+from tests.reading import choose, report_of
 from tests.tables import calls, changed
 from tools.canvas import Canvas
-from tools.workflows import SAVING
+from tools.workflows import SAVING, position_of
 
 RESISTANT, RIBOSOMAL = 14 / 24, 121 / 186
+# From the middle of a widget to its dotted arcs, in pixels.
+ARC = 32
 
 
 @contextlib.contextmanager
 def lesson(name, warnings=0):
+    """As it opens, and as the student leaves it, it has no error and no hidden link."""
+    random.seed(0)  # for Shuffle Again
+    np.random.seed(0)  # for Sample Data
     with Canvas(find_lesson(name)) as canvas:
-        canvas.settle()
+        assert links_through_widgets(canvas.settle()) == []
         assert canvas.messages("Error") == []
         assert len(canvas.messages("Warning")) == warnings
         yield canvas
-        assert canvas.messages("Error") == []
+        assert canvas.messages("Error") == links_through_widgets(canvas) == []
+
+
+def links_through_widgets(canvas):
+    """Such a link seems to end at the widget. Orange draws a curve that starts and ends level."""
+    along, crossings = np.linspace(0, 1, 60)[:, None], []
+    blend = (1 - along) ** 3, 3 * along * (1 - along) ** 2, 3 * along**2 * (1 - along), along**3
+    for link in canvas.scheme.links:
+        ends = link.source_node, link.sink_node
+        start, end = np.array([each.position for each in ends]) + np.array([[ARC, 0], [-ARC, 0]])
+        pull = np.array([min(np.hypot(*(end - start)) / 2, 60), 0])
+        curve = sum(map(np.multiply, blend, (start, start + pull, end - pull, end)))
+        crossings += [
+            (ends[0].title, ends[1].title, node.title)
+            for node in canvas.scheme.nodes
+            if node not in ends and np.hypot(*(curve - node.position).T).min() < ARC
+        ]
+    return crossings
 
 
 def accuracy(canvas, title):
@@ -52,7 +76,7 @@ def separation(points, labels):
 
 def test_every_lesson_has_a_test():
     for path in all_lessons():
-        assert f"test_{path.stem[3:].replace('-', '_')}" in globals()
+        assert f"test_{path.stem.partition('-')[2].replace('-', '_')}" in globals()
 
 
 def enter(canvas, title, **values):
@@ -84,7 +108,7 @@ def matrix_of(canvas, title="Unknown-Aware Matrix"):
 def over_shuffles(canvas, count, *titles):
     scores = []
     for _ in range(count):
-        canvas["Shuffled tumours"].shuffle_button.click()
+        canvas["Tumours"].shuffle_button.click()
         scores.append([accuracy(canvas.settle(), title) for title in titles])
     return np.mean(scores, axis=0)
 
@@ -92,117 +116,197 @@ def over_shuffles(canvas, count, *titles):
 def leaks_in(canvas):
     widget = canvas.add("Workflow Audit")
     canvas.settle().wait_for(lambda: widget.result and widget.nodes)
-    return widget, [row[3] for row in widget.result.rows() if row[1] == "Leak"]
+    leaks = [row[3] for row in widget.result.rows() if row[1] == "Leak"]
+    canvas.remove(widget)
+    return leaks
 
 
-def relink(canvas, source, output, sink):
-    (old,) = [
-        k
-        for k in canvas.scheme.find_links(sink_node=canvas.node(canvas[sink]))
-        if k.sink_channel.name == "Data"
-    ]
-    canvas.scheme.remove_link(old)
+def by_drag(canvas, source, sink):
+    link = canvas.drag(canvas[source], canvas[sink])
+    canvas.settle()
+    return link.source_channel.name, link.sink_channel.name
+
+
+def unlink(canvas, source, sink, output=""):
+    canvas.unlink(canvas[source], canvas[sink], output)
+
+
+def redirect(canvas, source, output, sink):
+    """As in the dialog that a double-click on the link opens."""
+    unlink(canvas, source, sink)
     canvas.link(canvas[source], output, canvas[sink], "Data")
     canvas.settle()
 
 
-def test_khan_committee():
+def added(canvas, name, column, row):
+    widget = canvas.add(name)
+    canvas.node(widget).position = position_of((column, row))
+    return canvas.node(widget).title
+
+
+def test_the_canvas():
+    def rows_shown():
+        return len(canvas.output("Data Table", "Data"))
+
+    with lesson("the-canvas") as canvas:
+        by_drag(canvas, "Yeast", "Data Table")
+        assert rows_shown() == 186 and not links_through_widgets(canvas)
+        unlink(canvas, "Yeast", "Data Table")
+        by_drag(canvas, "Yeast", "Data Sampler")
+        by_drag(canvas, "Data Sampler", "Data Table")
+        assert rows_shown() == 131
+        redirect(canvas, "Data Sampler", "Remaining Data", "Data Table")
+        assert rows_shown() == 55
+        genes, learner, test, matrix, plot = (
+            added(canvas, *each)
+            for each in [
+                ("Lesson Data", 0, 1),
+                ("Logistic Regression", 0, 2),
+                ("Test and Score", 1.5, 2),
+                ("Confusion Matrix", 3, 2),
+                ("Scatter Plot", 4.5, 1),
+            ]
+        )
+        for ends in ((genes, test), (learner, test), (test, matrix), (genes, plot)):
+            by_drag(canvas, *ends)
+        assert by_drag(canvas, matrix, plot) == ("Selected Data", "Data Subset")
+        pick(canvas, canvas[genes].dataset_choice, "Yeast gene functions")
+        assert accuracy(canvas, test) == pytest.approx(0.99, abs=0.01)
+        canvas[matrix].select_wrong()
+        assert len(canvas.settle()[plot].subset_data) == pytest.approx(2, abs=1)
+
+
+def test_khan_tumours():
     """What holds for every seed is in tests/learners/test_committee.py."""
-    with lesson("khan-committee") as canvas:
-        usual, plot = matrix_of(canvas), canvas["Classification Plot"]
+
+    def muscle_is_called_cancer():
+        table = canvas.settle().output("Classification Plot", "Predictions")
+        called = dict(zip(table.get_column("sample"), calls(table), strict=True))
+        return "RMS" in (called["TEST-9"], called["TEST-13"])
+
+    with lesson("khan") as canvas:
+        usual, slider = matrix_of(canvas), canvas["Classification Plot"].slider
         assert usual.correct.part >= 18 and 0 < usual.outsiders_refused.part < 5
-        called = dict(zip(plot.data.get_column("sample"), calls(plot.data), strict=True))
-        assert "RMS" in (called["TEST-9"], called["TEST-13"])
-        plot.slider.setValue(10)
-        strict = matrix_of(canvas)
-        assert strict.wrong.part <= usual.wrong.part and strict.correct.part < usual.correct.part
+        assert muscle_is_called_cancer()
+        slider.setValue(10)
+        assert matrix_of(canvas).correct.part < usual.correct.part and muscle_is_called_cancer()
+        slider.setValue(7)
+        enter(canvas, "Committee", refuse_unfamiliar=True, accepted_loss=12)
+        assert matrix_of(canvas).outsiders_refused.part == 5
+        assert matrix_of(canvas).refused.value >= 1 / 3
+
+        plain = matrix_of(canvas, "Second matrix")
+        assert plain.wrong.value == pytest.approx(1 / 7, abs=0.02) and plain.refused.value < 0.05
+        enter(canvas, "Second committee", limit_errors=True)
+        limited = matrix_of(canvas, "Second matrix")
+        assert limited.wrong.value < 0.06 and limited.refused.value == pytest.approx(0.25, abs=0.08)
+        assert "5% in each class" in report_of(canvas["Second matrix"])
 
 
-def test_cross_validation():
-    with lesson("02") as canvas:
-        errors, test = canvas.output("Confusion Matrix", "Selected Data"), canvas["Test and Score"]
-        assert len(errors) == round(186 * (1 - accuracy(canvas, "Test and Score"))) == 2
-        assert set(canvas["Scatter Plot"].subset_data.ids) == set(errors.ids)
-        for folds in ("2", "20"):
-            pick(canvas, test.controls.n_folds, folds)
-            assert accuracy(canvas, "Test and Score") > 0.97
+def test_overfitting():
+    def errors(slider, values, value):
+        widget.sliders[slider].setValue(values.index(value))
+        canvas.settle()
+        return np.array([each.errors.value for each in widget._shown().confusions()])
+
+    with lesson("overfitting") as canvas:
+        widget, runs = canvas["Decision Map"], []
+        for _ in range(6):  # the first deal, and "a few times"
+            errors("penalty", PENALTIES, 0)
+            line, free = (errors("hidden_units", HIDDEN_UNITS, units) for units in (1, 32))
+            widget.position.setValue(0)
+            lowest = widget.curves.stack.drawings[0].errors[:, 1].min()
+            runs.append([line, free, errors("penalty", PENALTIES, 0.3), (0, lowest)])
+            widget.resample()
+        for line, free, tamed, (_, lowest) in (runs[0], np.mean(runs, axis=0)):
+            assert line.min() >= 0.2 and free[0] < 0.06 and free[1] > lowest + 0.05
+            assert tamed[0] > free[0] and tamed[1] < min(free[1], line[1])
+        assert sum(tamed[1] < line[1] for line, _, tamed, _ in runs) >= 4
+
+        window = canvas["Overfitting Curves"]
+        losses = window.result.held_out.mean(axis=1)
+        assert window.result.training[-1].mean() < 0.01 and losses[-1] > 2 * losses.min()
+        pick(canvas, window.axis_choice, "Weight penalty")
+        gaps = (window.result.held_out - window.result.training).mean(axis=1)
+        assert window.result.best < gaps.argmin() == len(gaps) - 1
 
 
-def test_testing_on_training_data():
-    with lesson("testing-on-training") as canvas:
-        kinds = "True", "Shuffled"
-        assert min(accuracy(canvas, f"{kind} predictions") for kind in kinds) > 0.95
-        sizes = [canvas.output(f"{kind} tree", "Model").node_count() for kind in kinds]
-        assert sizes[1] > 4 * sizes[0]
-        plot = canvas["Shuffled distributions"]
-        assert (plot.var.name, plot.cvar.name) == ("Tree", "function")
-        for kind in kinds:
-            enter(canvas, f"{kind} tree", max_depth=2)
-        assert accuracy(canvas, "True predictions") > 0.95
-        assert accuracy(canvas, "Shuffled predictions") == pytest.approx(0.66, abs=0.03)
+def test_fair_testing():
+    def leaves():
+        return canvas.output("Tree", "Model").leaf_count()
+
+    with lesson("fair-testing") as canvas:
+        assert accuracy(canvas, "Same rows") == pytest.approx(0.98, abs=0.01) and leaves() == 4
+        assert accuracy(canvas, "Test and Score") > 0.88
+        enter(canvas, "Randomize", shuffle_class=True)
+        assert accuracy(canvas, "Same rows") > 0.95 and leaves() == pytest.approx(30, abs=5)
+        for title in ("Same rows, by class", "Other rows, by class"):
+            assert (canvas[title].var.name, canvas[title].cvar.name) == ("Tree", "function")
+        assert all(0.4 < accuracy(canvas, each) < 0.6 for each in ("Other rows", "Test and Score"))
 
 
-def test_held_out_testing():
-    with lesson("held-out") as canvas:
-        titles = "Predictions", "Test and Score"
-        assert all(0.4 < accuracy(canvas, title) < 0.6 for title in titles)
-        enter(canvas, "Randomize", shuffle_class=False)
-        assert all(accuracy(canvas, title) > 0.88 for title in titles)
-
-
-def test_selection_before_cv():
-    with lesson("selection-before") as canvas:
-        assert accuracy(canvas, "True labels") > 0.9
-        assert over_shuffles(canvas, 10, "Shuffled labels") == pytest.approx(0.9, abs=0.05)
-        assert len(canvas["Lesson Guide"].tally) == 11
-        canvas["Lesson Guide"].grab()
-
-
-def test_selected_against_all():
-    with lesson("against-all") as canvas:
-        few, every = over_shuffles(canvas, 4, "10 genes", "All genes")
-        assert few > 0.8 and every < RESISTANT + 0.05
-        audit, leaks = leaks_in(canvas)
-        assert leaks == ["Select Features"]
-        audit.view.cards[0].mend_button.click()
-        assert over_shuffles(canvas, 4, "10 genes") < RESISTANT + 0.05
-
-
-def test_selection_inside_cv():
-    with lesson("selection-inside") as canvas:
-        titles = "Test and Score", "Cross-Validate"
-        assert all(accuracy(canvas, title) < RESISTANT + 0.1 for title in titles)
-        assert len(canvas.output("Cross-Validate", "Selected Features")) > 30
-        enter(canvas, "Shuffled tumours", shuffled=False)
+def test_choosing_genes():
+    with lesson("choosing-genes") as canvas:
+        assert accuracy(canvas, "Test and Score") > 0.9
+        enter(canvas, "Tumours", shuffled=True)
+        few, every = over_shuffles(canvas, 10, "Test and Score", "Cross-Validate")
+        assert few == pytest.approx(0.9, abs=0.05) and every == pytest.approx(0.5, abs=0.08)
+        assert len(canvas["Lesson Guide"].tally[0]) == 12
+        unlink(canvas, "Select Features", "Test and Score")
+        assert by_drag(canvas, "Tumours", "Test and Score") == ("Data", "Data")
+        for scorer in ("Test and Score", "Cross-Validate"):
+            assert by_drag(canvas, "Select Features", scorer) == ("Preprocessor", "Preprocessor")
+        mended, kept = [], []
+        for _ in range(8):
+            mended += list(over_shuffles(canvas, 1, "Test and Score"))
+            kept.append(canvas.output("Cross-Validate", "Selected Features").X[0, 0])
+        assert np.mean(mended) == pytest.approx(0.5, abs=0.08) and np.median(kept) >= 9
+        assert leaks_in(canvas) == []
+        enter(canvas, "Tumours", shuffled=False)
         scores = []
-        for seed in range(1, 6):
+        for seed in range(5):
             enter(canvas, "Cross-Validate", seed=seed)
             scores.append(canvas["Cross-Validate"].result.learner.held_out.accuracy_interval)
         assert np.mean([each.value for each in scores]) == pytest.approx(0.7, abs=0.05)
         assert all(each.low < RESISTANT for each in scores)
-        assert accuracy(canvas, "Test and Score") < 0.8
 
 
-def test_leakage_check():
-    with lesson("leakage-check") as canvas:
-        result = canvas["Leakage Check"].result
-        assert result.before.scores[1:].mean() > max(0.9, result.inside.scores[0])
-        assert result.inside.scores[1:].mean() == pytest.approx(0.5, abs=0.08)
-        enter(canvas, "Leakage Check", permutations=100)
-        assert 0.01 < canvas["Leakage Check"].result.p_value < 0.2
+def test_fitting_a_curve():
+    def errors(neighbours):
+        enter(canvas, "kNN", n_neighbors=neighbours)
+        titles = "Same points", "New points"
+        return [RMSE(canvas.output(title, "Evaluation Results"))[0] for title in titles]
+
+    with lesson("fitting-a-curve") as canvas:
+        plot = canvas["Fitted curve"]
+        assert (plot.attr_x.name, plot.attr_y.name) == ("x", "kNN")
+        close, smooth, flat = map(errors, (1, 5, 30))
+        assert close == pytest.approx([0, 0.4], abs=0.05)
+        assert smooth[0] == pytest.approx(0.3, abs=0.05) and smooth[1] < close[1]
+        assert flat[1] == pytest.approx(0.8, abs=0.05)
 
 
-def test_clusters_in_noise():
-    def parted(rows):
-        plot = canvas[f"t-SNE, {rows} rows"]
-        pick(canvas, plot.controls.attr_color, "class")
-        return separation(plot.get_embedding(), plot.data.Y)
+def test_luck():
+    def study():
+        canvas["Data Sampler"].commit()
+        interval = canvas.settle()["Interval"].result.learner.held_out.accuracy_interval
+        return accuracy(canvas, "Test and Score"), interval.high - interval.low
 
-    with lesson("clusters") as canvas:
-        assert canvas["t-SNE, same rows"].attr_color is canvas["t-SNE, new rows"].attr_color is None
-        assert parted("same") > 0.8 > 0.65 > parted("new")
-        enter(canvas, "Noise", informative=10)
-        assert parted("new") > 0.85
+    with lesson("luck") as canvas:
+        scores, widths = np.transpose([study() for _ in range(20)])
+        assert np.ptp(scores) == pytest.approx(0.3, abs=0.1)
+        assert [scores.mean(), widths.mean()] == pytest.approx([0.74, 0.35], abs=0.04)
+        canvas["Lesson Guide"].grab()
+        enter(canvas, "Data Sampler", sampleSizeNumber=300)
+        assert study()[1] == pytest.approx(0.1, abs=0.02)
+
+        scores = []
+        for seed in range(5):
+            enter(canvas, "Noise", seed=seed)
+            best, nested = canvas["Choose in CV"].result, canvas["Test the choice"].result
+            scores.append([best.choice.scores.max(), nested.standings.scores[0]])
+        assert np.mean(scores, axis=0) == pytest.approx([0.65, 0.5], abs=0.05)
+        assert len(set(nested.learner.choices)) > 2
 
 
 def best_separation(data):
@@ -215,73 +319,137 @@ def best_separation(data):
     return best
 
 
-def test_informative_projections():
-    with lesson("projections") as canvas:
-        true, mixed = canvas["True labels"], canvas["Shuffled labels"]
-        np.testing.assert_array_equal(true.get_embedding(), mixed.get_embedding())
-        assert separation(true.get_embedding(), true.data.Y) > 0.95
-        assert best_separation(mixed.data) < RIBOSOMAL
+def test_pictures():
+    def parted(rows):
+        plot = canvas[f"t-SNE, {rows} rows"]
+        assert plot.attr_color is None
+        pick(canvas, plot.controls.attr_color, "class")
+        return separation(plot.get_embedding(), plot.data.Y)
+
+    with lesson("pictures") as canvas:
+        assert parted("same") > 0.8 > 0.65 > parted("new")
+        plot = canvas["Scatter Plot"]
+        places = plot.get_embedding()
+        assert separation(places, plot.data.Y) > 0.95
+        enter(canvas, "Yeast", shuffled=True)
+        np.testing.assert_array_equal(plot.get_embedding(), places)
+        assert best_separation(plot.data) < RIBOSOMAL
         pick(canvas, canvas["Yeast"].dataset_choice, "Seeded noise")
-        enter(canvas, "Yeast", rows=20, columns=100)
-        assert best_separation(mixed.data) > 0.8
+        enter(canvas, "Yeast", shuffled=False, rows=20, columns=100)
+        assert best_separation(plot.data) > 0.8
 
 
-def test_overtraining():
-    with lesson("overtraining") as canvas:
-        window = canvas["Curves, no penalty"]
-        loose, tight = (
-            each.result.held_out.mean(axis=1) for each in (window, canvas["Curves, with penalty"])
-        )
-        assert window.result.training[-1].mean() < 0.01
-        assert loose[-1] > 2 * loose.min() and tight[-1] < 1.2 * tight.min()
-        pick(canvas, window.axis_choice, "Weight penalty")
-        gaps = (window.result.held_out - window.result.training).mean(axis=1)
-        assert window.result.best < gaps.argmin() == len(gaps) - 1
-        pick(canvas, window.axis_choice, "Training rows")
-        losses = window.result.held_out.mean(axis=1)
-        assert losses[-3:].mean() < losses[:3].mean()
-
-
-def test_khan_gene_panel():
-    with lesson("gene-panel") as canvas:
-        usual = matrix_of(canvas)
-        canvas["Classification Plot"].slider.setValue(10)
-        assert usual.accuracy >= 0.8
-        assert matrix_of(canvas).coverage < usual.coverage
-        assert matrix_of(canvas).wrong.part <= usual.wrong.part
-        assert len(canvas.output("Committee", "Columns Used")) > 8
-        enter(canvas, "Committee", shared_panel=True)
-        assert len(canvas.output("Committee", "Columns Used")) == 8
-
-
-def test_khan_outsiders():
-    with lesson("outsiders") as canvas:
-        alone, checked = (matrix_of(canvas, f"Matrix, {k}") for k in ("vote alone", "with check"))
-        assert alone.outsiders_refused.part <= checked.outsiders_refused.part < 5
-        enter(canvas, "With the check", accepted_loss=30)
-        strict = matrix_of(canvas, "Matrix, with check")
-        assert strict.outsiders_refused.part == 5 and strict.refused.part >= 5
-
-
-def test_repeated_patients():
-    with lesson("patients", warnings=1) as canvas:
-        assert "This score leaks" in canvas.messages("Warning")[0]
-        assert accuracy(canvas, "Folds by row") > 0.95
-        assert accuracy(canvas, "Folds by patient") < 0.65
-        enter(canvas, "Patients", rows_per_patient=1)
-        assert accuracy(canvas, "Folds by row") == accuracy(canvas, "Folds by patient") < 0.6
-
-
-def test_oversampling():
-    with lesson("oversampling") as canvas:
-        check = canvas["Leakage Check"]
+def test_related_rows():
+    with lesson("related-rows") as canvas:
+        assert accuracy(canvas, "Test and Score") > 0.95
+        assert accuracy(canvas, "Cross-Validate") == pytest.approx(0.5, abs=0.1)
+        check, dropping = canvas["Leakage Check"], "Undersample large classes"
         assert check.result.before.scores[0] > 0.8 > 0.6 > check.result.inside.scores[0]
-        pick(
-            canvas,
-            combo_with(canvas["Preprocess in CV"], "Undersample large classes"),
-            "Undersample large classes",
-        )
+        pick(canvas, combo_with(canvas["Preprocess in CV"], dropping), dropping)
         assert "No leak was found" in check.judgement[0] and "adds" not in check.judgement[0]
+
+
+def test_batches_and_cohorts():
+    with lesson("batches", warnings=1) as canvas:
+        assert accuracy(canvas, "Test and Score") == pytest.approx(0.95, abs=0.03)
+        assert "batch" in [column.name for column in canvas["Distributions"].controls.var.model()]
+        pick(canvas, canvas["Cross-Validate"].group_choice, "batch")
+        by_batch = canvas["Cross-Validate"].result.learner.held_out
+        assert by_batch.accuracy == pytest.approx(0.8, abs=0.05)
+        assert by_batch.accuracy_interval.low < by_batch.majority.value == 40 / 57
+
+        assert matrix_of(canvas).accuracy > 0.9
+        pick(canvas, canvas["New patients"].dataset_choice, "Scans: second scanner")
+        canvas["Classify"].accept_box.click()
+        assert matrix_of(canvas).recalls[1].value < 0.1
+        ranks = "Rank within samples"
+        pick(canvas, combo_with(canvas["Preprocess in CV"], ranks), ranks)
+        assert matrix_of(canvas).accuracy > 0.9
+
+
+def test_late_columns_and_time():
+    with lesson("late-columns") as canvas:
+        assert accuracy(canvas, "Test and Score") > 0.98 and accuracy(canvas, "Predictions") == 0.5
+        columns = canvas["Select Columns"]
+        assert columns.used_attrs.pop(-1).name == "antibiotics"
+        columns.commit.now()
+        for title in ("Test and Score", "Predictions"):
+            assert accuracy(canvas.settle(), title) == pytest.approx(0.75, abs=0.05)
+
+        pick(canvas, canvas["Scatter Plot"].cb_attr_x, "day")
+        interval = canvas["Cross-Validate"].result.learner.held_out.accuracy_interval
+        assert accuracy(canvas, "Random folds") > 0.9 and interval.low < 0.5 < interval.high
+
+
+def test_rare_outcome():
+    with lesson("rare-outcome") as canvas:
+        scores = CA(canvas.output("Test and Score", "Evaluation Results"))
+        assert scores == pytest.approx([0.945, 0.945], abs=0.005)
+        tested, threshold = canvas["Cross-Validate"].result, canvas["Threshold in CV"]
+        assert tested.learner.held_out.recalls[1].value < 0.1
+        assert tested.standings.scores[0] == pytest.approx(0.8, abs=0.02)
+        assert 520 < threshold.result.per_thousand[1][0] < 600
+        assert threshold.result.trade.accuracy < 0.5
+        enter(canvas, "Threshold in CV", sensitivity=50)
+        assert threshold.result.per_thousand[1][0] == pytest.approx(100, abs=25)
+
+
+def solve(letter, score, culprit, mend, expected, scorer=CA):
+    """The audit blames the culprit, and the mend gives the score that the answer states."""
+
+    def scored(title):
+        return scorer(canvas.settle().output(title, "Evaluation Results"))[0]
+
+    with lesson(f"leak-{letter}") as canvas:
+        before, (leak,) = scored(score), leaks_in(canvas)
+        after = scored(mend(canvas) or score)
+        assert before > 0.85 and culprit in leak
+        assert after == pytest.approx(expected, abs=0.06)
+        return leaks_in(canvas), scored("On new rows") if letter != "d" else None
+
+
+def test_find_the_leak_a():
+    def mend(canvas):
+        unlink(canvas, "Test rows", "Predictions")
+        assert by_drag(canvas, "Training rows", "Predictions") == ("Data Sample", "Data")
+        redirect(canvas, "Training rows", "Remaining Data", "Predictions")
+
+    assert solve("a", "Predictions", "Test rows", mend, 0.6) == ([], pytest.approx(0.6, abs=0.05))
+
+
+def test_find_the_leak_b():
+    def mend(canvas):
+        title = added(canvas, "Cross-Validate", 4.5, 1.3)
+        for source in ("Chicks", "Random Forest"):
+            by_drag(canvas, source, title)
+        canvas.remove(canvas["Test and Score"])
+        return title
+
+    leaks, on_new_rows = solve("b", "Test and Score", "Test and Score", mend, 0.8, R2)
+    assert leaks == [] and on_new_rows < 0.74
+
+
+def test_find_the_leak_c():
+    with lesson("leak-c") as canvas:
+        assert leaks_in(canvas) == []
+        for title in ("Predictions", "On new rows"):
+            assert accuracy(canvas, title) == pytest.approx(0.65, abs=0.05)
+
+
+def test_find_the_leak_d():
+    def mend(canvas):
+        unlink(canvas, "Preprocess", "Test and Score", "Preprocessed Data")
+        assert by_drag(canvas, "Tumours", "Test and Score") == ("Data", "Data")
+
+    assert solve("d", "Test and Score", "Preprocess", mend, 0.7)[0] == []
+
+
+def test_find_the_leak_e():
+    def mend(canvas):
+        unlink(canvas, "Clean up", "Test and Score")
+        assert by_drag(canvas, "Women", "Test and Score") == ("Data", "Data")
+
+    assert solve("e", "Test and Score", "Clean up", mend, 0.7) == ([], pytest.approx(0.7, abs=0.05))
 
 
 def test_clinical_study():
@@ -308,165 +476,43 @@ def test_your_own_study():
         assert "We evaluated 2 classifiers" in canvas["Cross-Validate"].methods.text()
 
 
-def test_decision_map():
-    def errors(slider=None, values=(), value=None):
-        if slider:
-            widget.sliders[slider].setValue(values.index(value))
-        canvas.settle()
-        return np.array([each.errors.value for each in widget._shown().confusions()])
-
-    with lesson("decision-map") as canvas:
-        widget, runs = canvas["Decision Map"], []
-        for _ in range(4):  # the first deal, and "a few times"
-            errors("penalty", PENALTIES, 0)
-            runs.append(
-                [
-                    errors("hidden_units", HIDDEN_UNITS, 1),
-                    errors("hidden_units", HIDDEN_UNITS, 32),
-                    errors("penalty", PENALTIES, 0.1),
-                ]
-            )
-            widget.resample()
-        for simple, free, tamed in (runs[0], np.mean(runs, axis=0)):
-            assert simple.min() >= 0.2 and free[0] < 0.06 and free[1] >= simple[1]
-            assert tamed[0] > free[0] and tamed[1] < free[1]
-
-
-def test_bladder_batches():
-    with lesson("bladder", warnings=1) as canvas:
-        assert accuracy(canvas, "Test and Score") == pytest.approx(0.95, abs=0.03)
-        assert "batch" in [column.name for column in canvas["Distributions"].controls.var.model()]
-        pick(canvas, canvas["Cross-Validate"].group_choice, "batch")
-        assert accuracy(canvas, "Cross-Validate") == pytest.approx(0.8, abs=0.05)
-
-
-def test_best_of_many():
-    with lesson("best-of-many") as canvas:
-        scores = []
-        for seed in range(5):
-            enter(canvas, "Noise", seed=seed)
-            scores.append(
-                [
-                    canvas["Choose in CV"].result.choice.scores.max(),
-                    canvas["Cross-Validate"].result.standings.scores[0],
-                ]
-            )
-        assert np.mean(scores, axis=0) == pytest.approx([0.65, 0.5], abs=0.05)
-        assert len(set(canvas["Cross-Validate"].result.learner.choices)) > 2
-
-
-def test_late_column():
-    with lesson("late-column") as canvas:
-        assert accuracy(canvas, "Test and Score") > 0.98 and accuracy(canvas, "Predictions") == 0.5
-        columns = canvas["Select Columns"]
-        assert columns.used_attrs.pop(-1).name == "antibiotics"
-        columns.commit.now()
-        for title in ("Test and Score", "Predictions"):
-            assert accuracy(canvas.settle(), title) == pytest.approx(0.75, abs=0.05)
-
-
-def test_time():
-    with lesson("21") as canvas:
-        pick(canvas, canvas["Scatter Plot"].cb_attr_x, "day")
-        interval = canvas["Cross-Validate"].result.learner.held_out.accuracy_interval
-        assert accuracy(canvas, "Test and Score") > 0.9 and interval.low < 0.5 < interval.high
-
-
-def test_shifted_cohort():
-    with lesson("shifted", warnings=1) as canvas:
-        assert accuracy(canvas, "Cross-Validate") > 0.9
-        canvas["Classify"].accept_box.click()
-        assert matrix_of(canvas).recalls[1].value < 0.1
-        pick(
-            canvas,
-            combo_with(canvas["Preprocess in CV"], "Rank within samples"),
-            "Rank within samples",
-        )
-        assert matrix_of(canvas).accuracy > 0.9 and not canvas.messages("Warning")
-
-
-def test_error_target():
-    with lesson("error-target") as canvas:
-        plain = matrix_of(canvas)
-        assert plain.wrong.value == pytest.approx(1 / 7, abs=0.02) and plain.refused.value < 0.05
-        enter(canvas, "Committee", limit_errors=True)
-        assert matrix_of(canvas).wrong.value < 0.06
-        assert matrix_of(canvas).refused.value == pytest.approx(0.25, abs=0.08)
-        enter(canvas, "Committee", max_error=1)
-        assert matrix_of(canvas).wrong.value < 0.02 and matrix_of(canvas).refused.value > 0.5
-
-
-def mean_excess(canvas, score):
-    """How far the score lies above the one on fresh rows, over several draws of the samples."""
-    gaps = []
-    for seed in (2, 3, 4, 5, 6, 0):  # the fresh rows are those of seed 1
-        enter(canvas, "Samples", seed=seed)
-        gaps.append(accuracy(canvas, score) - accuracy(canvas, "On fresh rows"))
-    return np.mean(gaps)
-
-
-def solve(number, score, culprit, mend):
-    """The audit blames the culprit, and once mended the score is that of fresh rows, on average."""
-    with lesson(number) as canvas:
-        assert mean_excess(canvas, score) > 0.15
-        audit, leaks = leaks_in(canvas)
-        assert len(leaks) == 1 and culprit in leaks[0]
-        assert abs(mean_excess(canvas, mend(canvas) or score)) < 0.05
-        canvas.wait_for(lambda: audit.result and not audit.result.count(Grade.LEAK))
-
-
-def raw_rows(canvas):
-    relink(canvas, "Samples", "Data", "Test and Score")
-
-
-def test_find_the_leak_a():
-    solve("24", "Test and Score", "Preprocess", raw_rows)
-
-
-def test_find_the_leak_b():
-    solve("25", "Test and Score", "Data Sampler", raw_rows)
-
-
-def test_find_the_leak_c():
-    with lesson("26") as canvas:
-        assert leaks_in(canvas)[1] == []
-        assert abs(mean_excess(canvas, "Predictions")) < 0.05
-
-
-def test_find_the_leak_d():
-    solve(
-        "27",
-        "Predictions",
-        "Test rows",
-        lambda c: relink(c, "Training rows", "Remaining Data", "Predictions"),
-    )
-
-
-def test_find_the_leak_e():
-    def by_patient(canvas):
-        canvas.remove(canvas["Test and Score"])
-        widget = canvas.add("Cross-Validate")
-        canvas.link(canvas["Samples"], "Data", widget, "Data")
-        canvas.link(canvas["kNN"], "Learner", widget, "Learner")
-        return canvas.settle().node(widget).title
-
-    solve("28", "Test and Score", "Test and Score", by_patient)
-
-
-def test_find_the_leak_f():
-    solve("29", "Test and Score", "Clean up", raw_rows)
-
-
-def test_the_guides_lead_through_every_lesson_and_no_canvas_gives_a_number_away():
-    seen, name = [], "1"
+def course():
+    """Each lesson's file, scheme and text, as Next Lesson leads through them."""
+    name = "1"
     while name:
         with find_lesson(name).open("rb") as stream:
             scheme = scheme_load(Scheme(), stream, widget_registry(), **LOADING)
         (guide,) = [node for node in scheme.nodes if node.title == "Lesson Guide"]
-        seen.append(find_lesson(name))
+        yield find_lesson(name), scheme, guide.properties["text"]
         name = parse_lesson(guide.properties["text"]).next
-        assert "%" not in scheme.annotations[0].text + scheme.description
-    assert sorted(seen) == all_lessons()
+
+
+def test_next_lesson_follows_the_numbers_and_no_canvas_gives_a_number_away():
+    paths, schemes, _ = zip(*course(), strict=True)
+    assert list(paths) == [path for path in all_lessons() if path.stem[0].isdecimal()]
+    assert not any("%" in each.annotations[0].text + each.description for each in schemes)
+
+
+@pytest.mark.parametrize(
+    ("word", "explained"),
+    [
+        ("hidden unit", "each can add a bend"),
+        ("CA", "the classification accuracy"),
+        ("leak", "is called a leak"),
+        ("recipe", "the rule for choosing"),
+        ("BL", "Burkitt lymphoma"),
+        ("AUC", "how often a sample"),
+        ("interval", "range that luck allows"),
+        ("kNN", "nearest training points"),
+        ("RMSE", "typical size of an error"),
+        ("R2", "share of the variation"),
+    ],
+)
+def test_a_word_is_explained_in_the_step_that_first_uses_it(word, explained):
+    steps = (
+        step for _, scheme, text in course() for step in [scheme.description, *text.split("\n\n")]
+    )
+    assert explained in next(step for step in steps if re.search(rf"\b{word}", step))
 
 
 def shuffled(name, seed):
@@ -512,6 +558,28 @@ def copies_leak(seed):
     return result.leaky > 0.8 and result.safe < 0.75  # the share of the larger class
 
 
+def muscle_gets_all_ten_votes(seed):
+    model = quorum.CommitteeLearner(quorum=1, random_state=seed)(quorum.load_dataset("khan-train"))
+    table = quorum.classify(model, quorum.load_dataset("khan-test"))
+    return "RMS" in np.array(calls(table))[np.isin(table.metas[:, 0], ["TEST-9", "TEST-13"])]
+
+
+def five_neighbours_beat_one_and_thirty(seed):
+    points, new = simulate("curve", 30, 0, seed), simulate("curve", 1000, 0, 0)
+    models = (KNeighborsRegressor(count).fit(points.X, points.Y) for count in (5, 1, 30))
+    return np.argmax([model.score(new.X, new.Y) for model in models]) == 0
+
+
+def twenty_small_studies_lie_about_thirty_points_apart(seed):
+    studies = (quorum.make_noise(30, 3, informative=1, seed=20 * seed + at) for at in range(20))
+    scores = [cross_val_score(LogisticRegression(), each.X, each.Y).mean() for each in studies]
+    return 0.2 <= np.ptp(scores) <= 0.41
+
+
+def the_best_plot_of_noise_parts_the_classes(seed):
+    return best_separation(quorum.make_noise(20, 100, seed=seed)) >= 0.75
+
+
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize(
     "claim",
@@ -521,13 +589,17 @@ def copies_leak(seed):
         noise_separates_only_where_it_was_selected,
         patients_leak,
         copies_leak,
+        muscle_gets_all_ten_votes,
+        five_neighbours_beat_one_and_thirty,
+        twenty_small_studies_lie_about_thirty_points_apart,
+        the_best_plot_of_noise_parts_the_classes,
     ],
 )
 def test_the_lessons_hold_for_most_seeds(claim):
     assert sum(map(claim, range(1, 11))) >= 7
 
 
-@pytest.mark.parametrize("name", ["testing-on-training", "khan-gene-panel"])
+@pytest.mark.parametrize("name", ["fair-testing", "khan"])
 def test_the_same_numbers_after_save_as(name, tmp_path):
     with lesson(name) as canvas, (tmp_path / "mine.ows").open("wb") as stream:
         before = list(score_lines(canvas))
@@ -546,7 +618,7 @@ def test_the_main_window_opens_every_lesson_without_a_dialog(monkeypatch):
     window.set_widget_registry(registry)
     for path in all_lessons():
         scheme = window.new_scheme_from(str(path))
-        assert re.match(rf"Quorum {int(path.stem[:2])}: ", scheme.title)
+        assert scheme.title.startswith(f"Quorum {path.stem.partition('-')[0].lstrip('0')}: ")
         assert len(scheme.annotations) == 1
         QApplication.sendEvent(scheme, QEvent(QEvent.Close))
     window.deleteLater()

@@ -91,6 +91,21 @@ class Canvas(Workflow):
         self.scheme.add_link(link)
         return link
 
+    def drag(self, source: OWWidget, sink: OWWidget) -> SchemeLink:
+        """The link that dragging makes, where Orange would not ask which one is meant."""
+        start, end = self.node(source), self.node(sink)
+        (output, port, weight), *others = self.scheme.propose_links(start, end)
+        is_taken = port.single and self.scheme.find_links(sink_node=end, sink_channel=port)
+        if is_taken or (others and others[0][2] == weight):
+            raise ValueError(f"Dragging '{start.title}' to '{end.title}' makes no plain link.")
+        return self.link(source, output.name, sink, port.name)
+
+    def unlink(self, source: OWWidget, sink: OWWidget, output: str = "") -> None:
+        """One link between the two: the only one, or the one from that output."""
+        links = self.scheme.find_links(source_node=self.node(source), sink_node=self.node(sink))
+        (link,) = (each for each in links if output in ("", each.source_channel.name))
+        self.scheme.remove_link(link)
+
     def send(
         self, widget: OWWidget, port: str, value: Any, wait: bool = True, slot: int = 0
     ) -> None:

@@ -80,8 +80,11 @@ def _scheme_node(node: Node) -> SchemeNode:
     if node.context is not None:
         node.context.values["__version__"] = widget.settings_version
         properties["context_settings"] = [node.context]
-    position = (70 + node.place[0] * COLUMN, 205 + node.place[1] * ROW)
-    return SchemeNode(description, node.title, position, properties)
+    return SchemeNode(description, node.title, position_of(node.place), properties)
+
+
+def position_of(place: tuple[float, float]) -> tuple[float, float]:
+    return 70 + place[0] * COLUMN, 205 + place[1] * ROW
 
 
 def _link(scheme: Scheme, text: str) -> SchemeLink:

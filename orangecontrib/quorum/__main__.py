@@ -17,7 +17,7 @@ def main() -> int:
         prog="python -m orangecontrib.quorum", description="Open a lesson in Orange."
     )
     parser.add_argument(
-        "lesson", nargs="?", default="1", help="a number, a part of a name, or an .ows file"
+        "lesson", nargs="?", default="khan", help="a number, a part of a name, or an .ows file"
     )
     parser.add_argument(
         "--save",

@@ -1,5 +1,7 @@
 """Decision Map, Lesson Guide and the simulated data."""
 
+from itertools import combinations
+
 import numpy as np
 import pytest
 from AnyQt.QtCore import QPoint, Qt
@@ -7,6 +9,7 @@ from AnyQt.QtTest import QTest
 from AnyQt.QtWidgets import QInputDialog, QPlainTextEdit
 from Orange.classification import TreeLearner
 from Orange.data import Table
+from Orange.evaluation import CrossValidation
 
 from orangecontrib.quorum.core.messages import InputError
 from orangecontrib.quorum.data.names import UNKNOWN
@@ -16,6 +19,7 @@ from orangecontrib.quorum.lessons import find_lesson
 from orangecontrib.quorum.predictions.decision import Refusal
 from orangecontrib.quorum.runner.application import widget_registry
 from orangecontrib.quorum.runner.results import window_picture
+from orangecontrib.quorum.saved.lesson_numbers import with_next_lesson_named
 from orangecontrib.quorum.studies.decision_map import STOPS
 from tests.reading import choose, report_of, said, settings_of
 from tools import simulated
@@ -114,15 +118,40 @@ class TestGuide:
         report = report_of(again)
         assert "&lt;i&gt;42" in report and "41" in report and "<b>T</b>" not in report
 
-    def test_a_window_that_opens_under_it_moves_aside(self, canvas):
-        guide, other = canvas.add("Lesson Guide"), canvas.add("Lesson Data")
+    @pytest.mark.parametrize("names", [["Lesson Data"], ["Randomize", "kNN"]])
+    def test_windows_open_clear_of_it_and_of_each_other(self, canvas, names):
+        guide, windows = canvas.add("Lesson Guide"), list(map(canvas.add, names))
         guide.show()
-        guide.move(700, 50)
-        other.show()
-        other.move(200, 100)
-        other.activateWindow()
-        canvas.wait_for(lambda: other.x() < 200)
-        assert not other.frameGeometry().intersects(guide.frameGeometry())
+        # The test's screen may be too small, so the guide stands just beyond its edge.
+        guide.move(guide.screen().availableGeometry().right() + 1, 50)
+        for window in windows:
+            window.show()
+            window.move(guide.x() - 50, 60)
+            window.activateWindow()
+            canvas.wait_for(lambda window=window: window.x() < guide.x() - 50)
+        frames = [each.frameGeometry() for each in windows]
+        assert not any(one.intersects(other) for one, other in combinations(frames, 2))
+        room = guide.screen().availableGeometry().width()
+        assert all(each.right() < guide.x() or each.width() > room for each in frames)
+
+    def test_a_picture_comes_with_the_task_and_scores_stay_with_their_step(self, canvas):
+        text = "Ask: Q?\nDo: Look.\nPicture: Leak\nAnswer: A.\n\nDo: On.\nPicture: of a cat"
+        guide = canvas.add("Lesson Guide", text=text)
+        assert not guide.plot.stack.drawings
+        QTest.keyClicks(guide.guess, "x\r")
+        picture = len(guide.plot.stack.drawings)
+        for folds in (2, 3):
+            results = CrossValidation(k=folds)(MOONS, [TreeLearner()])
+            canvas.send(guide, "Evaluation Results", results)
+        assert 0 < picture == len(guide.plot.stack.drawings) - 1 and window_picture(guide)
+        QTest.keyClicks(guide.found, "\r\r")
+        assert guide.do.text() == "On.\nPicture: of a cat" and not guide.plot.stack.drawings
+        assert report_of(guide).count("Accuracies seen") == 1
+
+    @pytest.mark.parametrize("number", range(1, 31))
+    def test_a_lesson_saved_in_the_longer_course_still_leads_on(self, number):
+        text = with_next_lesson_named(f"Do: Look at 5.\nNext: {number}\n")
+        assert find_lesson(parse_lesson(text).next).stem.endswith(parse_lesson(text).next)
 
     def test_a_teachers_mistake_is_named_and_their_text_kept(self, canvas):
         guide = canvas.add("Lesson Guide")
@@ -139,9 +168,15 @@ class TestGuide:
         assert "Line 2 starts with" in said(guide) and "Yes" not in guide.do.text()
         assert parse_lesson("Do: Look.\nAnswer the question.\nNote: it is hard.").steps[0].do
 
-    def test_a_saved_lesson_keeps_its_lines_joined(self, canvas):
-        guide = canvas.add("Lesson Guide", text="Do: Open it.\nLook.", __version__=1)
-        assert guide.do.text() == "Open it. Look."
+    def test_a_saved_lesson_keeps_its_lines_its_scores_and_its_next_lesson(self, canvas):
+        guide = canvas.add(
+            "Lesson Guide",
+            text="Do: Open it.\nLook.\nNext: 17",
+            tally={"a": 0.5, "b": 1.0},
+            __version__=1,
+        )
+        assert guide.do.text() == "Open it. Look." and guide.lesson.next == "overfitting"
+        assert "50%, 100%" in report_of(guide)
 
     def test_the_editor_wraps_and_changes_the_lesson(self, canvas):
         guide = canvas.add("Lesson Guide")
@@ -165,12 +200,13 @@ class TestGuide:
         for _ in range(200):
             QTest.qWait(0 if guide.isVisible() else 50)
         assert guide.isVisible() and guide.windowFlags() & Qt.WindowStaysOnTopHint
+        assert window.windowTitle().startswith("Quorum 1: ")
         monkeypatch.setattr(window, "open_example_scheme", opened.append)
         while not opened:
             guide.guess.setText(guide.guess.text() or "No idea")
             guide.go_button.click()
         guide.lessons_menu.actions()[2].trigger()
-        assert opened == [str(find_lesson(name)) for name in ("decision-map", "3")]
+        assert opened == [str(find_lesson(name)) for name in ("khan", "3")]
         window.current_document().setModified(False)
         scheme.signal_manager.stop()
         window.set_scheme(type(scheme)())

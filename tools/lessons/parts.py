@@ -20,12 +20,8 @@ def data(title: str, place: Place, dataset: str = "noise", **settings: Any) -> N
     return node(title, place, "Lesson Data", dataset=dataset, **settings)
 
 
-def shuffle(place: Place) -> Node:
-    return node("Randomize", place, scope_prop=100, random_seed=True)
-
-
-def stock_selection(title: str, place: Place) -> Node:
-    anova = ("orange.preprocess.fss", {"score": 5, "strategy": 1, "k": 10})
+def stock_selection(title: str, place: Place, count: int) -> Node:
+    anova = ("orange.preprocess.fss", {"score": 5, "strategy": 1, "k": count})
     return node(title, place, "Preprocess", storedsettings={"name": "", "preprocessors": [anova]})
 
 
@@ -69,7 +65,3 @@ def scaling(place: Place) -> Node:
     return node(
         "Normalize", place, "Preprocess", storedsettings={"name": "", "preprocessors": steps}
     )
-
-
-def shuffled_tumours(place: Place) -> Node:
-    return data("Shuffled tumours", place, "gds360", shuffled=True)

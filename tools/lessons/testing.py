@@ -1,190 +1,155 @@
 """Overfitting, and why a model is tested on rows that it has not seen."""
 
 from ..workflows import Lesson
-from .parts import (
-    best_pair,
-    by_prediction,
-    data,
-    full_tree,
-    matrix_with,
-    node,
-    shuffle,
+from .parts import NUMERIC, by_prediction, data, full_tree, node, showing
+
+OVERFITTING = Lesson(
+    "overfitting",
+    "Learning too well",
+    "Networks learn to tell two moons apart. One label in seven is wrong.",
+    [
+        data("Moons", (0.5, 0), "moons", rows=300, label_noise=15),
+        node("Decision Map", (3, 0), hidden_units=1, penalty=0.0, unfamiliar=False, rows=100),
+        data("Weak signal", (0.5, 1.5), rows=200, columns=30, informative=2),
+        node("Committee", (0.5, 2.5), hidden_units=50, alpha=0.0),
+        node("Overfitting Curves", (3, 2)),
+    ],
+    [
+        "Moons > Decision Map",
+        "Weak signal > Overfitting Curves",
+        "Committee: Learner > Overfitting Curves",
+    ],
+    """
+    Ask: A network is made of hidden units, and each can add a bend to the boundary between the
+    classes. What shape will the boundary have with just one?
+    Do: Open Decision Map. Circles trained the networks, and squares were held out to test them. A
+    cross marks a wrong call.
+    Answer: Nearly a straight line, which cannot follow the moons. Both errors are high.
+
+    Ask: With 32 hidden units, which error will fall: training, held-out, or both?
+    Do: Move Hidden units to 32. Press Play, and watch the two curves. Drag the bar under them to go
+    back and forth.
+    Answer: The training error falls almost to nothing. The held-out error falls at first, and then
+    climbs, as the networks draw islands round the wrong labels. That is overfitting.
+
+    Ask: A weight penalty makes bends costly. What will it do to each error?
+    Do: Move Weight penalty to 0.3. Then press Resample a few times, for other training rows.
+    Answer: The islands go. The training error rises, and the held-out error falls, mostly below
+    that of the straight line. Only the held-out error says how a model will do.
+
+    Ask: In 'Weak signal', only 2 of 30 columns say anything about the class. Loss is an error that
+    also counts how sure the model was. How will the held-out loss change as training goes on?
+    Do: Open Overfitting Curves. Each thin line is one network.
+    Answer: It falls, turns and climbs, while the training loss goes to 0. The networks learn the
+    noise.
+
+    Ask: Is the largest penalty the best one?
+    Do: Set Against to Weight penalty, and find the lowest held-out loss.
+    Answer: No. At 100 the curves meet, but only because the networks learn next to nothing. The aim
+    is a low held-out loss, and not a small gap.
+    """,
 )
 
-LESSONS = {
-    17: Lesson(
-        "decision-map",
-        "Where the boundary goes",
-        "Networks learn to tell two moons apart. One label in seven is wrong.",
-        [
-            data("Moons", (1, 0), "moons", rows=150, label_noise=15),
-            node("Decision Map", (3, 0), hidden_units=1, penalty=0.0, unfamiliar=False),
-        ],
-        ["Moons > Decision Map"],
-        """
-        Ask: Each network has one hidden unit. What shape will its boundary have?
-        Do: Double-click Decision Map. Circles trained the networks; squares were held out.
-        Answer: Nearly a straight line, which cannot follow the moons. Both errors are high.
+FAIR_TESTING = Lesson(
+    "fair-testing",
+    "Three ways to test a tree",
+    "A decision tree predicts what a yeast gene does, by a chain of yes-or-no questions.",
+    [
+        data("Yeast", (0, 1.3), "yeast"),
+        node("Randomize", (0.9, 1.3), shuffle_class=False, scope_prop=100, random_seed=True),
+        full_tree("Tree", (2, -0.2)),
+        node("Tree Viewer", (3.4, -0.35), zoom=1),
+        node("Same rows", (3.4, 0.55), "Predictions"),
+        by_prediction("Same rows, by class", (4.5, 0.55)),
+        node("Data Sampler", (1.8, 1.9), stratify=True),
+        full_tree("Second tree", (2.6, 1.3)),
+        node("Other rows", (3.6, 1.9), "Predictions"),
+        by_prediction("Other rows, by class", (4.6, 1.9)),
+        full_tree("Third tree", (0, 2.9)),
+        node("Test and Score", (2, 2.9)),
+    ],
+    [
+        "Yeast > Randomize",
+        "Randomize > Tree",
+        "Randomize > Same rows",
+        "Tree: Model > Same rows",
+        "Tree: Model > Tree Viewer",
+        "Same rows: Predictions > Same rows, by class",
+        "Randomize > Data Sampler",
+        "Data Sampler: Data Sample > Second tree",
+        "Second tree: Model > Other rows",
+        "Data Sampler: Remaining Data > Other rows",
+        "Other rows: Predictions > Other rows, by class",
+        "Randomize > Test and Score",
+        "Third tree: Learner > Test and Score",
+    ],
+    """
+    Do: The upper tree is asked about the rows that it was grown on. Open 'Same rows', and read CA
+    at the bottom. Then open 'Same rows, by class', and count the leaves in Tree Viewer.
+    Answer: CA is about 0.98, and each bar has nearly one colour. The tree has 4 leaves.
 
-        Ask: With 32 hidden units, which error will fall: training, held-out, or both?
-        Do: Move Hidden units to 32. Then press Play, and watch the two errors.
-        Answer: The training error falls almost to nothing, and the held-out error does not. The
-        networks draw islands round the wrong labels. That is overfitting.
+    Ask: Randomize can deal the labels out at random, so that nothing is left to learn. What will CA
+    be then?
+    Do: In Randomize, tick Classes. Look at the same three windows.
+    Answer: Still over 0.95. But the tree now has about 30 leaves: it has memorised the rows. A
+    score on training rows measures memory.
 
-        Ask: A weight penalty makes bends costly. What will it do to each error?
-        Do: Move Weight penalty to 0.1. Then press Resample a few times.
-        Answer: The islands go. The training error rises, and the held-out error falls. Only the
-        second one says how the model will do. Resample shows how much of it is luck.
-        """,
-    ),
-    2: Lesson(
-        "cross-validation",
-        "Cross-validation, and a look at the errors",
-        "Logistic regression predicts what a yeast gene does.",
-        [
-            data("Yeast", (0, 0), "yeast"),
-            node("Logistic Regression", (0, 1)),
-            node("Test and Score", (1.4, 1)),
-            matrix_with("Confusion Matrix", (2.8, 1), ("Proteas", "Resp", "Ribo"), right=False),
-            best_pair("Scatter Plot", (4.2, 0)),
-        ],
-        [
-            "Yeast > Test and Score",
-            "Logistic Regression: Learner > Test and Score",
-            "Test and Score > Confusion Matrix",
-            "Yeast > Scatter Plot: Data",
-            "Confusion Matrix > Scatter Plot: Data Subset",
-        ],
-        """
-        Ask: Each gene is predicted by a model that never saw it. How many of the 186 will be wrong?
-        Do: Open Test and Score, where CA is the accuracy. Then open Confusion Matrix.
-        Answer: Two. The score is fair, because no gene helped to train the model that predicted it.
+    Ask: The second tree is grown on 70% of the shuffled rows, and is asked about the rest. Always
+    guessing the commonest class scores 0.65. Will the tree beat that?
+    Do: Open 'Other rows', and 'Other rows, by class'.
+    Answer: No: CA is near 0.5. The classes are predicted in the right shares, but for the wrong
+    genes.
 
-        Ask: Where will the errors lie in a plot of the three classes?
-        Do: Open Scatter Plot. The errors are the filled points.
-        Answer: One lies far from its own class. The other has a missing value, and is not drawn.
+    Ask: The third tree gets no data. It hands over only its way of learning, and Test and Score
+    grows a new tree in each fold. What will that score?
+    Do: Open Test and Score. Then untick Classes in Randomize, for the true labels.
+    Answer: Near 0.5 on shuffled labels, and about 0.9 or more on true ones. Cross-validation tells
+    the two apart, and tests all 186 genes to do so.
+    """,
+)
 
-        Ask: Will the number of folds move the score much?
-        Do: In Test and Score, try 2 folds, then 20.
-        Answer: Hardly. With a clear pattern, half of the genes are enough to learn it.
-        """,
-    ),
-    3: Lesson(
-        "testing-on-training-data",
-        "Two trees",
-        "Each tree is asked about the genes that it was grown on. One gets shuffled labels.",
-        [
-            data("Yeast", (0, 0.5), "yeast"),
-            full_tree("True tree", (1.9, 0)),
-            node("True predictions", (3, 0.6), "Predictions"),
-            by_prediction("True distributions", (4.3, 0.6)),
-            node("True tree viewer", (4.3, -0.3), "Tree Viewer", zoom=1),
-            shuffle((0.8, 2.1)),
-            full_tree("Shuffled tree", (1.9, 1.6)),
-            node("Shuffled predictions", (3, 2.4), "Predictions"),
-            by_prediction("Shuffled distributions", (4.3, 2.4)),
-            node("Shuffled tree viewer", (4.3, 1.5), "Tree Viewer", zoom=1),
-        ],
-        [
-            "Yeast > True tree",
-            "Yeast > True predictions",
-            "True tree: Model > True predictions",
-            "True tree: Model > True tree viewer",
-            "True predictions: Predictions > True distributions",
-            "Yeast > Randomize",
-            "Randomize > Shuffled tree",
-            "Randomize > Shuffled predictions",
-            "Shuffled tree: Model > Shuffled predictions",
-            "Shuffled tree: Model > Shuffled tree viewer",
-            "Shuffled predictions: Predictions > Shuffled distributions",
-        ],
-        """
-        Ask: Randomize deals the labels out at random, so nothing can be learned. What will the
-        lower tree score?
-        Do: Open both predictions, where CA is at the bottom, and both distributions.
-        Answer: Both trees look almost perfect.
+CURVE = Lesson(
+    "fitting-a-curve",
+    "A curve fitted too closely",
+    "The target is a number. kNN predicts it as the mean of the nearest training points.",
+    [
+        data("30 points", (0, 0.8), "curve", rows=30),
+        node("Points", (2, -0.3), "Scatter Plot"),
+        node("kNN", (1.4, 1.4), n_neighbors=1, learner_name="kNN"),
+        node("Same points", (3, 0.6), "Predictions"),
+        data("1,000 new points", (1.4, 2.5), "curve", rows=1000, seed=1),
+        node("New points", (3, 2), "Predictions"),
+        showing(
+            "Fitted curve", "Scatter Plot", (4.4, 2), attr_x=("x", NUMERIC), attr_y=("kNN", NUMERIC)
+        ),
+    ],
+    [
+        "30 points > Points",
+        "30 points > kNN",
+        "30 points > Same points",
+        "kNN: Model > Same points",
+        "kNN: Model > New points",
+        "1,000 new points > New points",
+        "New points: Predictions > Fitted curve",
+    ],
+    """
+    Ask: The points follow one wave, with noise. What curve will a model draw if it copies the one
+    nearest point?
+    Do: Open Points, and then 'Fitted curve'.
+    Answer: A jagged one, which jumps to every point. It follows the noise as well as the wave.
 
-        Ask: How will the two trees differ?
-        Do: Open both tree viewers.
-        Answer: The lower one is many times larger: it has memorised the rows. A score on training
-        data measures memory.
+    Ask: RMSE is the typical size of an error. What will it be on the 30 points, and on new ones?
+    Do: Open 'Same points' and 'New points'. RMSE is at the bottom.
+    Answer: 0 on its own points, and about 0.4 on new ones. The noise alone would give 0.3.
 
-        Ask: Which tree will suffer if its depth is limited to 2?
-        Do: Open both trees, and limit the maximal depth to 2.
-        Answer: Only the lower one, which falls to about 66%. A real pattern has a short
-        description, and noise has none.
-        """,
-    ),
-    4: Lesson(
-        "held-out-testing",
-        "A separate test set, then cross-validation",
-        "A tree that is grown on shuffled labels meets rows that it has not seen.",
-        [
-            data("Yeast", (0, 1), "yeast"),
-            shuffle((0.9, 1)),
-            node("Data Sampler", (1.8, 0.6), stratify=True),
-            full_tree("Tree", (2.7, 0)),
-            node("Predictions", (3.5, 0.6)),
-            by_prediction("Distributions", (4.5, 0.6)),
-            full_tree("Tree learner", (1.8, 2)),
-            node("Test and Score", (3.5, 1.6)),
-        ],
-        [
-            "Yeast > Randomize",
-            "Randomize > Data Sampler",
-            "Data Sampler: Data Sample > Tree",
-            "Tree: Model > Predictions",
-            "Data Sampler: Remaining Data > Predictions",
-            "Predictions: Predictions > Distributions",
-            "Randomize > Test and Score",
-            "Tree learner: Learner > Test and Score",
-        ],
-        """
-        Ask: 65% of the genes are ribosomal. Will the tree beat someone who always says so?
-        Do: Open Predictions and Distributions, for the held-out 30%. Then open Test and Score,
-        which grows a new tree in each fold.
-        Answer: No: both scores are near 50%. The predicted classes come in the right shares, but
-        fall on the wrong genes.
+    Ask: What will happen to each error with 5 neighbours?
+    Do: In kNN, set Number of neighbors to 5. Look at the curve, and at both errors.
+    Answer: The curve is smoother. It now misses its own points by about 0.3, and yet does better on
+    new ones.
 
-        Ask: And with the true labels?
-        Do: In Randomize, untick Classes.
-        Answer: Both scores jump to about 90% or more, for now there is something to learn.
-        Cross-validation's is the steadier one, as it tests all 186 genes and not 55.
-        """,
-    ),
-    11: Lesson(
-        "overtraining",
-        "Training on and on",
-        "Two committees of large networks learn a weak signal, with and without a weight penalty.",
-        [
-            data("Weak signal", (0, 1), rows=200, columns=30, informative=2),
-            node("No penalty", (1.5, 0), "Committee", hidden_units=50, alpha=0.0),
-            node("Curves, no penalty", (3.3, 0.4), "Overfitting Curves"),
-            node("With penalty", (1.5, 2), "Committee", hidden_units=50, alpha=10.0),
-            node("Curves, with penalty", (3.3, 1.6), "Overfitting Curves"),
-        ],
-        [
-            "Weak signal > Curves, no penalty",
-            "No penalty: Learner > Curves, no penalty",
-            "Weak signal > Curves, with penalty",
-            "With penalty: Learner > Curves, with penalty",
-        ],
-        """
-        Ask: Only 2 of the 30 columns say anything about the class. How will the loss on held-out
-        rows change as training goes on?
-        Do: Open both Curves. Thin lines are the members, each on the part that it left out.
-        Answer: With no penalty it falls, turns and climbs, while the training loss goes to 0: the
-        networks learn the noise. The penalty keeps it low.
-
-        Ask: Is the largest penalty the best one?
-        Do: In 'Curves, no penalty', set Against to Weight penalty. Find the lowest held-out loss.
-        Answer: No. At 100 the curves meet, but only because the networks learn next to nothing.
-        The aim is a low held-out loss, and not a small gap.
-
-        Ask: Without a penalty, will more rows help?
-        Do: In the same window, set Against to Training rows.
-        Answer: Yes: the held-out loss falls as rows are added. Noise is harder to memorise in many
-        rows than in few.
-        """,
-    ),
-}
+    Ask: And with all 30 neighbours?
+    Do: Set Number of neighbors to 30, and read the error on new points.
+    Answer: The curve is flat, and the error is about 0.8. A model can be too simple as well as too
+    close.
+    """,
+)

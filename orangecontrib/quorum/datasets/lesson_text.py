@@ -9,6 +9,7 @@ from ..core.messages import InputError
 _LINE = re.compile(r"(title|ask|do|answer|next)\s*:\s*(.*)", re.IGNORECASE)
 # "Anwser: Yes", "Answer; Yes" or "Answer Yes".
 _NEAR_LABEL = re.compile(r"(\w+)(?: ?[:;]| [-A-Z\d])")
+_PICTURE = re.compile(r"picture\s*:\s*(folds|leak)", re.IGNORECASE)
 _ORDER = ("ask", "do", "answer")
 
 EXAMPLE = """Title: My lesson
@@ -23,6 +24,7 @@ class LessonStep:
     ask: str = ""
     do: str = ""
     answer: str = ""
+    picture: str = ""
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,8 @@ def parse_lesson(text: str) -> LessonText:
                     steps.append({})
                 part = steps[-1]
             part[key] = found[2]
+        elif steps and (found := _PICTURE.fullmatch(line)):
+            steps[-1]["picture"] = found[1].lower()
         elif line and not key:
             raise InputError(f"Line {number} must start with Title:, Ask:, Do:, Answer: or Next:.")
         elif line:
@@ -76,7 +80,7 @@ def unwrapped(text: str) -> str:
     """With each part on one line, for text whose lines were broken only to fit a page."""
     lines: list[str] = []
     for line in map(str.strip, text.splitlines()):
-        if line and lines and lines[-1] and not _LINE.fullmatch(line):
+        if line and lines and lines[-1] and not (_LINE.fullmatch(line) or _PICTURE.fullmatch(line)):
             lines[-1] += f" {line}"
         else:
             lines.append(line)

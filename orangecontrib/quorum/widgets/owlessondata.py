@@ -1,5 +1,6 @@
 """Lesson Data: the course's data sets, offline."""
 
+import random
 from functools import partial
 
 import numpy as np
@@ -22,6 +23,7 @@ SIMULATED = {
     for key, each in SIMULATIONS.items()
 }
 CHOICES = {**SOURCES, "noise": NOISE, "numeric-noise": NUMERIC_NOISE, **SIMULATED}
+MOST_SHUFFLES = 1_000_000
 SETTINGS = {
     "rows": ("Rows", 2, 1_000_000, ""),
     "label_noise": ("Label noise", 0, 50, "The share of rows that get the other class's label."),
@@ -80,7 +82,7 @@ class OWLessonData(QuorumWidget):
         self.refresh()
 
     def shuffle_again(self) -> None:
-        self.shuffle += 1
+        self.shuffle = random.randrange(1, MOST_SHUFFLES)  # so that a class has many to pool
         self.refresh()
 
     def _options(self) -> dict[str, int]:

@@ -7,22 +7,25 @@ from typing import Any
 
 import numpy as np
 from AnyQt.QtCore import Qt, QTimer
-from AnyQt.QtGui import QGuiApplication, QKeyEvent, QShowEvent
-from AnyQt.QtWidgets import QApplication, QInputDialog, QLineEdit, QMenu, QPlainTextEdit
+from AnyQt.QtGui import QKeyEvent, QShowEvent
+from AnyQt.QtWidgets import QInputDialog, QLineEdit, QMenu, QPlainTextEdit
 from Orange.evaluation import CA, Results
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
-from Orange.widgets.widget import Input, OWWidget
+from Orange.widgets.widget import Input
 
 from ..core.messages import InputError
 from ..datasets.lesson_text import EXAMPLE, LessonStep, LessonText, parse_lesson, unwrapped
 from ..lessons import all_lessons, find_lesson
+from ..saved.lesson_numbers import with_next_lesson_named
 from .base import QuorumWidget
 from .canvas_editing import editor_of, open_workflow
 from .controls import scrolling_page
 from .views.dots import AccuracyDots
 from .views.drawing import DrawingView
+from .views.lesson_pictures import lesson_picture
 from .views.notes import wrapped_label
+from .window_placing import WindowPlacer
 from .workflow_graph import scheme_of
 
 GUESSING, DOING, DONE = range(3)
@@ -50,19 +53,22 @@ class OWLessonGuide(QuorumWidget):
     class Inputs:
         results = Input("Evaluation Results", Results)
 
-    settings_version = 2
+    settings_version = 3
     text = Setting(EXAMPLE, schema_only=True)
     student = Setting("", schema_only=True)
     step = Setting(0, schema_only=True)
     # For each step so far: the guess, what the student found, and how far they are.
     work = Setting([], schema_only=True)
-    # The accuracy of each different run that has come in.
+    # For each step, the accuracy of each different run that came in during it.
     tally = Setting({}, schema_only=True)
 
     @classmethod
     def migrate_settings(cls, settings: dict[str, Any], version: int | None) -> None:
         if (version or 0) < 2 and "text" in settings:
             settings["text"] = unwrapped(settings["text"])  # a line break was a space
+        if (version or 0) < 3:
+            settings["text"] = with_next_lesson_named(settings.get("text", EXAMPLE))
+            settings["tally"] = {settings.get("step", 0): settings.get("tally", {})}
 
     def __init__(self) -> None:
         super().__init__()
@@ -83,7 +89,7 @@ class OWLessonGuide(QuorumWidget):
         for path in all_lessons():
             number, _, words = path.stem.partition("-")
             action = self.lessons_menu.addAction(
-                f"{number}  {words.replace('-', ' ').capitalize()}"
+                f"{number.capitalize()}  {words.replace('-', ' ').capitalize()}"
             )
             action.triggered.connect(lambda _checked, path=path: self._open(str(path)))
         gui.button(row, self, "Lessons", autoDefault=False).setMenu(self.lessons_menu)
@@ -96,13 +102,14 @@ class OWLessonGuide(QuorumWidget):
             button.setFocusPolicy(Qt.TabFocus)
         self.setWindowFlags(self.windowFlags())
         self._placed = self.savedWidgetGeometry is not None
-        self._met: set[str] = set()
-        QGuiApplication.instance().focusWindowChanged.connect(self._make_room)
+        WindowPlacer(self)
         self.refresh()
         QTimer(self, singleShot=True, timeout=self._open_with_canvas).start(OPENING_MILLISECONDS)
 
     def _open_with_canvas(self) -> None:
         if (scheme := scheme_of(self)) and (editor := editor_of(scheme)) and editor.isVisible():
+            if scheme.title and not editor.path():  # Orange would call the window Untitled
+                editor.window().setWindowTitle(f"{scheme.title}[*]")
             self.show()
 
     def setWindowFlags(self, flags: Any) -> None:
@@ -115,23 +122,18 @@ class OWLessonGuide(QuorumWidget):
             self._placed, screen = True, self.screen().availableGeometry()
             self.move(screen.right() - self.width() - 4, screen.top() + 60)
 
-    def _make_room(self) -> None:
-        """Windows open in the middle of the screen, and on a small one that is under the guide."""
-        widget = QApplication.activeWindow()
-        if not (self.isVisible() and isinstance(widget, OWWidget)) or widget is self:
-            return
-        if widget.captionTitle not in self._met:
-            self._met.add(widget.captionTitle)
-            frame, left = widget.frameGeometry(), self.screen().availableGeometry().left()
-            if frame.intersects(self.frameGeometry()) and frame.left() < self.x():
-                widget.move(max(left, self.x() - frame.width()), widget.y())
-
     @Inputs.results
     def set_results(self, results: Results | None) -> None:
         if results is not None and results.domain.has_discrete_class and len(results.predicted):
             rows = np.array([results.row_indices, results.actual, results.predicted[0]])
             run = f"{zlib.crc32(rows.tobytes()):x}"
-            self.tally = {**self.tally, run: float(CA(results)[0])}
+            runs = {**self.tally.get(self.step, {}), run: float(CA(results)[0])}
+            self.tally = {**self.tally, self.step: runs}
+
+    def _accuracies(self, step: int) -> list[float]:
+        """None of a single run, which the step's own widget shows."""
+        runs = self.tally.get(step, {})
+        return list(runs.values()) if len(runs) > 1 else []
 
     def compute(self) -> None:
         self.lesson = parse_lesson(self.text)
@@ -174,10 +176,10 @@ class OWLessonGuide(QuorumWidget):
         self.guess.setEnabled(stage == GUESSING)
         self.found.setEnabled(stage == DOING)
         (self.guess if stage == GUESSING else self.found).setFocus()
-        if len(self.tally) > 1:
-            self.plot.display(AccuracyDots(list(self.tally.values())))
-        else:
-            self.plot.display()
+        drawings = lesson_picture(step.picture if stage >= DOING else "")
+        if accuracies := self._accuracies(self.step):
+            drawings.append(AccuracyDots(accuracies))
+        self.plot.display(*drawings)
         self.back_button.setEnabled(self.step > 0)
         self._update_button()
 
@@ -250,13 +252,14 @@ class OWLessonGuide(QuorumWidget):
                     ("Question", step.ask),
                     ("My guess", guess),
                     ("Task", do),
+                    (
+                        "Accuracies seen",
+                        ", ".join(map("{:.0%}".format, self._accuracies(number - 1))),
+                    ),
                     ("I found", found),
                     ("Answer", answer),
                 ]
                 self.report_facts(f"Step {number}", facts)
-        if len(self.tally) > 1:
-            accuracies = ", ".join(f"{score:.0%}" for score in self.tally.values())
-            self.report_facts("", [("Accuracies seen", accuracies)])
 
 
 def _revealed(step: LessonStep, stage: int) -> tuple[str, str]:
