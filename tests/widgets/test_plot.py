@@ -5,6 +5,7 @@ import pytest
 from AnyQt.QtCore import Qt
 from AnyQt.QtGui import QColor, QImage, QPalette
 from AnyQt.QtTest import QTest
+from AnyQt.QtWidgets import QApplication
 
 from orangecontrib.quorum import CommitteeLearner, classify, cross_validate
 from orangecontrib.quorum.widgets.views.theme import GREEN, RED
@@ -34,11 +35,12 @@ def click(view, row, column=0, modifier=Qt.NoModifier):
 
 
 def colours(view, row):
-    image = view.viewport().grab().toImage()
+    view.scrollTo(view.model().index(row, 0))
 
     def look(box):
-        inside = range(box.left() + 6, box.right() - 5)
-        line = [image.pixelColor(x, box.top() + 6) for x in inside]
+        image = view.viewport().grab(box).toImage()
+        edge = round(6 * image.devicePixelRatio())
+        line = [image.pixelColor(x, edge) for x in range(edge, image.width() - edge)]
         green, red = (line.count(colour) > len(line) / 5 for colour in (GREEN, RED))
         if green or red:
             return "striped" if green and red else "green" if green else "red"
@@ -59,6 +61,25 @@ def test_boxes_are_painted_by_the_rules(plot, dark):
     assert colours(plot.view, 11) == ["grey", "grey"]  # refused, truth unknown
     choose(plot.truth_choice, "(nothing)")
     assert colours(plot.view, 6) == ["pale", "grey"]
+
+
+@pytest.fixture
+def large_font(canvas):
+    usual, large = QApplication.font(), QApplication.font()
+    large.setPointSize(20)
+    QApplication.setFont(large)
+    yield
+    QApplication.setFont(usual)
+
+
+def test_in_a_large_font_two_classes_stay_in_view_and_text_returns_with_room(large_font, plot):
+    view = plot.view
+    assert cell_rect(view, 0, 1).right() < view.viewport().width()
+    assert view.grid.width() < view.grid.wanted_width
+    plot.resize(3000, 640)
+    QTest.qWait(20)
+    assert view.grid.width() == view.grid.wanted_width
+    assert view.verticalHeader().width() == view.grid.corner.width()
 
 
 def test_the_slider_changes_the_calls_and_sends_them_on(canvas, plot):
@@ -158,6 +179,7 @@ def test_pictures_cover_all_rows_up_to_the_limit(canvas, plot, tmp_path):
         canvas.send(plot, "Predictions", voted([[10, 0]] * rows, [0] * rows))
         plot.graph_writers[0].write(str(tmp_path / "p.png"), plot.picture)
         picture, grid = QImage(str(tmp_path / "p.png")), plot.view.grid
+        assert not picture.isNull()
         scale = picture.width() / (plot.picture.itemsBoundingRect().width() + 16)
         heights.append(picture.height() / scale / grid.cell.height())
     np.testing.assert_allclose(heights, [300, 1000, 1000], atol=12)

@@ -225,13 +225,7 @@ class OWClassificationPlot(ViewerWidget):
         )
         self.curve.display(sample_votes)
         self.view.display(grid := self._grid(sample_votes))
-        # The names, calls and reasons never scroll, and in a large font would crowd out the votes.
-        wanted = (
-            grid.corner.width()
-            + 2 * grid.cell.width()
-            + self.view.verticalScrollBar().sizeHint().width()
-        )
-        self.view.setMinimumWidth(min(wanted, MOST_WIDTH_DEMANDED))
+        self.view.setMinimumWidth(min(grid.wanted_width + self.view.margin(), MOST_WIDTH_DEMANDED))
 
     def _selection_changed(self) -> None:
         grid = self.view.grid

@@ -8,7 +8,11 @@ from AnyQt.QtCore import QSize, Qt, Signal
 
 from ...studies.sample_votes import SampleVotes
 from .chart import Chart, percent_ticks
+from .drawing import line_height, text_width
 from .theme import BLUE, ORANGE
+
+LEAST_HEIGHT = 190
+UPRIGHT_LABEL = "Accuracy when called"
 
 
 class CoverageChart(Chart):
@@ -16,13 +20,13 @@ class CoverageChart(Chart):
 
     def __init__(self) -> None:
         super().__init__()
-        self.setFixedHeight(190)
+        self.setFixedHeight(max(LEAST_HEIGHT, text_width(UPRIGHT_LABEL) + line_height()))
         self.setToolTip(
             "The line: calling ever less probable samples. Points: numbers of votes required. "
             "Click one to use it."
         )
         self.setLabel("bottom", "Coverage")
-        self.setLabel("left", "Accuracy when called")
+        self.setLabel("left", UPRIGHT_LABEL)
         for side in ("left", "bottom"):
             self.getAxis(side).tickStrings = percent_ticks
             self.getAxis(side).setStyle(maxTickLevel=0)
@@ -30,7 +34,7 @@ class CoverageChart(Chart):
         self._line: tuple[Any, Any] = None, None
 
     def sizeHint(self) -> QSize:
-        return QSize(200, 190)
+        return QSize(200, self.minimumHeight())
 
     def draw(self, content: SampleVotes) -> None:
         required, coverage, accuracy = content.curve()

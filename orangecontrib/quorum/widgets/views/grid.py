@@ -30,6 +30,9 @@ class Grid:
     ) -> None:
         """Paint one cell or header."""
 
+    def fit(self, width: int) -> None:
+        """A grid may narrow its `corner` and `cell` for a view that has this much room."""
+
     def describe(self, row: int, column: int) -> str | None:
         """The tooltip of a cell or header."""
         return None
@@ -143,9 +146,25 @@ class GridView(QTableView):
             self._model.grid = grid
             self._model.endResetModel()
         self._kept = grid.selected.copy()
-        if grid.cell != old.cell:
-            self.horizontalHeader().setDefaultSectionSize(grid.cell.width())
-            self.verticalHeader().setDefaultSectionSize(grid.cell.height())
+        self._lay_out()
+
+    def margin(self) -> int:
+        """The width that its frame and scroll bar take from the grid."""
+        return int(2 * self.frameWidth() + self.verticalScrollBar().sizeHint().width())
+
+    def resizeEvent(self, event: QEvent) -> None:
+        super().resizeEvent(event)
+        self._lay_out()
+
+    def _lay_out(self) -> None:
+        grid = self.grid
+        grid.fit(self.width() - self.margin())
+        for header, size in (
+            (self.horizontalHeader(), grid.cell.width()),
+            (self.verticalHeader(), grid.cell.height()),
+        ):
+            if header.defaultSectionSize() != size:  # setting it visits every row
+                header.setDefaultSectionSize(size)
         self.updateGeometries()
         self._corner.setGeometry(QRect(self.contentsRect().topLeft(), grid.corner))
         self._corner.raise_()

@@ -14,6 +14,9 @@ from .grid import HEADER, Grid
 from .theme import AMBER, BLUE, GREEN, RED, WHITE, Theme, blend, translucent
 
 BINS = 10
+CLASSES_KEPT_IN_VIEW = 2
+# The last of the four columns of text.
+REASON, REASON_TITLE = 3, "Why Unknown"
 CALLED, MISCALLED, UNCONFIRMED = "called", "miscalled", "unconfirmed"
 MISSED, OTHER = "missed", "other"
 UNFAMILIAR_SIGN = "◆"
@@ -53,6 +56,14 @@ def paint_box(painter: QPainter, box: QRect, role: str, theme: Theme) -> QColor:
     return theme.shade(0.55) if role == OTHER else WHITE
 
 
+def _capped(widths: Array, room: int) -> Array:
+    """With the widest cut down until all fit, but to no less than a letter or two."""
+    most = widths.max()
+    while most > line_height() and widths.clip(max=most).sum() > room:
+        most -= 1
+    return widths.clip(max=most)
+
+
 class VoteGrid(Grid):
     def __init__(
         self, samples: SampleVotes, order: Array, name_of: Callable[[int], str], selected: Array
@@ -63,21 +74,35 @@ class VoteGrid(Grid):
         line = line_height()
         names = ["Sample", *(name_of(row) for row in range(min(len(selected), 200)))]
         names.append(name_of(len(selected) - 1))
-        self._name_width = min(max(text_width(name, bold=False) for name in names), 12 * line) + GAP
+        name_width = min(max(text_width(name, bold=False) for name in names), 12 * line)
         widest = max(map(text_width, samples.classes), default=0)
         call_width = min(max(3 * widest + text_width(",  or "), text_width("Unknown")), 12 * line)
-        self.cell = QSize(min(max(widest + 2 * GAP, 6 * line), 10 * line), line + 10)
-        self._call_width = call_width + GAP
+        box_width = min(max(widest + 2 * GAP, 6 * line), 10 * line)
         watched = samples.watched
         self._of = "of the leader" if watched is None else f"of {samples.classes[watched]}"
-        self._probability_width = (
-            max(text_width("Probability"), min(text_width(self._of, bold=False), 8 * line)) + GAP
+        probability_width = max(
+            text_width("Probability"), min(text_width(self._of, bold=False), 8 * line)
         )
         reasons = [REASONS[Refusal(each)] for each in np.unique(samples.votes.refusals) if each]
         reason_width = max((text_width(each, bold=False) for each in reasons), default=0)
-        self._reason_width = reason_width and max(reason_width, text_width("Why Unknown")) + 2 * GAP
-        widths = self._name_width, self._call_width, self._probability_width, self._reason_width
-        self.corner = QSize(sum(widths) + line + 3 * GAP, 2 * line + 4)
+        reason_width = reason_width and max(reason_width, text_width(REASON_TITLE)) + 2 * GAP
+        texts = name_width + GAP, call_width + GAP, probability_width + GAP, reason_width
+        self._wanted_widths = np.array([*texts, *[box_width] * CLASSES_KEPT_IN_VIEW])
+        self._margins = line + 3 * GAP
+        self.wanted_width = int(self._wanted_widths.sum()) + self._margins
+        self.fit(self.wanted_width)
+
+    def fit(self, width: int) -> None:
+        """The columns of text never scroll, so the widest give way until the votes can be seen."""
+        line, wanted = line_height(), self._wanted_widths.copy()
+        room = width - self._margins
+        if _capped(wanted, room)[REASON] < min(wanted[REASON], text_width(REASON_TITLE)):
+            wanted[REASON] = 0  # tooltips still give it
+        widths = _capped(wanted, room).tolist()
+        texts, box_width = widths[:-CLASSES_KEPT_IN_VIEW], widths[-1]
+        self._name_width, self._call_width, self._probability_width, self._reason_width = texts
+        self.corner = QSize(sum(texts) + self._margins, 2 * line + 4)
+        self.cell = QSize(box_width, line + 10)
 
     def paint_cell(
         self, painter: QPainter, rect: QRect, row: int, column: int, theme: Theme
@@ -116,9 +141,7 @@ class VoteGrid(Grid):
             write(painter, probability, "Probability", theme.ink, RIGHT, bold=True)
             below = probability.translated(0, line_height())
             write(painter, below, self._of, theme.shade(0.6), RIGHT)
-            write(
-                painter, reason, "Why Unknown" if self._reason_width else "", theme.ink, bold=True
-            )
+            write(painter, reason, REASON_TITLE if self._reason_width else "", theme.ink, bold=True)
             return
         write(
             painter,
