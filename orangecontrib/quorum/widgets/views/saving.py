@@ -8,7 +8,9 @@ from orangewidget.io import PdfFormat, SvgFormat
 DOTS_PER_INCH = 300
 SCREEN_DOTS_PER_INCH = 96
 # Taller pictures do not open in common viewers, so a long plot is printed smaller.
-MOST_PIXELS = 32_000
+LONGEST_SIDE = 32_000
+# Qt's own viewers refuse a picture that takes over 256 MB, at four bytes a pixel.
+MOST_PIXELS = 64_000_000
 
 
 class PrintPng:
@@ -22,7 +24,11 @@ class PrintPng:
     def write(cls, filename: str, scene: QGraphicsScene) -> None:
         area = scene.itemsBoundingRect().adjusted(-8, -8, 8, 8)
         longest = max(area.width(), area.height())
-        scale = min(DOTS_PER_INCH / SCREEN_DOTS_PER_INCH, MOST_PIXELS / longest)
+        scale = min(
+            DOTS_PER_INCH / SCREEN_DOTS_PER_INCH,
+            LONGEST_SIDE / longest,
+            (MOST_PIXELS / (area.width() * area.height())) ** 0.5,
+        )
         picture = QImage((area.size() * scale).toSize(), QImage.Format_RGB32)
         picture.setDevicePixelRatio(scale)
         picture.fill(Qt.white)
