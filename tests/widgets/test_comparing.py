@@ -3,11 +3,12 @@
 import numpy as np
 import pytest
 from AnyQt.QtCore import QPoint, Qt
-from AnyQt.QtGui import QColor, QImage, QPalette
+from AnyQt.QtGui import QColor, QFontInfo, QImage, QPalette
 from AnyQt.QtTest import QTest
 from AnyQt.QtWidgets import QApplication
 from Orange.classification import KNNLearner, LogisticRegressionLearner, MajorityLearner
 from Orange.preprocess import Impute, PreprocessorList
+from pyqtgraph.functions import ndarray_from_qimage
 
 from orangecontrib.quorum import CommitteeLearner, SelectFeatures, make_noise
 from orangecontrib.quorum.scores.confusion import Confusion
@@ -105,14 +106,21 @@ def test_reports_downstream_name_the_pipeline(canvas):
 
 @pytest.mark.parametrize("name", ["Cross-Validate", "Overfitting Curves"])
 def test_pictures_are_fit_for_print_in_a_dark_theme(canvas, name, tmp_path):
-    widget = canvas.add(name)
-    widget.setPalette(QPalette(QColor("#202020")))
-    canvas.feed(widget, {"Data": SIGNAL, "Learner": CommitteeLearner(3)})
-    widget.graph_writers[0].write(str(tmp_path / "figure.png"), widget.picture)
-    picture = QImage(str(tmp_path / "figure.png"))
+    def saved(theme):
+        widget = canvas.add(name)
+        widget.setPalette(QPalette(QColor(theme)))
+        canvas.feed(widget, {"Data": SIGNAL, "Learner": CommitteeLearner(3)})
+        widget.graph_writers[0].write(str(tmp_path / "figure.png"), widget.picture)
+        return QImage(str(tmp_path / "figure.png"))
+
+    picture = saved("#202020")
+    assert picture == saved("#f0f0f0")
     assert round(picture.dotsPerMeterX() * 0.0254) == 300 and picture.width() > 1200
-    line = [picture.pixelColor(x, 60).lightness() for x in range(picture.width())]
-    assert line[0] == line[-1] == 255 and np.median(line) > 100 > min(line)
+    lightness = ndarray_from_qimage(picture)[:, :, :3].mean(axis=2)
+    assert (lightness[:, [0, -1]] == 255).all() and np.median(lightness) == 255
+    # Without a screen, Qt on Windows finds no font, and then only the lines are drawn.
+    has_font = bool(QFontInfo(QApplication.font()).family())
+    assert lightness.min() < (100 if has_font else 150)
 
 
 class TestMatrix:
