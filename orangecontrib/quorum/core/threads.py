@@ -1,7 +1,8 @@
 """Threads for large array work.
 
 The matrix products here are thin, so BLAS's own threads gain little, and their number changes the
-rounding. BLAS is therefore held to one thread, and whole jobs are spread instead.
+rounding. NumPy also waits for them with the interpreter lock held if the product is small, which
+freezes the windows. BLAS is therefore held to one thread, and whole jobs are spread instead.
 """
 
 import threading

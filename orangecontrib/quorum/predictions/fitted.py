@@ -22,6 +22,7 @@ from ..core.arrays import Array, dense
 from ..core.limits import check_indicator_size
 from ..core.messages import InputError, calling_other_package, cause_of
 from ..core.progress import Progress, silent
+from ..core.threads import single_threaded_blas
 from ..data.computation import columns_at_once, computed_columns
 from ..data.labels import class_places, over_classes
 from ..data.operations import Operation, applied
@@ -69,7 +70,7 @@ class FittedLearner(Saved):
         options = {}
         if _takes_progress(type(learner).__call__):
             options["progress_callback"] = lambda fraction, *_text: progress(fraction)
-        with calling_other_package():
+        with calling_other_package(), single_threaded_blas():
             model = learner(table, **options)
         if isinstance(getattr(model, "instances", None), Table):
             model.instances = None  # a tree keeps its training table, but only for viewers
