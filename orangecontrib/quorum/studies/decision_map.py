@@ -16,6 +16,7 @@ from ..committee.network.training import Observer
 from ..core.arrays import Array, dense, some_rows
 from ..core.messages import InputError
 from ..core.progress import Progress
+from ..core.threads import single_threaded_blas
 from ..data.names import UNKNOWN
 from ..data.requirements import check_has_class
 from ..data.tables import keep_features
@@ -164,6 +165,7 @@ class Frame:
         ]
 
 
+@single_threaded_blas()
 def _filled_in(votes: Votes) -> Votes:
     distances = np.abs(np.linspace(0, COARSE - 1, FINE)[:, None] - np.arange(COARSE))
     weights = np.maximum(1 - distances, 0).astype(np.float32)
@@ -233,6 +235,7 @@ class TrainingHistory:
             errors.append(1 - by_votes[::-1].cumsum(axis=0)[::-1])
         return np.array(errors)
 
+    @single_threaded_blas()
     def _votes_at(self, stop: int, points: Table, places: Array | slice) -> Votes:
         """Unfamiliar regions hardly depend on the networks, and are those of the trained ones."""
         committee = Committee(list(self._members[stop].values()), self._class_order)

@@ -1,10 +1,13 @@
 """The decision map: the plane coloured by the call, and the rows on top of it."""
 
-from math import isqrt
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import repeat
+from math import ceil, isqrt
 
 import numpy as np
 from AnyQt.QtCore import QPoint, QPointF, QRect, QRectF, Qt, Signal
-from AnyQt.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen
+from AnyQt.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap
 from AnyQt.QtWidgets import QRubberBand, QWidget
 from Orange.data import Variable
 from pyqtgraph import AxisItem
@@ -21,8 +24,12 @@ INK = QColor("#202020")
 MOST_CLASSES_NAMED = 8
 WRONG = "wrong"
 RADIUS = 3.5
+# Room for the largest symbol, the ring of a selected row.
+STAMP_RADIUS = 9
 # How much of a class's colour a call has where it is a toss-up, and where it is certain.
 TINTS = 0.08, 0.45
+
+Symbol = Callable[[QPainter, QPointF], None]
 
 
 class PlanePlot:
@@ -78,15 +85,17 @@ class PlanePlot:
         area, frame = self.area_in(rect), self.frame
         painter.setRenderHints(QPainter.SmoothPixmapTransform | QPainter.Antialiasing)
         painter.drawImage(area, self._picture)
-        codes = frame.plane.planned.classes.values[frame.drawn_rows]
-        for at, (x, y) in enumerate(self.positions(area).tolist()):
-            _mark(painter, QPointF(x, y), self._colours[codes[at]], at >= frame.rows)
-            if self.selected[at]:
-                painter.setPen(QPen(INK, 2))
-                painter.setBrush(Qt.NoBrush)
-                painter.drawEllipse(QPointF(x, y), RADIUS + 4, RADIUS + 4)
-        for x, y in self.positions(area)[frame.wrong].tolist():
-            _cross(painter, QPointF(x, y), INK)
+        positions, classes = self.positions(area), len(self._colours)
+        marks = [
+            partial(_mark, colour=colour, held_out=held_out)
+            for held_out in (False, True)
+            for colour in self._colours
+        ]
+        kinds = frame.plane.planned.classes.values[frame.drawn_rows]
+        kinds = kinds + classes * (np.arange(len(kinds)) >= frame.rows)
+        _scatter(painter, positions, marks, kinds.tolist())
+        _scatter(painter, positions[self.selected], [_ring], repeat(0))
+        _scatter(painter, positions[frame.wrong], [partial(_cross, colour=INK)], repeat(0))
         self._paint_axes(painter, rect, area, theme)
         self._paint_legend(
             painter,
@@ -143,6 +152,41 @@ def _ticks(column: Variable, low: float, high: float) -> list[tuple[float, str]]
         return [(code, name) for code, name in names if low < code < high]
     (_, values), *_ = AxisItem("bottom").tickValues(low, high, 400)
     return [(value, column.str_val(value) if column.is_time else f"{value:g}") for value in values]
+
+
+def _scatter(
+    painter: QPainter, positions: Array, symbols: Sequence[Symbol], kinds: Iterable[int]
+) -> None:
+    """A screen gets copies of one small picture of each symbol, which is many times quicker.
+
+    A saved image gets the shapes themselves.
+    """
+    places = zip(kinds, positions.tolist(), strict=False)
+    if not isinstance(painter.device(), QWidget):
+        for kind, (x, y) in places:
+            symbols[kind](painter, QPointF(x, y))
+        return
+    ratio = painter.device().devicePixelRatioF()
+    stamps = [_stamp(symbol, ratio) for symbol in symbols]
+    for kind, (x, y) in places:
+        painter.drawPixmap(round(x) - STAMP_RADIUS, round(y) - STAMP_RADIUS, stamps[kind])
+
+
+def _stamp(symbol: Symbol, ratio: float) -> QPixmap:
+    side = ceil(2 * STAMP_RADIUS * ratio)
+    stamp = QPixmap(side, side)
+    stamp.setDevicePixelRatio(ratio)
+    stamp.fill(Qt.transparent)
+    with QPainter(stamp) as painter:
+        painter.setRenderHint(QPainter.Antialiasing)
+        symbol(painter, QPointF(STAMP_RADIUS, STAMP_RADIUS))
+    return stamp
+
+
+def _ring(painter: QPainter, centre: QPointF) -> None:
+    painter.setPen(QPen(INK, 2))
+    painter.setBrush(Qt.NoBrush)
+    painter.drawEllipse(centre, RADIUS + 4, RADIUS + 4)
 
 
 def _mark(painter: QPainter, centre: QPointF, colour: QColor, held_out: bool) -> None:
