@@ -5,16 +5,19 @@ import statistics
 import subprocess
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import wait
 from functools import partial
 from itertools import count, pairwise
 from typing import Any
 
+import numpy as np
 from AnyQt.QtCore import QTimer
 from AnyQt.QtTest import QTest
 from Orange.classification import LogisticRegressionLearner
-from Orange.data import Domain, StringVariable, Table
+from Orange.data import ContinuousVariable, Domain, StringVariable, Table
+from Orange.regression import RidgeRegressionLearner
 
 from orangecontrib import quorum
 from orangecontrib.quorum.datasets.simulated import simulate
@@ -52,23 +55,38 @@ def named(table: Table) -> Table:
     return Table.from_numpy(domain, table.X, table.Y, [[f"S{row}"] for row in range(len(table))])
 
 
+def with_a_number(table: Table) -> Table:
+    """The same columns, and a target that the first ten of them half explain."""
+    signal = table.X[:, :10].sum(axis=1)
+    target = signal + signal.std() * np.random.default_rng(0).standard_normal(len(table))
+    domain = Domain(table.domain.attributes, ContinuousVariable("number"), table.domain.metas)
+    return Table.from_numpy(domain, table.X, target, table.metas)
+
+
 def jobs(data: Table) -> Iterator[tuple[str, dict[str, Any]]]:
-    committee, select = quorum.CommitteeLearner(), quorum.SelectFeatures(10)
-    model, logistic = committee(data), LogisticRegressionLearner()
-    predictions = quorum.classify(model, data)
-    yield "Committee", {"Data": data}
-    yield "Classify", {"Model": model, "Data": data}
-    yield PLOT, {"Predictions": predictions}
-    yield MATRIX, {"Data": predictions}
+    """Each widget that takes this kind of target, with its inputs."""
+    has_classes, select = data.domain.has_discrete_class, quorum.SelectFeatures(10)
+    linear = LogisticRegressionLearner() if has_classes else RidgeRegressionLearner()
+    selecting = quorum.PreprocessInCV(linear, [select])
+    learner = quorum.CommitteeLearner() if has_classes else selecting
+    if has_classes:
+        model = learner(data)
+        predictions = quorum.classify(model, data)
+        yield "Committee", {"Data": data}
+        yield "Classify", {"Model": model, "Data": data}
+        yield PLOT, {"Predictions": predictions}
+        yield MATRIX, {"Data": predictions}
+        yield "Threshold in CV", {"Learner": linear, "Data": data}
+        yield "Decision Map", {"Data": data}
+    else:
+        predictions = quorum.cross_validate(learner, data, 3)
     yield "Score Report", {"Predictions": predictions}
     yield "Select Features", {"Data": data}
-    yield "Preprocess in CV", {"Learner": logistic, "Preprocessor": select, "Data": data}
-    yield "Cross-Validate", {"Learner": quorum.PreprocessInCV(logistic, [select]), "Data": data}
-    yield "Choose in CV", {"Learner": logistic, "Data": data}
-    yield "Threshold in CV", {"Learner": logistic, "Data": data}
-    yield "Decision Map", {"Data": data}
-    yield "Leakage Check", {"Learner": logistic, "Preprocessor": select, "Data": data}
-    yield "Overfitting Curves", {"Learner": committee, "Data": data}
+    yield "Preprocess in CV", {"Learner": linear, "Preprocessor": select, "Data": data}
+    yield "Cross-Validate", {"Learner": selecting, "Data": data}
+    yield "Choose in CV", {"Learner": linear, "Data": data}
+    yield "Leakage Check", {"Learner": linear, "Preprocessor": select, "Data": data}
+    yield "Overfitting Curves", {"Learner": learner, "Data": data}
 
 
 def follow(canvas: Any, act: Callable[[], object], collect: bool = True) -> tuple[float, float]:
@@ -85,6 +103,8 @@ def follow(canvas: Any, act: Callable[[], object], collect: bool = True) -> tupl
         application().processEvents()
         time.sleep(0.001)
     beats.append(time.perf_counter())
+    application().processEvents()  # the result is painted only now
+    beats.append(time.perf_counter())
     timer.stop()
     return beats[-1] - beats[0], max(after - before for before, after in pairwise(beats))
 
@@ -96,17 +116,61 @@ def connected(canvas: Any, name: str, inputs: dict[str, Any]) -> Any:
     return canvas.feed(widget, dict.fromkeys(inputs))
 
 
-def print_widgets(sets: dict[str, Table]) -> None:
-    cells: dict[str, list[str]] = {}
+def feeding(name: str, inputs: dict[str, Any], canvas: Any) -> Callable[[], object]:
+    return partial(canvas.feed, connected(canvas, name, inputs), inputs, False)
+
+
+def auditing(data: Table, canvas: Any) -> Callable[[], object]:
+    """A canvas that selects before it cross-validates, so that there is a leak to find."""
+    learner, select, score = map(canvas.add, ("Constant", "Select Features", "Cross-Validate"))
+    canvas.link(canvas.add_source(data), "Data", select, "Data")
+    canvas.link(select, "Reduced Data", score, "Data")
+    canvas.link(learner, "Learner", score, "Learner")
+    canvas.settle()
+    widget = canvas.add("Workflow Audit")
+    widget.show()
+    return widget.look  # type: ignore[no-any-return]
+
+
+def simulating(data: Table, canvas: Any) -> Callable[[], object]:
+    """Noise of the same shape and kind of target."""
+    widget = connected(canvas, "Lesson Data", {})
+    widget.dataset = "noise" if data.domain.has_discrete_class else "numeric-noise"
+    widget.rows, widget.columns = data.X.shape
+    return widget.refresh  # type: ignore[no-any-return]
+
+
+def opening_guide(steps: int, canvas: Any) -> Callable[[], object]:
+    text = "\n\n".join(["Ask: What will it score?\nDo: Open it.\nAnswer: Half."] * steps)
+    return lambda: canvas.add("Lesson Guide", text=text).show()
+
+
+def measured(prepare: Callable[[Any], Callable[[], object]]) -> str:
+    """`prepare` sets a canvas up, and gives the action that is timed."""
+    with Canvas() as canvas:
+        total, pause = follow(canvas, prepare(canvas))
+        for title, widget in canvas.widgets:
+            if errors := [str(each) for each in widget.Error.active]:
+                raise RuntimeError(f"{title} has no result to time: {errors}")
+    return f"{duration(total)} ({duration(pause)})"
+
+
+def print_widgets(target: str, sets: dict[str, Table]) -> None:
+    cells = defaultdict[str, list[str]](list)
     for data in sets.values():
         for name, inputs in jobs(data):
-            with Canvas() as canvas:
-                widget = connected(canvas, name, inputs)
-                total, pause = follow(canvas, partial(canvas.feed, widget, inputs, False))
-            cells.setdefault(name, []).append(f"{duration(total)} ({duration(pause)})")
-    print_header("Input to output (longest pause)", *sets)
+            cells[name].append(measured(partial(feeding, name, inputs)))
+        cells["Workflow Audit"].append(measured(partial(auditing, data)))
+        cells["Lesson Data"].append(measured(partial(simulating, data)))
+    print_header(f"{target}: input to output (longest pause)", *sets)
     for name, row in cells.items():
         print_row(name, *row)
+
+
+def print_guide() -> None:
+    lengths = 5, 500
+    print_header("Until it is open (longest pause)", *(f"{steps} steps" for steps in lengths))
+    print_row("Lesson Guide", *(measured(partial(opening_guide, steps)) for steps in lengths))
 
 
 def print_cancel(data: Table) -> None:
@@ -214,13 +278,14 @@ def print_lessons() -> None:
 
 def run() -> None:
     tall = named(as_table(*synthetic(100_000, 50)))
-    print_widgets(
-        {
-            "Khan, 63 × 2,308": quorum.load_dataset("khan-train"),
-            "100 × 20,000": quorum.make_noise(100, 20_000, informative=20),
-            "100,000 × 50": tall,
-        }
-    )
+    sets = {
+        "Khan, 63 × 2,308": quorum.load_dataset("khan-train"),
+        "100 × 20,000": quorum.make_noise(100, 20_000, informative=20),
+        "100,000 × 50": tall,
+    }
+    print_widgets("Classes", sets)
+    print_widgets("A number", {name: with_a_number(data) for name, data in sets.items()})
+    print_guide()
     print_clicks(tall)
     print_linked(tall)
     print_map()
