@@ -28,6 +28,20 @@ def test_links_and_pictures_exist(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
+@each_page
+def test_links_to_sections_exist(page):
+    def sections(path):
+        titles = re.findall(r"^#+ (.+)", path.read_text("utf-8"), re.MULTILINE)
+        return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles}
+
+    links = re.findall(r"\]\(([^)#:]*)#([^)]+)\)", page.read_text("utf-8"))
+    assert [
+        f"{target}#{section}"
+        for target, section in links
+        if section not in sections(page.parent / (target or page.name))
+    ] == []
+
+
 def test_every_picture_is_used_and_every_lesson_is_in_the_guide():
     text = "".join(page.read_text("utf-8") for page in PAGES)
     for picture in (ROOT / "doc" / "images").iterdir():
@@ -43,7 +57,7 @@ def test_the_stated_limits_are_the_real_ones():
     stated = {
         "MAX_CLASSES": "Classes",
         "MAX_CATEGORIES": "Categories in a feature of a committee or a selector",
-        "MAX_INDICATOR_CELLS": "Indicators that must be stored: rows × categories",
+        "MAX_INDICATOR_CELLS": "Yes-or-no cells that categories turn into: rows × categories",
         "MAX_MEMBERS": "Members",
         "MAX_HIDDEN_UNITS": "Hidden units",
         "MAX_WEIGHTS": "Weights: members × columns × hidden units",
@@ -55,8 +69,8 @@ def test_the_stated_limits_are_the_real_ones():
         "MAX_DENSE_CELLS": "Cells of a sparse table that ranks or z-scores would fill in",
         "MAX_SUBGROUPS": "Subgroups in a Score Report",
         "MAX_PERMUTATIONS": "Permutations",
-        "MAX_NOISE_CELLS": "Cells of noise",
-        "MAX_NOISE_ROWS": "Rows of noise",
+        "MAX_NOISE_CELLS": "Cells of generated noise",
+        "MAX_NOISE_ROWS": "Rows of generated noise",
         "MAX_OVERSAMPLED_ROWS": "Rows after oversampling",
         "MAX_OVERSAMPLING": "Growth of a larger table by oversampling",
     }
