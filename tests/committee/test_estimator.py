@@ -100,3 +100,15 @@ def test_large_sparse_data_stays_sparse():
     tracemalloc.stop()
     assert score > 0.9
     assert peak < 4000 * 5000 * 8 / 4
+
+
+def test_a_large_sparse_matrix_is_shared_and_never_changed():
+    X = sp.random(1200, 2000, 0.01, format="csr", random_state=np.random.default_rng(0))
+    X = X[:, np.arange(2000)[::-1]]  # its indices are now unsorted, which SciPy may mend in place
+    X.data[::50] = np.nan
+    before = X.copy()
+    model = CommitteeClassifier(3, 2, max_iter=3, novelty=0.1, max_error=0.2)
+    model.fit(X, np.arange(1200) % 2).call(X)
+    assert np.shares_memory(model.committee_.members[0].columns(X).data, X.data)
+    for part in ("data", "indices", "indptr"):
+        np.testing.assert_array_equal(getattr(X, part), getattr(before, part))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse as sp
 
-from ..core.arrays import Array, Matrix, take_columns
+from ..core.arrays import Array, Matrix, reordered_columns
 from ..core.categories import with_indicators
 from ..core.standardising import impute, scaling_of
 from ..saved.models import Saved
@@ -41,7 +41,7 @@ class Encoder(Saved):
         return np.concatenate([np.delete(self.order, list(self.categories)), *indicators])
 
     def ordered(self, matrix: Matrix) -> Matrix:
-        return take_columns(matrix, self.order)
+        return reordered_columns(matrix, self.order)
 
     def sort_keys(self, ordered: Matrix) -> Matrix:
         """What to sort rows by, so that a file's order of categories does not matter."""

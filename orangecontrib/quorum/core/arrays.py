@@ -30,6 +30,16 @@ def stored(matrix: Matrix) -> Array:
     return np.asarray(matrix.data if sp.issparse(matrix) else matrix)
 
 
+def with_stored(matrix: Matrix, values: Array) -> Matrix:
+    """A CSR matrix with other values. The two share their indices, so neither may be sorted."""
+    return sp.csr_matrix((values, matrix.indices, matrix.indptr), matrix.shape)
+
+
+def stored_blocks(matrix: Matrix) -> Iterator[tuple[slice, Array]]:
+    """A few of a CSR matrix's stored values at a time: their places, and their columns."""
+    return ((span, matrix.indices[span]) for span in spans(len(matrix.data), 4))
+
+
 def has_missing(matrix: Matrix) -> bool:
     values = stored(matrix)
     return bool(values.size and np.isnan(values.min()))
@@ -59,6 +69,17 @@ def take_columns(matrix: Matrix, columns: Array) -> Matrix:
     if sp.issparse(matrix):
         return dense_if_small(sp.csr_matrix(matrix)[:, columns])
     return np.take(matrix, columns, axis=1)
+
+
+def reordered_columns(matrix: Matrix, order: Array) -> Matrix:
+    """All columns, in another order. A large sparse result shares its values, read-only."""
+    if not sp.issparse(matrix):
+        return take_columns(matrix, order)
+    matrix = sp.csr_matrix(matrix)
+    values, places = matrix.data.view(), np.argsort(order).astype(matrix.indices.dtype)
+    values.flags.writeable = False
+    parts = values, places[matrix.indices], matrix.indptr
+    return dense_if_small(sp.csr_matrix(parts, matrix.shape))
 
 
 def same_storage_columns(matrix: Matrix, columns: Array) -> Matrix:

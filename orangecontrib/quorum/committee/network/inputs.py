@@ -12,7 +12,7 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.linalg import solve_triangular
 
-from ...core.arrays import Array, spans
+from ...core.arrays import Array, spans, stored_blocks
 from ...core.standardising import impute
 from .rows import TrainingRows
 from .scaling import FLOAT, Scaling, stacked_inputs
@@ -100,8 +100,9 @@ class SparseInputs:
         factor = scaling.factor
         self._used = np.flatnonzero(factor)
         rows = impute(scaling.bent(row_set.values(slice(None))), scaling.mean)
-        rows.data *= factor[rows.indices]
-        self._rows = rows.astype(FLOAT)[:, self._used]
+        for span, columns in stored_blocks(rows):
+            rows.data[span] *= factor[columns]
+        self._rows = rows[:, self._used]
         self._mean = (scaling.mean * factor)[self._used].astype(FLOAT)
         self.size = len(self._used) + 1
         self._width = row_set.width
@@ -115,11 +116,12 @@ class SparseInputs:
 
     def forward(self, weights: Array, out: Array) -> None:
         slopes, bias = weights[0, :, :-1], weights[0, :, -1]
-        out[0] = (self._rows @ slopes.T + (bias - slopes @ self._mean)).T
+        np.add(self._rows @ slopes.T, bias - slopes @ self._mean, out=out[0].T)
 
     def backward(self, error: Array, out: Array) -> None:
         out[0, :, -1] = total = error[0].sum(axis=1)
-        out[0, :, :-1] = error[0] @ self._rows - np.outer(total, self._mean)
+        out[0, :, :-1] = error[0] @ self._rows
+        out[0, :, :-1] -= np.outer(total, self._mean)
 
     def column_weights(self, member: int, weights: Array) -> Array:
         full = np.zeros((self._width, len(weights)), FLOAT)

@@ -54,11 +54,13 @@ class Curvature:
         for name in ("_pairs", "_r_inverse", "_yy", "_sy", "_scale"):
             setattr(self, name, getattr(self, name)[problems])
 
-    def add(self, step: Array, change: Array) -> Array:
-        """Replace the oldest pair. Returns where the curvature was positive, and so of use."""
+    def add(self, before: Array, after: Array) -> Array:
+        """Complete the last move's pair, from the gradients at its ends.
+
+        Returns where the curvature was positive, and so of use.
+        """
         slot, self._slot = self._slot, (self._slot + 1) % MEMORY
-        self._pairs[:, slot] = step
-        self._pairs[:, MEMORY + slot] = change
+        change = np.subtract(after, before, out=self._pairs[:, MEMORY + slot])
         products = (self._pairs @ change[:, :, None]).astype(float)
         sy, yy = products[:, slot, 0], products[:, MEMORY + slot, 0]
         usable = (sy > 1e-8 * yy) & (yy > 1e-30)
@@ -73,7 +75,7 @@ class Curvature:
         return np.asarray(usable)
 
     def move(self, gradient: Array, length: Array) -> Array:
-        """The quasi-Newton step, times each problem's `length`."""
+        """The quasi-Newton step, times each problem's `length`. It replaces the oldest step."""
         scale = self._scale[:, None, None]
         products = self._pairs @ gradient[:, :, None]
         first = self._r_inverse @ products[:, :MEMORY]
@@ -81,25 +83,26 @@ class Curvature:
         second = self._r_inverse.transpose(0, 2, 1) @ inner
         mix = np.concatenate([-second, scale * first], axis=1) * length[:, None, None]
         move = (mix.astype(gradient.dtype).transpose(0, 2, 1) @ self._pairs)[:, 0]
-        move -= (self._scale * length).astype(gradient.dtype)[:, None] * gradient
-        return np.asarray(move)
+        descent = (self._scale * length).astype(gradient.dtype)[:, None] * gradient
+        return np.asarray(np.subtract(move, descent, out=self._pairs[:, self._slot]))
 
 
 def minimise(
     objective: Objective,
-    start: Array,
+    points: Array,
     max_iter: int,
     tolerance: float,
     watch: Callable[[int, Callable[[], Array]], None],
 ) -> Minimum:
-    """Minimise each row of `start`. `watch` gets each iteration, and a way to ask for the points.
+    """Minimise each row of `points`. `watch` gets each iteration, and a way to ask for them.
 
     An iteration is one evaluation. A problem whose trial step fails stays put and tries a shorter
     one next time, so that no problem waits for another's line search.
     """
-    end = Minimum(start.copy(), np.zeros(len(start), int), np.zeros(len(start), bool))
-    points = start
-    problems: Array = np.arange(len(start))
+    iterations, converged = np.zeros(len(points), int), np.ones(len(points), bool)
+    problems: Array = np.arange(len(points))
+    # Every problem's point, kept apart only once some have left the batch.
+    whole: Array | None = None
     loss, gradient = objective(points)
     curvature = Curvature(gradient)
     length: Array = np.ones(len(points))
@@ -107,8 +110,10 @@ def minimise(
     running: Array = np.ones(len(points), bool)
 
     def all_points() -> Array:
-        end.points[problems] = points
-        return end.points
+        if whole is None:
+            return points
+        whole[problems] = points
+        return whole
 
     for iteration in range(1, max_iter + 1):
         move = curvature.move(gradient, length)
@@ -117,7 +122,7 @@ def minimise(
         slope = np.einsum("ij,ij->i", move, gradient)
         gain = loss - trial_loss
         accepted = running & (gain > np.maximum(-SUFFICIENT_DECREASE * slope, 0))
-        convex = curvature.add(move, trial_gradient - gradient)
+        convex = curvature.add(gradient, trial_gradient)
         if not accepted.all():
             failed = ~accepted
             trial[failed], trial_gradient[failed] = points[failed], gradient[failed]
@@ -126,7 +131,7 @@ def minimise(
         slow = gain < tolerance * np.maximum(loss, SMALLEST_LOSS)
         stalls = np.where(accepted, (stalls + 1) * (slow & convex), stalls)
         length = np.where(accepted, np.where(convex, 1, 2 * length), length / 3)
-        end.iterations[problems] += running
+        iterations[problems] += running
         running &= (stalls < PATIENCE) & (length > SMALLEST_STEP)
         length *= running
         watch(iteration, all_points)
@@ -134,12 +139,10 @@ def minimise(
         if not len(kept):
             break
         if len(problems) - len(kept) >= FINISHED_SHARE * len(problems):
-            all_points()
+            whole = all_points()
             objective.keep(kept)
             curvature.keep(kept)
             state = problems, points, loss, gradient, length, stalls, running
             problems, points, loss, gradient, length, stalls, running = (x[kept] for x in state)
-    all_points()
-    end.converged[:] = True
-    end.converged[problems[running]] = False
-    return end
+    converged[problems[running]] = False
+    return Minimum(all_points(), iterations, converged)

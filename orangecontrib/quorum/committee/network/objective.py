@@ -27,7 +27,8 @@ class CrossEntropy:
         members, height = len(row_sets), max(len(row_set.rows) for row_set in row_sets)
         self._inputs, self._classes, self._units = inputs, classes, units
         self._shares = np.zeros((members, 1, height), FLOAT)
-        self._penalty = np.empty((members, units * inputs.size + classes * (units + 1)), FLOAT)
+        self._size = units * inputs.size + classes * (units + 1)
+        self._penalty = np.empty((members, 1), FLOAT)
         labels = np.zeros((members, 1, height), int)
         for member, row_set in enumerate(row_sets):
             total, rows = row_set.weights.sum(), len(row_set.rows)
@@ -36,21 +37,20 @@ class CrossEntropy:
             # Wide data can always be separated, and there a light penalty cross-validates best.
             self._penalty[member] = alphas[member] * min(1, rows / row_set.width) / total
         self._targets = self._shares * (labels == np.arange(classes)[:, None])
-        for layer in self.layers(self._penalty):
-            layer[:, :, -1] = 0
+        places = self.layers(np.arange(self._size)[None])
+        self._biases = np.concatenate([layer[0, :, -1] for layer in places])
         self._hidden = np.ones((members, units + 1, height), FLOAT)
-        self._error = np.empty((members, units, height), FLOAT)
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return self._penalty.shape
+        return len(self._penalty), self._size
 
     def keep(self, members: Array) -> None:
         """From now on it is about these members alone."""
         self._inputs.keep(members)
         self._shares, self._targets = self._shares[members], self._targets[members]
         self._penalty = self._penalty[members]
-        self._hidden, self._error = self._hidden[: len(members)], self._error[: len(members)]
+        self._hidden = self._hidden[: len(members)]
 
     def layers(self, points: Array) -> tuple[Array, Array]:
         """Views of the two layers' weights; the last column of each is its bias."""
@@ -78,13 +78,13 @@ class CrossEntropy:
         gradient = np.empty_like(points)
         first_gradient, second_gradient = self.layers(gradient)
         np.matmul(scores, self._hidden.transpose(0, 2, 1), out=second_gradient)
-        np.matmul(second[:, :, :-1].transpose(0, 2, 1), scores, out=self._error)
         np.square(hidden, out=hidden)
-        np.subtract(1, hidden, out=hidden)
-        self._error *= hidden
-        self._inputs.backward(self._error, out=first_gradient)
+        error = np.subtract(1, hidden, out=hidden)
+        error *= second[:, :, :-1].transpose(0, 2, 1) @ scores
+        self._inputs.backward(error, out=first_gradient)
 
         pull = self._penalty * points
+        pull[:, self._biases] = 0
         gradient += pull
         return loss + _dots(pull, points) / 2, gradient
 

@@ -27,10 +27,10 @@ class TrainingRows:
         return bool(self.matrix.shape[1] > len(self.rows))
 
     def values(self, places: Array | slice) -> Matrix:
-        if sp.issparse(self.matrix):
-            return self.matrix[self.rows[places]][:, self.columns]
         if self.width == self.matrix.shape[1]:
             return self.matrix[self.rows[places]]
+        if sp.issparse(self.matrix):
+            return self.matrix[self.rows[places]][:, self.columns]
         return dense_part(self.matrix, self.rows[places], self.columns)
 
     def representatives(self, most: int) -> Array:

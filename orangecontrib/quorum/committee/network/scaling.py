@@ -6,13 +6,22 @@ well it separates the classes. The constants were chosen with benchmarks/default
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import scipy.sparse as sp
 
-from ...core.arrays import Array, Matrix, dense, dense_part, mostly_zeros, spans
+from ...core.arrays import (
+    Array,
+    Matrix,
+    dense,
+    dense_part,
+    mostly_zeros,
+    spans,
+    stored_blocks,
+    with_stored,
+)
 from ...core.standardising import impute
 from ...saved.models import Saved
 from .rows import TrainingRows
@@ -47,9 +56,11 @@ class Scaling(Saved):
             return rows
         if not sp.issparse(rows) or self.median.any():
             return _asinh((dense(rows) - self.median) / self.unit)
-        bent = sp.csr_matrix(rows, copy=True)
-        bent.data = _asinh(bent.data / self.unit[bent.indices])
-        return bent
+        rows = sp.csr_matrix(rows)
+        values = np.empty(len(rows.data), FLOAT)
+        for span, columns in stored_blocks(rows):
+            values[span] = _asinh(rows.data[span] / self.unit[columns])
+        return with_stored(rows, values)
 
     def inputs(self, rows: Array) -> Array:
         """From dense rows of just `columns`."""
@@ -121,8 +132,8 @@ def _of_dense(row_sets: list[TrainingRows], places: list[Array]) -> list[Scaling
 def _of_sparse(own: TrainingRows) -> Scaling:
     values = own.values(slice(None))
     median, unit = np.zeros(own.width), _typical_size(values)
-    bent = Scaling(median, unit, own.columns, median, unit).bent(values)
-    return _weighted([own], median[None], unit[None], *_moments(bent, own.labels, own.weights))[0]
+    values = Scaling(median, unit, own.columns, median, unit).bent(values)
+    return _weighted([own], median[None], unit[None], *_moments(values, own.labels, own.weights))[0]
 
 
 def _weighted(
@@ -170,14 +181,17 @@ def _median_and_spread(values: Array) -> tuple[Array, Array]:
 
 def _typical_size(values: Matrix) -> Array:
     """The geometric mean of each column's sizes other than 0; infinite if there are none."""
+    blocks: Iterable[tuple[Array, Array]]
     if sp.issparse(values):
-        sizes, columns = np.abs(values.data), values.indices
+        blocks = ((values.data[span], columns) for span, columns in stored_blocks(values))
     else:
-        columns = np.nonzero(values)[1]
-        sizes = np.abs(values[values != 0])
-    columns, sizes = columns[sizes > 0], sizes[sizes > 0]
-    counts = np.bincount(columns, minlength=values.shape[1])
-    logs = np.bincount(columns, np.log(sizes), values.shape[1])
+        blocks = [(values[values != 0], np.nonzero(values)[1])]
+    counts, logs = np.zeros((2, values.shape[1]))
+    for block, columns in blocks:
+        sizes = np.abs(block)
+        columns = columns[sizes > 0]
+        counts += np.bincount(columns, minlength=len(counts))
+        np.add.at(logs, columns, np.log(sizes[sizes > 0]))
     return np.asarray(np.where(counts > 0, np.exp(logs / np.maximum(counts, 1)), np.inf))
 
 
@@ -196,7 +210,7 @@ def _moments(bent: Matrix, labels: Array, weights: Array) -> tuple[Array, Array,
         known = np.where(np.isnan(mean), 1 - shares @ (bent != bent), 1)
         mean = shares @ impute(bent, np.zeros(bent.shape[-1], FLOAT)) / np.maximum(known, 1e-6)
         bent = impute(bent, mean[0] if sp.issparse(bent) else mean)
-    squares = bent.power(2) if sp.issparse(bent) else np.square(bent)
+    squares = with_stored(bent, np.square(bent.data)) if sp.issparse(bent) else np.square(bent)
     variance = np.maximum(shares @ squares - np.square(mean), 0)
     between = np.square(by_class @ bent - sizes * mean) / np.maximum(sizes, 1e-12)
     between = np.minimum(between.sum(axis=-2, keepdims=True), variance)
