@@ -9,6 +9,7 @@ from ast import literal_eval
 from pathlib import Path
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 from Orange.data import Table
 
@@ -16,10 +17,14 @@ from orangecontrib.quorum import (
     CommitteeClassifier,
     CommitteeLearner,
     InputError,
+    classify,
     persistence,
+    score_report,
 )
 from orangecontrib.quorum.data.marks import add_marks
 from orangecontrib.quorum.predictions import table as predictions
+from orangecontrib.quorum.predictions.decision import Refusal
+from orangecontrib.quorum.predictions.predictions import PredictionKind
 from orangecontrib.quorum.saved import models
 from orangecontrib.quorum.widgets.base import QuorumWidget
 from tests.reading import settings_of
@@ -27,8 +32,25 @@ from tests.tables import six_one_three
 from tools.canvas import Canvas
 
 SAVED = Path(__file__).parent / "saved"
-WIDGETS = {"format-1": 10, "format-2": 14, "format-3": 14}
-each_format = pytest.mark.parametrize("folder", sorted(SAVED.iterdir()), ids=lambda path: path.name)
+WIDGETS = {"format-1": 10, "format-2": 14, "format-3": 14, "rare-outcome": 5}
+
+
+def folders_with(name):
+    return sorted(path.parent for path in SAVED.rglob(name))
+
+
+def each_folder_with(name):
+    return pytest.mark.parametrize(
+        "folder", folders_with(name), ids=lambda path: path.relative_to(SAVED).as_posix()
+    )
+
+
+each_format = each_folder_with("other-calls.json")
+each_rare_outcome = each_folder_with("threshold-committee.pkcls")
+
+
+def opened(path):
+    return pickle.loads(path.read_bytes())
 
 
 def digits(codes):
@@ -60,13 +82,13 @@ for each in (model, pickle.loads(pickle.dumps(model))):
 
 
 def calls_in(folder):
-    files = (folder / "calls.json", folder / "other-calls.json")
+    files = sorted(folder.glob("*calls.json"))
     return {name: calls for file in files for name, calls in json.loads(file.read_text()).items()}
 
 
 @pytest.mark.parametrize(
     ("folder", "name"),
-    [(folder, name) for folder in sorted(SAVED.iterdir()) for name in calls_in(folder)],
+    [(folder, name) for folder in folders_with("calls.json") for name in calls_in(folder)],
 )
 def test_models_open_in_a_new_process_and_can_be_saved_again(folder, name):
     printed = subprocess.check_output([sys.executable, "-c", COLD, folder, name], text=True)
@@ -75,8 +97,8 @@ def test_models_open_in_a_new_process_and_can_be_saved_again(folder, name):
 
 def test_a_saved_model_holds_one_name_of_ours():
     folder = SAVED / f"format-{models.FORMAT}"
-    for path in (*folder.glob("*.pkcls"), folder / "estimator.pickle"):
-        saved = pickle.dumps(pickle.loads(path.read_bytes()))
+    for path in (*folder.rglob("*.pkcls"), folder / "estimator.pickle"):
+        saved = pickle.dumps(opened(path))
         texts = {text for _, text, _ in pickletools.genops(saved) if isinstance(text, str)}
         assert {text for text in texts if "orangecontrib" in text} == {persistence.__name__}
 
@@ -87,9 +109,9 @@ class Subclass(CommitteeClassifier):
 
 def test_a_users_subclass_keeps_its_class(iris):
     model = Subclass(3).fit(iris.X, iris.Y)
-    opened = pickle.loads(pickle.dumps(model))
-    assert type(opened) is Subclass
-    assert (opened.call(iris.X) == model.call(iris.X)).all()
+    again = pickle.loads(pickle.dumps(model))
+    assert type(again) is Subclass
+    assert (again.call(iris.X) == model.call(iris.X)).all()
 
 
 @each_format
@@ -99,7 +121,66 @@ def test_predictions(folder):
     assert votes.vetoes.any()
 
 
-@each_format
+@each_rare_outcome
+def test_predictions_of_a_rare_outcome_keep_their_calls_risks_and_rule(folder):
+    for name, calls in calls_in(folder).items():
+        saved = Table(str(folder / f"{name}.tab"))
+        anew = classify(opened(folder / f"{name}.pkcls"), Table(str(folder / "data.tab")))
+        before, now = (predictions.read_predictions(each).votes for each in (saved, anew))
+        assert digits(before.calls % 3) == calls, name
+        assert before.error_target == now.error_target
+        np.testing.assert_array_equal(before.refusals, now.refusals, name)
+        np.testing.assert_allclose(before.mean_outputs, now.mean_outputs, atol=1e-4)
+        np.testing.assert_allclose(
+            *(each.get_column("Probability of C2") for each in (saved, anew)), atol=1e-4
+        )
+        # The slider of Classification Plot counts the saved votes again.
+        np.testing.assert_array_equal(before.requiring(1).calls, now.requiring(1).calls, name)
+
+
+@each_rare_outcome
+@pytest.mark.parametrize("name", ["threshold-committee", "threshold-logistic"])
+def test_a_saved_threshold_is_what_moves_the_calls(folder, name):
+    model, data = opened(folder / f"{name}.pkcls"), Table(str(folder / "data.tab"))
+    assert model.threshold.positive == 1 and 0 < model.threshold.risk < 0.5
+    model.threshold = None
+    assert digits(classify(model, data).get_column("Prediction")) != calls_in(folder)[name]
+
+
+@each_rare_outcome
+def test_saved_balanced_models_keep_their_true_risks_and_targets(folder):
+    committee = opened(folder / "balanced-per-class.pkcls").committee
+    assert committee.calibration.offsets.any() and committee.calibration.floors.all()
+    assert sorted(committee.calibration.class_samples) == [40, 120]
+    votes = predictions.read_predictions(Table(str(folder / "balanced-per-class.tab"))).votes
+    assert votes.error_target == (0.05, True) and Refusal.LOW_CONFIDENCE in votes.refusals
+    assert opened(folder / "balanced-logistic.pkcls").unbalanced is not None
+
+
+COLD_NUMBER = """
+import pickle, sys
+from pathlib import Path
+model = pickle.loads(Path(sys.argv[1], "model.pkcls").read_bytes())
+
+from Orange.data import Table
+data = Table(str(Path(sys.argv[1], "data.tab")))
+print([each(data).tolist() for each in (model, pickle.loads(pickle.dumps(model)))])
+"""
+
+
+@each_folder_with("numbers.json")
+def test_a_model_of_a_number_and_its_predictions(folder):
+    numbers = json.loads((folder / "numbers.json").read_text())
+    printed = subprocess.check_output([sys.executable, "-c", COLD_NUMBER, folder], text=True)
+    np.testing.assert_allclose(literal_eval(printed), [numbers["model"]] * 2)
+    table = Table(str(folder / "predictions.tab"))
+    read = predictions.read_numbers(table)
+    np.testing.assert_allclose(read.values, numbers["cross-validated"])
+    assert read.kind is PredictionKind.held_out and len(set(table.get_column("Fold"))) == 3
+    assert score_report(table)["r2"].value == pytest.approx(numbers["r2"])
+
+
+@each_folder_with("workflow.ows")
 def test_workflow(folder):
     stored = ElementTree.parse(folder / "workflow.ows").iter("properties")
     with Canvas(folder / "workflow.ows") as canvas:
@@ -108,6 +189,8 @@ def test_workflow(folder):
         assert len({widget.name for _, widget in canvas.widgets}) == WIDGETS[folder.name]
         for (_, widget), properties in zip(canvas.widgets, stored, strict=True):
             before, now = literal_eval(properties.text), settings_of(widget)
+            if widget.name == "Lesson Guide" and before["__version__"] < 3:
+                before["tally"] = {before["step"]: before["tally"]}  # now one for each step
             for key in before.keys() - {"savedWidgetGeometry", "selection_key", "__version__"}:
                 assert now[key] == before[key], key
             sent = canvas.outputs(widget).values()
@@ -117,6 +200,14 @@ def test_workflow(folder):
 def test_a_saved_error_target_stays_over_all_samples():
     with Canvas(SAVED / "format-2" / "workflow.ows") as canvas:
         assert canvas.out(canvas["Committee"], "Learner").safeguards.error_target == (0.2, False)
+
+
+@each_rare_outcome
+def test_a_saved_threshold_and_target_for_each_class_reach_the_report(folder):
+    with Canvas(folder / "workflow.ows") as canvas:
+        assert canvas.out(canvas["Committee"], "Learner").safeguards.error_target == (0.2, True)
+        assert canvas.out(canvas["Threshold in CV"], "Model").threshold.risk == pytest.approx(0.2)
+        assert len(canvas.out(canvas["Score Report"], "Scores"))
 
 
 def test_saved_groups_are_kept_and_new_settings_are_automatic():

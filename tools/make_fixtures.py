@@ -1,6 +1,7 @@
 """Save samples of today's formats, for later releases to open: `python -m tools.make_fixtures`.
 
-Run it for each new format version. The samples of a released version are never remade.
+Run it for each new format version, in `.venv-oldest`, so that every NumPy reads them. It writes
+only the folders that are missing: the samples of a released version are never remade.
 """
 
 import json
@@ -8,9 +9,10 @@ import pickle
 from collections.abc import Iterable
 from pathlib import Path
 
-from Orange.classification import NaiveBayesLearner
+from Orange.classification import LogisticRegressionLearner, NaiveBayesLearner
 from Orange.data import Table
 from Orange.preprocess import Impute, Normalize
+from Orange.regression import RidgeRegressionLearner
 
 from orangecontrib import quorum
 from orangecontrib.quorum.saved.models import FORMAT
@@ -19,6 +21,7 @@ from .lessons.parts import MATRIX, PLOT, data, node
 from .workflows import Lesson, write_lesson
 
 FOLDER = Path(__file__).parents[1] / "tests" / "saved" / f"format-{FORMAT}"
+RARE, NUMBER = FOLDER / "rare-outcome", FOLDER / "number"
 WORKFLOW = Lesson(
     "every-widget",
     "Every widget",
@@ -93,7 +96,7 @@ WORKFLOW = Lesson(
             text="Ask: What will it score?\nDo: Open Cross-Validate.\nAnswer: Much.\nDo: Save.",
             step=1,
             work=[["70%", "80%", 2], ["", "", 1]],
-            tally={"a": 0.5, "b": 0.75},
+            tally={1: {"a": 0.5, "b": 0.75}},
         ),
     ],
     [
@@ -120,17 +123,108 @@ WORKFLOW = Lesson(
         ),
     ],
 )
+THRESHOLD_WORKFLOW = Lesson(
+    "threshold",
+    "A rare outcome",
+    "A threshold, an error target for each class, and their report.",
+    [
+        data("Lesson Data", (0, 1), rows=120, columns=6, informative=3, imbalance=3, seed=6),
+        node(
+            "Committee",
+            (1, 0),
+            n_members=3,
+            hidden_units=2,
+            alpha=0.5,
+            limit_errors=True,
+            max_error=20,
+            per_class=True,
+            show_networks=True,
+        ),
+        node(
+            "Threshold in CV",
+            (2, 0),
+            learner_name="Costly",
+            positive="C2",
+            aim="cost",
+            sensitivity=80.0,
+            cost=4.0,
+            risk=25.0,
+            folds=3,
+            seed=7,
+        ),
+        node("Cross-Validate", (3, 1), folds=3),
+        node("Score Report", (4, 1), positive="C1", compared="brier", tab="Methods"),
+    ],
+    [
+        "Lesson Data > Threshold in CV",
+        "Lesson Data > Cross-Validate",
+        "Committee: Learner > Threshold in CV",
+        "Threshold in CV: Learner > Cross-Validate",
+        "Cross-Validate: Predictions > Score Report: Predictions",
+    ],
+)
 
 
 def digits(codes: Iterable[float]) -> str:
     return "".join(f"{code:.0f}" for code in codes)
 
 
-def main() -> None:
-    FOLDER.mkdir(exist_ok=True)
+def write_json(path: Path, content: object) -> None:
+    path.write_text(json.dumps(content, indent=2) + "\n")
+
+
+def saved_as_data(table: Table, folder: Path) -> Table:
+    """As it is read back, since a file rounds the values."""
+    table.save(str(folder / "data.tab"))
+    return Table(str(folder / "data.tab"))
+
+
+def write_rare_outcome() -> None:
+    """Models whose calls a threshold or balancing has moved, each with its Predictions."""
+    write_lesson(THRESHOLD_WORKFLOW, RARE / "workflow.ows")
+    train = quorum.make_noise(160, 6, informative=2, imbalance=3, seed=1)
+    table = saved_as_data(quorum.make_noise(60, 6, informative=2, imbalance=3), RARE)
+    committee, logistic = quorum.CommitteeLearner(3, 2, 1), LogisticRegressionLearner()
+    balance = quorum.BalanceClasses()
+    learners = {
+        "threshold-committee": quorum.ThresholdInCV(committee, sensitivity=0.8),
+        "threshold-logistic": quorum.ThresholdInCV(logistic, cost=9),
+        "balanced-per-class": quorum.CommitteeLearner(
+            3, 2, preprocessors=balance, max_error=0.05, per_class=True
+        ),
+        "balanced-logistic": quorum.PreprocessInCV(logistic, [balance]),
+    }
+    calls = {}
+    for name, learner in learners.items():
+        model = learner(train)
+        (RARE / f"{name}.pkcls").write_bytes(pickle.dumps(model))
+        predictions = quorum.classify(model, table)
+        predictions.save(str(RARE / f"{name}.tab"))
+        calls[name] = digits(predictions.get_column("Prediction"))
+    write_json(RARE / "calls.json", calls)
+
+
+def write_number() -> None:
+    """Classify takes no model of a number, so these Predictions are cross-validated."""
+    train = quorum.make_noise(60, 6, informative=3, seed=1, numeric=True)
+    table = saved_as_data(quorum.make_noise(30, 6, informative=3, numeric=True), NUMBER)
+    steps = [Impute(), Normalize(), quorum.SelectFeatures(4)]
+    learner = quorum.PreprocessInCV(RidgeRegressionLearner(), steps)
+    model, predictions = learner(train), quorum.cross_validate(learner, table, 3)
+    (NUMBER / "model.pkcls").write_bytes(pickle.dumps(model))
+    predictions.save(str(NUMBER / "predictions.tab"))
+    predictions = Table(str(NUMBER / "predictions.tab"))  # rounded by the file
+    numbers = {
+        "model": model(table).tolist(),
+        "cross-validated": predictions.get_column("Prediction").tolist(),
+        "r2": quorum.score_report(predictions)["r2"].value,
+    }
+    write_json(NUMBER / "numbers.json", numbers)
+
+
+def write_committees() -> None:
     write_lesson(WORKFLOW, FOLDER / "workflow.ows")
-    quorum.make_noise(60, 6, classes=3, informative=3).save(str(FOLDER / "data.tab"))
-    table = Table(str(FOLDER / "data.tab"))
+    table = saved_as_data(quorum.make_noise(60, 6, classes=3, informative=3), FOLDER)
     train, select = (
         quorum.make_noise(60, 6, classes=3, informative=3, seed=1),
         quorum.SelectFeatures(4),
@@ -158,7 +252,7 @@ def main() -> None:
         calls[name] = digits(predictions.get_column("Prediction"))
         if name == "networks":
             predictions.save(str(FOLDER / "predictions.tab"))
-    (FOLDER / "calls.json").write_text(json.dumps(calls, indent=2) + "\n")
+    write_json(FOLDER / "calls.json", calls)
 
     heart = Table("heart_disease")
     model = quorum.CommitteeLearner(3, 2, 1, novelty=0.1)(heart[::2])
@@ -169,7 +263,15 @@ def main() -> None:
         "categories": digits(quorum.classify(model, heart[1::2]).get_column("Prediction")),
         "estimator": digits(3 if call is None else call for call in estimator.call(table.X)),
     }
-    (FOLDER / "other-calls.json").write_text(json.dumps(calls, indent=2) + "\n")
+    write_json(FOLDER / "other-calls.json", calls)
+
+
+def main() -> None:
+    writers = {FOLDER: write_committees, RARE: write_rare_outcome, NUMBER: write_number}
+    for folder, write in writers.items():
+        if not folder.exists():
+            folder.mkdir()
+            write()
 
 
 if __name__ == "__main__":
