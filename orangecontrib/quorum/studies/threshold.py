@@ -38,6 +38,8 @@ class ThresholdStudy(Study):
     trade: Confusion
     cutoffs: Cutoffs
     auc: Estimate
+    sensitivity: Estimate
+    specificity: Estimate
 
     @property
     def positive(self) -> str:
@@ -60,9 +62,8 @@ class ThresholdStudy(Study):
     def performance(self) -> str:
         if self.leaks:
             return NO_VERDICT
-        rates = (self.trade.class_interval(code, False) for code in (1, 0))
         sensitivity, specificity = (
-            (each or Estimate.lacking()).text(METRICS["sensitivity"].text) for each in rates
+            each.text(METRICS["sensitivity"].text) for each in (self.sensitivity, self.specificity)
         )
         return (
             f"In inner folds, its sensitivity was {sensitivity}, its specificity {specificity} and "
@@ -85,13 +86,16 @@ def study_threshold(learner: ThresholdInCV, data: Table, options: Options) -> Th
     evidence = Evidence(weights, inner.units, cross_validated=True)
     as_inner = replace(options.stopped_at(1), folds=learner.fold_count(planned), seed=learner.seed)
     remarks = [*model_remarks(model), *([] if learner.risk is None else _untrue_risks(answers))]
+    trade = Confusion.count(("other", "case"), answers.truth, answers.calls, (), evidence)
     return ThresholdStudy(
         **checked(planned, [learner], options, headline_of(learner.learner, as_inner), remarks),
         model=model,
         threshold=threshold,
-        trade=Confusion.count(("other", "case"), answers.truth, answers.calls, (), evidence),
+        trade=trade,
         cutoffs=Cutoffs.of(risks, answers.truth, weights),
         auc=auc_estimate(answers, evidence),
+        sensitivity=trade.class_interval(1, of_precision=False) or Estimate.lacking(),
+        specificity=trade.class_interval(0, of_precision=False) or Estimate.lacking(),
     )
 
 
