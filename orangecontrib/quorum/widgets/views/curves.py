@@ -3,6 +3,7 @@
 import numpy as np
 import pyqtgraph as pg
 from AnyQt.QtCore import Qt
+from AnyQt.QtGui import QColor
 
 from ...core.arrays import Array
 from ...studies.axes import AXES
@@ -45,8 +46,7 @@ class CurvesChart(Chart):
             edges = (pg.PlotDataItem(x, np.maximum(mean + side * spread, 0)) for side in (-1, 1))
             self.add(pg.FillBetweenItem(*edges, brush=translucent(colour, 0.16)))
             if content.axis == "iterations":
-                for member in scores.T[:MOST_MEMBER_CURVES]:
-                    self.line(x, member, translucent(colour, 0.3), 1)
+                self._draw_members(x, scores.T[:MOST_MEMBER_CURVES], translucent(colour, 0.3))
             self.line(x, mean, colour, 3, name, style=style)
             top = min(ceiling, max(top, (mean + spread).max()))
         grey = self.theme.shade(0.7)
@@ -56,6 +56,11 @@ class CurvesChart(Chart):
         star = pg.ScatterPlotItem(*best, symbol="star", size=18, pen=None, brush=self.theme.ink)
         self.add(star, "Best point")
         self.setRange(xRange=(x[0], max(x[-1], x[0] + 0.1)), yRange=(0, 1.05 * top), padding=0.03)
+
+    def _draw_members(self, x: Array, scores: Array, colour: QColor) -> None:
+        """As one line with gaps, since each item takes milliseconds to add."""
+        joins_next = np.tile(np.arange(len(x)) < len(x) - 1, len(scores))
+        self.line(np.tile(x, len(scores)), scores.ravel(), colour, 1, connect=joins_next)
 
     def _set_ticks(self, x: Array, values: Array) -> None:
         wanted = np.linspace(x[0], x[-1], MOST_TICKS)
