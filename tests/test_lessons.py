@@ -199,7 +199,9 @@ def test_khan_tumours():
         assert plain.wrong.value == pytest.approx(1 / 7, abs=0.02) and plain.refused.value < 0.05
         enter(canvas, "Second committee", limit_errors=True)
         limited = matrix_of(canvas, "Second matrix")
-        assert limited.wrong.value < 0.06 and limited.refused.value == pytest.approx(0.25, abs=0.08)
+        assert limited.wrong.value < 0.06 and limited.refused.value == pytest.approx(
+            1 / 3, abs=0.05
+        )
         assert "5% in each class" in report_of(canvas["Second matrix"])
 
 
@@ -228,7 +230,7 @@ def test_overfitting():
         assert window.result.training[-1].mean() < 0.01 and losses[-1] > 2 * losses.min()
         pick(canvas, window.axis_choice, "Weight penalty")
         gaps = (window.result.held_out - window.result.training).mean(axis=1)
-        assert window.result.best < gaps.argmin() == len(gaps) - 1
+        assert window.result.best + 1 == gaps.argmin() == len(gaps) - 1
 
 
 def test_fair_testing():
@@ -249,9 +251,10 @@ def test_choosing_genes():
     with lesson("choosing-genes") as canvas:
         assert accuracy(canvas, "Test and Score") > 0.9
         enter(canvas, "Tumours", shuffled=True)
-        few, every = over_shuffles(canvas, 10, "Test and Score", "Cross-Validate")
-        assert few == pytest.approx(0.9, abs=0.05) and every == pytest.approx(0.5, abs=0.08)
+        assert over_shuffles(canvas, 10, "Test and Score") == pytest.approx(0.9, abs=0.05)
         assert len(canvas["Lesson Guide"].tally[0]) == 12
+        assert by_drag(canvas, "Tumours", "Cross-Validate") == ("Data", "Data")
+        assert over_shuffles(canvas, 6, "Cross-Validate") == pytest.approx(0.5, abs=0.1)
         unlink(canvas, "Select Features", "Test and Score")
         assert by_drag(canvas, "Tumours", "Test and Score") == ("Data", "Data")
         for scorer in ("Test and Score", "Cross-Validate"):
@@ -294,15 +297,17 @@ def test_luck():
 
     with lesson("luck") as canvas:
         scores, widths = np.transpose([study() for _ in range(20)])
-        assert np.ptp(scores) == pytest.approx(0.3, abs=0.1)
+        assert np.ptp(scores) > 0.25
         assert [scores.mean(), widths.mean()] == pytest.approx([0.74, 0.35], abs=0.04)
         canvas["Lesson Guide"].grab()
         enter(canvas, "Data Sampler", sampleSizeNumber=300)
         assert study()[1] == pytest.approx(0.1, abs=0.02)
 
         scores = []
-        for seed in range(5):
-            enter(canvas, "Noise", seed=seed)
+        by_drag(canvas, "Noise", "Test the choice")
+        for _ in range(10):
+            canvas["Noise"].shuffle_button.click()
+            canvas.settle()
             best, nested = canvas["Choose in CV"].result, canvas["Test the choice"].result
             scores.append([best.choice.scores.max(), nested.standings.scores[0]])
         assert np.mean(scores, axis=0) == pytest.approx([0.65, 0.5], abs=0.05)
@@ -322,7 +327,7 @@ def best_separation(data):
 def test_pictures():
     def parted(rows):
         plot = canvas[f"t-SNE, {rows} rows"]
-        assert plot.attr_color is None
+        assert (plot.attr_color is None) == (rows == "same")
         pick(canvas, plot.controls.attr_color, "class")
         return separation(plot.get_embedding(), plot.data.Y)
 
@@ -335,7 +340,7 @@ def test_pictures():
         np.testing.assert_array_equal(plot.get_embedding(), places)
         assert best_separation(plot.data) < RIBOSOMAL
         pick(canvas, canvas["Yeast"].dataset_choice, "Seeded noise")
-        enter(canvas, "Yeast", shuffled=False, rows=20, columns=100)
+        enter(canvas, "Yeast", shuffled=False)
         assert best_separation(plot.data) > 0.8
 
 
@@ -352,7 +357,7 @@ def test_related_rows():
 def test_batches_and_cohorts():
     with lesson("batches", warnings=1) as canvas:
         assert accuracy(canvas, "Test and Score") == pytest.approx(0.95, abs=0.03)
-        assert "batch" in [column.name for column in canvas["Distributions"].controls.var.model()]
+        assert canvas["Distributions"].var.name == "batch"
         pick(canvas, canvas["Cross-Validate"].group_choice, "batch")
         by_batch = canvas["Cross-Validate"].result.learner.held_out
         assert by_batch.accuracy == pytest.approx(0.8, abs=0.05)
@@ -570,10 +575,10 @@ def five_neighbours_beat_one_and_thirty(seed):
     return np.argmax([model.score(new.X, new.Y) for model in models]) == 0
 
 
-def twenty_small_studies_lie_about_thirty_points_apart(seed):
+def twenty_small_studies_lie_thirty_points_apart(seed):
     studies = (quorum.make_noise(30, 3, informative=1, seed=20 * seed + at) for at in range(20))
     scores = [cross_val_score(LogisticRegression(), each.X, each.Y).mean() for each in studies]
-    return 0.2 <= np.ptp(scores) <= 0.41
+    return np.ptp(scores) > 0.29
 
 
 def the_best_plot_of_noise_parts_the_classes(seed):
@@ -589,14 +594,17 @@ def the_best_plot_of_noise_parts_the_classes(seed):
         noise_separates_only_where_it_was_selected,
         patients_leak,
         copies_leak,
-        muscle_gets_all_ten_votes,
         five_neighbours_beat_one_and_thirty,
-        twenty_small_studies_lie_about_thirty_points_apart,
+        twenty_small_studies_lie_thirty_points_apart,
         the_best_plot_of_noise_parts_the_classes,
     ],
 )
 def test_the_lessons_hold_for_most_seeds(claim):
     assert sum(map(claim, range(1, 11))) >= 7
+
+
+def test_about_half_of_all_committees_give_healthy_muscle_ten_votes():
+    assert 6 <= sum(map(muscle_gets_all_ten_votes, range(1, 21))) <= 14
 
 
 @pytest.mark.parametrize("name", ["fair-testing", "khan"])

@@ -1,7 +1,7 @@
 """Leaks through choosing: columns, models and pictures."""
 
 from ..workflows import Lesson
-from .parts import best_pair, data, node, scaling, showing, ten_folds
+from .parts import CATEGORICAL, best_pair, data, node, scaling, showing, ten_folds
 
 GENES = Lesson(
     "choosing-genes",
@@ -19,7 +19,6 @@ GENES = Lesson(
     [
         "Tumours > Select Features",
         "Select Features: Reduced Data > Test and Score",
-        "Tumours > Cross-Validate",
         "Normalize: Preprocessor > Scaled regression",
         "Logistic Regression: Learner > Scaled regression",
         "Scaled regression: Learner > Test and Score",
@@ -36,10 +35,11 @@ GENES = Lesson(
     Answer: They should average no more than 58%, though one shuffle can reach 80% by luck. They
     average about 90%. Cross-validation was fooled, so the first score cannot be trusted either.
 
-    Ask: Cross-Validate gets all 9,485 genes, with the same labels. Will it be fooled too?
-    Do: Open Cross-Validate, and read its accuracy for a few shuffles.
-    Answer: No: it averages about 50%. So the selection is to blame. It saw the test rows, and
-    picked genes that happen to fit them.
+    Ask: Will a model on all 9,485 genes be fooled too?
+    Do: Link Tumours to Cross-Validate, and open it. Read its held-out accuracy for a few shuffles.
+    The dots below are still those of Test and Score.
+    Answer: No: it averages about 50%, with a lucky shuffle now and then. So the selection is to
+    blame. It saw the test rows, and picked genes that happen to fit them.
 
     Ask: Select Features can hand over its recipe in place of its genes: the rule for choosing,
     which each fold then applies to its own training rows. What will shuffled labels score?
@@ -79,7 +79,7 @@ LUCK = Lesson(
         node("Logistic Regression", (2.2, 1.2)),
         node("Test and Score", (4.4, 0)),
         node("Interval", (4.4, 1.1), "Cross-Validate", folds=5),
-        data("Noise", (0, 2), rows=40, columns=200),
+        data("Noise", (0, 2), rows=40, columns=200, shuffled=True),
         node("kNN", (0, 2.9)),
         node(
             "Choose in CV",
@@ -100,29 +100,29 @@ LUCK = Lesson(
         "Noise > Choose in CV",
         "kNN: Learner > Choose in CV",
         "Choose in CV: Learner > Test the choice",
-        "Noise > Test the choice",
     ],
     """
     Ask: Twenty laboratories each study 30 patients from one population. How many points apart will
     their best and worst accuracies be?
     Do: Open Data Sampler, and press Sample Data twenty times. Wait for each score to appear below.
-    Answer: About 30 points, round a mean of about 74%. The laboratories did the same thing, and all
-    did it properly. Which of them will publish?
+    Answer: Usually 30 points or more, round a mean of about 74%. The laboratories all did the same
+    thing, and did it properly. Which of them will publish?
 
     Ask: You have one study, and cannot repeat it. Its 95% interval is the range that luck allows.
     How wide will that be?
-    Do: Open Interval, and read the range beside the accuracy. Then set Fixed sample size to 300 in
-    Data Sampler, and press Sample Data.
+    Do: Open Interval, and read the accuracy's interval, under the bars. Then set Instances to 300
+    in Data Sampler, and press Sample Data.
     Answer: About 35 points with 30 patients, and about 10 with 300. Ten times the samples make it a
     third as wide.
 
     Ask: AUC is how often a sample of one class outranks a sample of the other; guessing gives 0.5.
     Choose in CV scores 24 models fairly, on pure noise. What AUC will the best one have?
-    Do: Open Choose in CV. In Noise, try the seeds 0 to 4, and note the top score of each.
-    Answer: About 0.65 on average. Each score is fair, but the highest of many is lucky.
+    Do: Open Choose in CV. In Noise, press Shuffle Again five times, and note each top score.
+    Answer: Over 0.6 on average. Each score is fair, but the highest of many is lucky.
 
     Ask: 'Test the choice' repeats the whole contest inside each fold. What will it score?
-    Do: Open it, and go through the same seeds. Its Folds tab shows each fold's winner.
+    Do: Link Noise to 'Test the choice', and open that. Shuffle five more times, and wait for each
+    score. Its Folds tab shows each fold's winner.
     Answer: About 0.5 on average, and the folds pick different winners. That is nested
     cross-validation, and its score is the one to report.
     """,
@@ -138,8 +138,8 @@ PICTURES = Lesson(
         node("Select Features", (2.1, 0)),
         showing("t-SNE, same rows", "t-SNE", (4.4, 0), attr_color=None),
         node("Apply Domain", (3.2, 1)),
-        showing("t-SNE, new rows", "t-SNE", (4.4, 1), attr_color=None),
-        data("Yeast", (1, 2.4), "yeast"),
+        showing("t-SNE, new rows", "t-SNE", (4.4, 1), attr_color=("class", CATEGORICAL)),
+        data("Yeast", (1, 2.4), "yeast", rows=20, columns=100),
         best_pair("Scatter Plot", (3.2, 2)),
         node("Data Table", (3.2, 2.9)),
     ],
@@ -160,7 +160,7 @@ PICTURES = Lesson(
     Answer: They do. The labels reached the picture through the choice of columns.
 
     Ask: Will the same ten columns part the other half of the rows?
-    Do: Open 't-SNE, new rows', and set Color to class.
+    Do: Open 't-SNE, new rows'.
     Answer: No, the classes mix. The columns fitted those first rows by luck. New rows are how you
     tell a pattern from luck.
 
@@ -174,8 +174,9 @@ PICTURES = Lesson(
     Answer: No. With 186 points, luck is not enough.
 
     Ask: And with 20 points?
-    Do: In Yeast, untick that, and choose Seeded noise, with 20 rows and 100 columns. Search again.
-    Answer: Now the best of 4,950 plots looks like a finding. The fewer the samples and the more the
+    Do: In Yeast, untick that, and choose Seeded noise, which gives 20 rows of 100 random columns.
+    Search again, wait half a minute, and click the best.
+    Answer: Now the best of thousands of plots looks like a finding. The fewer the samples and the more the
     tries, the easier it is to fool yourself.
     """,
 )

@@ -9,7 +9,7 @@ CANVAS = Lesson(
     "Each circle is a widget. A link carries one widget's output to another's input.",
     [
         data("Yeast", (0, 0), "yeast"),
-        node("Data Sampler", (1.6, -0.45)),
+        node("Data Sampler", (1.6, 0.5)),
         node("Data Table", (3.2, 0)),
     ],
     [],
@@ -37,9 +37,9 @@ CANVAS = Lesson(
     Answer: The upper one. Help that will be missing in real use is called a leak. It makes a score
     too good, and nothing on the screen looks broken.
 
-    Do: Build a workflow from nothing, in the empty space. Right-click there to add each of Lesson
-    Data, Logistic Regression and Test and Score. Link the first two to the third. In Lesson Data,
-    choose Yeast gene functions. Then open Test and Score, and read CA.
+    Do: Build a workflow from nothing, in the empty space. Right-click there to add Lesson Data,
+    open it, and choose Yeast gene functions. Add Logistic Regression and Test and Score. Link the
+    first two to the third. Then open Test and Score, and read CA.
     Answer: About 0.99. CA, the classification accuracy, is the share of rows that are called
     rightly, here in cross-validation.
 
@@ -85,14 +85,14 @@ KHAN = Lesson(
 
     Ask: The other five are outsiders. TEST-9 and TEST-13 are healthy muscle, and TEST-3, TEST-5 and
     TEST-11 are other cancers. How many of the five will be called Unknown?
-    Do: Find them in the plot. Then open Unknown-Aware Matrix, and read its Unknown row.
+    Do: Find them in the plot. Unknown-Aware Matrix counts them as 'Unknown or untrained'.
     Answer: Only some. Healthy muscle is called RMS, a cancer of muscle. The networks know four
     answers, and can agree on a wrong one.
 
     Ask: Will it help to require all 10 votes?
     Do: In the plot, move Votes required to 10, and watch the matrix.
     Answer: In part. Every call with a dissenter becomes Unknown, right or wrong. But healthy muscle
-    is still called cancer, with all ten votes.
+    is still called cancer, with all ten votes. About half of all such committees do that.
 
     Ask: A committee can also refuse samples that are unlike those it learned from. What will it
     cost to refuse all five outsiders?
@@ -109,7 +109,7 @@ KHAN = Lesson(
 
     Ask: To get at most 5% wrong, what share of the samples must be refused?
     Do: In 'Second committee', tick Limit wrong calls. Read 'Second matrix' again.
-    Answer: About a quarter. The matrix shows the target of 5% beside what was reached. It holds on
+    Answer: About a third. The matrix shows the target of 5% beside what was reached. It holds on
     average, so one test can land a little over it.
     """,
 )

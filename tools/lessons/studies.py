@@ -1,7 +1,7 @@
 """Traps in how a study was done: related rows, batches, late columns, time and rare outcomes."""
 
 from ..workflows import Lesson
-from .parts import MATRIX, data, node
+from .parts import CATEGORICAL, MATRIX, data, node, showing
 
 RELATED_ROWS = Lesson(
     "related-rows",
@@ -56,7 +56,13 @@ BATCHES = Lesson(
     "Above, genes tell three kinds of bladder tissue apart. Below, a model travels.",
     [
         data("Bladder", (0, 0), "bladder"),
-        node("Distributions", (2, -0.45)),
+        showing(
+            "Distributions",
+            "Distributions",
+            (1.6, -0.6),
+            var=("batch", CATEGORICAL),
+            cvar=("tissue", CATEGORICAL),
+        ),
         node("Select Features", (0, 1), k=50),
         node("Logistic Regression", (1, 1.35)),
         node("50 genes", (2.2, 1.05), "Preprocess in CV"),
@@ -85,12 +91,13 @@ BATCHES = Lesson(
     ],
     """
     Do: Open Test and Score, and read CA. The genes are selected inside the folds. Then open
-    Distributions, and choose the variable batch: the run in which a sample was measured.
+    Distributions, which shows each batch: the run in which a sample was measured.
     Answer: About 95%, where always guessing cancer scores 70%. But most batches hold just one or
     two kinds of tissue.
 
     Ask: The next samples will come in a new batch. What accuracy do you expect there?
-    Do: Open Cross-Validate, and choose batch under Group by.
+    Do: Open Cross-Validate, and read its warning. Scroll down its settings, and
+    choose batch under Group by.
     Answer: About 80%, and the 70% of guessing lies inside its interval. Part of what the model
     learned was the batch. So mix the classes when you plan the runs.
 

@@ -23,7 +23,7 @@ OVERFITTING = Lesson(
     Ask: A network is made of hidden units, and each can add a bend to the boundary between the
     classes. What shape will the boundary have with just one?
     Do: Open Decision Map. Circles trained the networks, and squares were held out to test them. A
-    cross marks a wrong call.
+    cross marks a wrong call. Amber is Unknown, which counts as an error too.
     Answer: Nearly a straight line, which cannot follow the moons. Both errors are high.
 
     Ask: With 32 hidden units, which error will fall: training, held-out, or both?
@@ -45,8 +45,8 @@ OVERFITTING = Lesson(
 
     Ask: Is the largest penalty the best one?
     Do: Set Against to Weight penalty, and find the lowest held-out loss.
-    Answer: No. At 100 the curves meet, but only because the networks learn next to nothing. The aim
-    is a low held-out loss, and not a small gap.
+    Answer: No. At 100 the curves nearly meet, but the networks learn too little, and the held-out
+    loss rises again. The aim is a low held-out loss, and not a small gap.
     """,
 )
 
@@ -61,12 +61,12 @@ FAIR_TESTING = Lesson(
         node("Tree Viewer", (3.4, -0.35), zoom=1),
         node("Same rows", (3.4, 0.55), "Predictions"),
         by_prediction("Same rows, by class", (4.5, 0.55)),
-        node("Data Sampler", (1.8, 1.9), stratify=True),
-        full_tree("Second tree", (2.6, 1.3)),
-        node("Other rows", (3.6, 1.9), "Predictions"),
-        by_prediction("Other rows, by class", (4.6, 1.9)),
+        node("Data Sampler", (2, 1.9), stratify=True),
+        full_tree("Second tree", (2.9, 1.3)),
+        node("Other rows", (3.7, 1.9), "Predictions"),
+        by_prediction("Other rows, by class", (4.5, 2.7)),
         full_tree("Third tree", (0, 2.9)),
-        node("Test and Score", (2, 2.9)),
+        node("Test and Score", (1.7, 2.9)),
     ],
     [
         "Yeast > Randomize",
@@ -86,7 +86,8 @@ FAIR_TESTING = Lesson(
     """
     Do: The upper tree is asked about the rows that it was grown on. Open 'Same rows', and read CA
     at the bottom. Then open 'Same rows, by class', and count the leaves in Tree Viewer.
-    Answer: CA is about 0.98, and each bar has nearly one colour. The tree has 4 leaves.
+    Answer: CA is about 0.98, and each predicted class is nearly all one colour. The tree has 4
+    leaves.
 
     Ask: Randomize can deal the labels out at random, so that nothing is left to learn. What will CA
     be then?
@@ -114,13 +115,18 @@ CURVE = Lesson(
     "The target is a number. kNN predicts it as the mean of the nearest training points.",
     [
         data("30 points", (0, 0.8), "curve", rows=30),
-        node("Points", (2, -0.3), "Scatter Plot"),
+        showing("Points", "Scatter Plot", (2, -0.3), attr_color=None),
         node("kNN", (1.4, 1.4), n_neighbors=1, learner_name="kNN"),
         node("Same points", (3, 0.6), "Predictions"),
         data("1,000 new points", (1.4, 2.5), "curve", rows=1000, seed=1),
         node("New points", (3, 2), "Predictions"),
         showing(
-            "Fitted curve", "Scatter Plot", (4.4, 2), attr_x=("x", NUMERIC), attr_y=("kNN", NUMERIC)
+            "Fitted curve",
+            "Scatter Plot",
+            (4.4, 2),
+            attr_x=("x", NUMERIC),
+            attr_y=("kNN", NUMERIC),
+            attr_color=None,
         ),
     ],
     [
@@ -136,7 +142,7 @@ CURVE = Lesson(
     Ask: The points follow one wave, with noise. What curve will a model draw if it copies the one
     nearest point?
     Do: Open Points, and then 'Fitted curve'.
-    Answer: A jagged one, which jumps to every point. It follows the noise as well as the wave.
+    Answer: A staircase, which jumps to every point. It follows the noise as well as the wave.
 
     Ask: RMSE is the typical size of an error. What will it be on the 30 points, and on new ones?
     Do: Open 'Same points' and 'New points'. RMSE is at the bottom.

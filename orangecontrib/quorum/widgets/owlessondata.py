@@ -42,7 +42,7 @@ class OWLessonData(QuorumWidget):
     icon = "icons/lesson-data.svg"
     priority = 10
     keywords = "khan, gds360, yeast, bladder, moons, spirals, noise, random, dataset"
-    preferred_size = (640, 420)
+    preferred_size = (640, 480)
 
     class Outputs:
         data = Output("Data", Table)

@@ -48,7 +48,7 @@ class OWLessonGuide(QuorumWidget):
     priority = 15
     keywords = "teach, tutorial, exercise, quiz, worksheet"
     want_control_area = False
-    preferred_size = (310, 480)
+    preferred_size = (310, 600)
 
     class Inputs:
         results = Input("Evaluation Results", Results)
@@ -82,7 +82,11 @@ class OWLessonGuide(QuorumWidget):
             edit.textChanged.connect(lambda text, place=place: self._typed(place, text))
         self.plot = DrawingView()
         parts = self.title, self.ask, self.guess, self.do, self.plot, self.found, self.answer
-        self.mainArea.layout().addWidget(scrolling_page(self.notes_view, *parts))
+        page = scrolling_page(self.notes_view, *parts)
+        # What a step reveals next comes at its end.
+        bar = page.verticalScrollBar()
+        bar.rangeChanged.connect(lambda _least, most: bar.setValue(most))
+        self.mainArea.layout().addWidget(page)
         row = gui.hBox(self.mainArea)
         gui.lineEdit(row, self, "student", placeholderText="Your name")
         self.lessons_menu = QMenu(self)

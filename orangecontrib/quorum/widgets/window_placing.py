@@ -1,15 +1,20 @@
 """Keeping a lesson's windows clear of its guide, and of each other, on a small screen."""
 
-from AnyQt.QtCore import QObject, QRect, QSize
+import numpy as np
+from AnyQt.QtCore import QObject, QRect, QSize, QTimer
 from AnyQt.QtGui import QGuiApplication
-from AnyQt.QtWidgets import QApplication, QWidget
+from AnyQt.QtWidgets import QApplication, QMainWindow, QWidget
 from Orange.widgets.widget import OWWidget
+
+# A window that has just opened is still being placed by the desktop.
+SETTLING_MILLISECONDS = 60
 
 
 class WindowPlacer(QObject):
     """While the guide shows, a widget that opens goes beside it, and beside the last one used.
 
-    Orange opens every window in the middle of the screen. One that the user moves stays there.
+    Orange opens every window in the middle of the screen. One that the user moves stays there,
+    until it is called up from the canvas and would cover the last one.
     """
 
     def __init__(self, guide: QWidget) -> None:
@@ -17,21 +22,38 @@ class WindowPlacer(QObject):
         self._guide = guide
         # The one that was used last comes last.
         self._open: list[OWWidget] = []
-        QGuiApplication.instance().focusWindowChanged.connect(self._focus_changed)
+        self._was_on_canvas = False
+        self._timer = QTimer(self, singleShot=True, interval=SETTLING_MILLISECONDS)
+        self._timer.timeout.connect(self._focus_changed)
+        QGuiApplication.instance().focusWindowChanged.connect(self._focus_moves)
+
+    def _focus_moves(self) -> None:
+        self._timer.start()
 
     def _focus_changed(self) -> None:
         showing = [each for each in QApplication.topLevelWidgets() if each.isVisible()]
         self._open = [each for each in self._open if each in showing]
-        window = QApplication.activeWindow()
+        if (window := QApplication.activeWindow()) is None:
+            return
+        called_up, self._was_on_canvas = self._was_on_canvas, isinstance(window, QMainWindow)
         if self._guide not in showing or not isinstance(window, OWWidget) or window is self._guide:
             return
-        if window in self._open:
-            self._open.remove(window)
-        elif self._open:
-            _share(self._free_area(), self._open[-1], window)
+        others = [each for each in self._open if each is not window]
+        covers = others and others[-1].frameGeometry().intersects(window.frameGeometry())
+        if window not in self._open or (called_up and covers):
+            self._place([*others[-1:], window])
+        if called_up:  # the click on the canvas has put the last one behind it
+            for each in (*others[-1:], window):
+                each.raise_()
+        self._open = [*others, window]
+
+    def _place(self, windows: list[OWWidget]) -> None:
+        for window in windows:
+            window.resize(window.size().expandedTo(window.sizeHint()))  # if it was squeezed before
+        if len(windows) == 1:
+            _keep_inside(self._free_area(), *windows)
         else:
-            _keep_inside(self._free_area(), window)
-        self._open.append(window)
+            _share(self._free_area(), *windows)
 
     def _free_area(self) -> QRect:
         """The wider side of the guide."""
@@ -52,30 +74,32 @@ def _keep_inside(area: QRect, window: QWidget) -> None:
     )
 
 
-def _smallest(window: QWidget) -> QSize:
-    border = window.frameGeometry().size() - window.size()
-    return window.minimumSizeHint().expandedTo(window.minimumSize()) + border
-
-
 def _share(area: QRect, first: QWidget, second: QWidget) -> None:
-    """Side by side, or else one over the other. If neither fits, they take opposite corners."""
-    one, other = QRect(area), QRect(area)
-    least = _smallest(first), _smallest(second)
-    wanted = first.frameGeometry().size(), second.frameGeometry().size()
-    if sum(size.width() for size in least) <= area.width():
-        one.setWidth(_first_share(area.width(), *([s.width() for s in e] for e in (least, wanted))))
-        other.setLeft(one.right() + 1)
-    elif sum(size.height() for size in least) <= area.height():
-        heights = ([size.height() for size in sizes] for sizes in (least, wanted))
-        one.setHeight(_first_share(area.height(), *heights))
-        other.setTop(one.bottom() + 1)
+    """Side by side, or one over the other, whichever squeezes them less.
+
+    If they fit in neither way, they take opposite corners.
+    """
+    windows, one, other = (first, second), QRect(area), QRect(area)
+    wanted = np.array([_sides(each.frameGeometry().size()) for each in windows])
+    spare = np.array([_sides(each.size() - _smallest(each)) for each in windows]).clip(0)
+    squeezes = (wanted.sum(axis=0) - _sides(area.size())) / spare.sum(axis=0).clip(1)
+    if (squeeze := squeezes.min()) <= 1:
+        width, height = (wanted[0] - squeeze * spare[0]).round().astype(int).tolist()
+        if squeezes.argmin() == 0:
+            one.setWidth(min(width, wanted[0, 0]))
+            other.setLeft(one.right() + 1)
+        else:
+            one.setHeight(min(height, wanted[0, 1]))
+            other.setTop(one.bottom() + 1)
     first.move(area.topLeft())
     second.move(area.bottomRight())
     _keep_inside(one, first)
     _keep_inside(other, second)
-    first.raise_()  # the click on the canvas has put it behind
-    second.raise_()
 
 
-def _first_share(room: int, least: list[int], wanted: list[int]) -> int:
-    return max(least[0], min(room * wanted[0] // sum(wanted), room - least[1]))
+def _sides(size: QSize) -> tuple[int, int]:
+    return size.width(), size.height()
+
+
+def _smallest(window: QWidget) -> QSize:
+    return window.minimumSizeHint().expandedTo(window.minimumSize())

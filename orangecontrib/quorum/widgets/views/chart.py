@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from AnyQt.QtCore import QEvent, QRect, QRectF, Qt
+from AnyQt.QtCore import QEvent, QRect, QRectF, QSize, Qt
 from AnyQt.QtGui import QColor, QPainter, QPalette
 from AnyQt.QtWidgets import QGraphicsScene
 from Orange.widgets.visualize.utils.plotutils import PlotWidget
@@ -63,6 +63,12 @@ class Chart(PlotWidget):
         # A new entry sends the legend to the corner, and a printed chart gets no later layout.
         self.getPlotItem().layout.invalidate()
         self.getPlotItem().layout.activate()
+        self.updateGeometry()
+
+    def minimumSizeHint(self) -> QSize:
+        """In a window that is narrower than the legend, the chart would lose its right side."""
+        needed = self.getPlotItem().layout.effectiveSizeHint(Qt.MinimumSize).width()
+        return QSize(min(int(needed), PRINTED_SIZE[0]), super().minimumSizeHint().height())
 
     def picture(self) -> QGraphicsScene | None:
         """Drawn anew for print: on white, and of one size, whatever the window is like."""

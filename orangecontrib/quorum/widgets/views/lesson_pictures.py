@@ -30,7 +30,7 @@ class _Round:
 
 
 class _Choice(_Round):
-    """A bracket over the folds that a choice of genes has seen."""
+    """A bracket over the folds that a choice of columns has seen."""
 
     def __init__(self, folds_seen: int) -> None:
         self._folds_seen = folds_seen
@@ -42,7 +42,7 @@ class _Choice(_Round):
         colour = PURPLE if self._folds_seen == FOLDS else BLUE
         length = rect.width() // FOLDS * self._folds_seen - 2
         words = QRect(rect.left(), rect.top(), length, line_height())
-        write(painter, words, "genes are chosen here", colour, CENTRE, bold=True)
+        write(painter, words, "columns are chosen here", colour, CENTRE, bold=True)
         top = rect.bottom() - GAP
         painter.fillRect(rect.left(), top, length, 2, colour)
         for left in (rect.left(), rect.left() + length - 2):

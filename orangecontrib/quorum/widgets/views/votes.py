@@ -78,6 +78,7 @@ class VoteGrid(Grid):
         widest = max(map(text_width, samples.classes), default=0)
         call_width = min(max(3 * widest + text_width(",  or "), text_width("Unknown")), 12 * line)
         box_width = min(max(widest + 2 * GAP, 6 * line), 10 * line)
+        self._least_box_width = max(widest + 2 * GAP, 4 * line)
         watched = samples.watched
         self._of = "of the leader" if watched is None else f"of {samples.classes[watched]}"
         probability_width = max(
@@ -100,6 +101,8 @@ class VoteGrid(Grid):
             wanted[REASON] = 0  # tooltips still give it
         widths = _capped(wanted, room).tolist()
         texts, box_width = widths[:-CLASSES_KEPT_IN_VIEW], widths[-1]
+        if self._least_box_width <= (share := (room - sum(texts)) // max(1, self.columns)):
+            box_width = min(box_width, share)  # every class is then in view
         self._name_width, self._call_width, self._probability_width, self._reason_width = texts
         self.corner = QSize(sum(texts) + self._margins, 2 * line + 4)
         self.cell = QSize(box_width, line + 10)
