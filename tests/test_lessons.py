@@ -391,9 +391,9 @@ def test_rare_outcome():
         scores = CA(canvas.output("Test and Score", "Evaluation Results"))
         assert scores == pytest.approx([0.945, 0.945], abs=0.005)
         tested, threshold = canvas["Cross-Validate"].result, canvas["Threshold in CV"]
-        assert tested.learner.held_out.recalls[1].value < 0.1
+        assert tested.learner.held_out.recalls[1].value == pytest.approx(0.1, abs=0.02)
         assert tested.standings.scores[0] == pytest.approx(0.8, abs=0.02)
-        assert 520 < threshold.result.per_thousand[1][0] < 600
+        assert threshold.result.per_thousand[1][0] == pytest.approx(600, abs=30)
         assert threshold.result.trade.accuracy < 0.5
         enter(canvas, "Threshold in CV", sensitivity=50)
         assert threshold.result.per_thousand[1][0] == pytest.approx(100, abs=25)
@@ -419,7 +419,7 @@ def test_find_the_leak_a():
         assert by_drag(canvas, "Training rows", "Predictions") == ("Data Sample", "Data")
         redirect(canvas, "Training rows", "Remaining Data", "Predictions")
 
-    assert solve("a", "Predictions", "Test rows", mend, 0.6) == ([], pytest.approx(0.6, abs=0.05))
+    assert solve("a", "Predictions", "Test rows", mend, 0.65) == ([], pytest.approx(0.6, abs=0.05))
 
 
 def test_find_the_leak_b():
@@ -438,7 +438,7 @@ def test_find_the_leak_c():
     with lesson("leak-c") as canvas:
         assert leaks_in(canvas) == []
         for title in ("Predictions", "On new rows"):
-            assert accuracy(canvas, title) == pytest.approx(0.65, abs=0.05)
+            assert accuracy(canvas, title) == pytest.approx(0.68, abs=0.03)
 
 
 def test_find_the_leak_d():

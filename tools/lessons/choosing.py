@@ -117,7 +117,7 @@ LUCK = Lesson(
 
     Ask: AUC is how often a sample of one class outranks a sample of the other; guessing gives 0.5.
     Choose in CV scores 24 models fairly, on pure noise. What AUC will the best one have?
-    Do: Open Choose in CV. In Noise, press Shuffle Again five times, and note each top score.
+    Do: Open Choose in CV. In Noise, press Shuffle Again five times. Wait for each top score.
     Answer: Over 0.6 on average. Each score is fair, but the highest of many is lucky.
 
     Ask: 'Test the choice' repeats the whole contest inside each fold. What will it score?
@@ -176,7 +176,7 @@ PICTURES = Lesson(
     Ask: And with 20 points?
     Do: In Yeast, untick that, and choose Seeded noise, which gives 20 rows of 100 random columns.
     Search again, wait half a minute, and click the best.
-    Answer: Now the best of thousands of plots looks like a finding. The fewer the samples and the more the
-    tries, the easier it is to fool yourself.
+    Answer: Now the best of thousands of plots looks like a finding. The fewer the samples and the
+    more the tries, the easier it is to fool yourself.
     """,
 )

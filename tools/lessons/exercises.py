@@ -61,7 +61,8 @@ EXERCISES = [
         RELAPSE,
         "The two samples are drawn separately, so they overlap. Remove the link from 'Test rows' "
         "to Predictions. Link 'Training rows' to Predictions, double-click that link, and drag "
-        "from Remaining Data to Data. CA falls from about 0.9 to about 0.6, as on new rows.",
+        "from Remaining Data to Data. CA falls from about 0.9 to about 0.65, near the score on "
+        "new rows.",
     ),
     exercise(
         "B",
@@ -82,9 +83,10 @@ EXERCISES = [
         "How much will a chick weigh? R2 is the share of the variation that a model explains. "
         "Will the R2 in '{score}' hold for other chicks?",
         "Each chick is weighed many times, and Test and Score splits its rows. Add Cross-Validate "
-        "under Test and Score, and link Chicks and Random Forest to it. It keeps each chick in "
-        "one fold and hides its name, and R2 falls from over 0.9 to about 0.8. The model in 'On "
-        "new rows' does worse still, as it reads names that it has never seen.",
+        "under Test and Score, link Chicks and Random Forest to it, and delete Test and Score. "
+        "Cross-Validate keeps each chick in one fold and hides its name, and R2 falls from over "
+        "0.9 to about 0.8. The model in 'On new rows' does worse still, as it reads names that it "
+        "has never seen.",
     ),
     exercise(
         "C",
@@ -105,7 +107,7 @@ EXERCISES = [
         ],
         RELAPSE,
         "This one is sound. The columns are chosen on the training half alone. Both scores are "
-        "near 0.65, and differ by no more than luck.",
+        "near 0.68, and differ by no more than luck.",
     ),
     exercise(
         "D",
@@ -134,7 +136,8 @@ EXERCISES = [
         "E",
         [
             *WOMEN,
-            node(MODEL, (1, 2.1)),
+            scaling((0, 2.1)),
+            node(MODEL, (1.3, 2.1)),
             node("First look", (2, -0.2), "Test and Score"),
             matrix_with("Clean up", (3.2, -0.2), ("no", "yes"), right=True),
             node("Test and Score", (4.5, 0.9)),
@@ -142,6 +145,7 @@ EXERCISES = [
         [
             "Women > First look",
             f"Women > {MODEL}",
+            f"Normalize: Preprocessor > {MODEL}",
             f"{MODEL}: Learner > First look",
             "First look > Clean up",
             "Clean up: Selected Data > Test and Score",

@@ -198,18 +198,18 @@ RARE_OUTCOME = Lesson(
     """
     Ask: Constant reads no column, and answers 'no' for everyone. What will its CA be?
     Do: Open Test and Score, and compare the two learners.
-    Answer: Nearly 95%, and so is that of Logistic Regression. With a rare outcome, accuracy says
+    Answer: Over 94%, and so is that of Logistic Regression. With a rare outcome, accuracy says
     almost nothing.
 
     Ask: Of ten deaths, how many does Logistic Regression catch?
     Do: Open Cross-Validate, and read its first lines.
-    Answer: Fewer than one. Yet its AUC is about 0.8, so it does know who is at risk. It answers
+    Answer: About one. Yet its AUC is about 0.8, so it does know who is at risk. It answers
     'yes' only from a risk of 50%, and few reach that.
 
     Ask: A lower threshold catches more. In 1,000 residents, how many false alarms are the price of
     catching 90% of the deaths?
     Do: Open Threshold in CV.
-    Answer: Nearly 600. Accuracy falls under a half, and the model may be the more useful for it.
+    Answer: About 600. Accuracy falls under a half, and the model may be the more useful for it.
 
     Ask: And the price of catching half of them?
     Do: Set Catch at least to 50%.
