@@ -1,80 +1,99 @@
-"""Remake the manual's pictures from the lessons: `python -m tools.make_pictures`."""
+"""Remake the manual's pictures from the lessons: `python -m tools.make_pictures FOLDER`."""
 
+import argparse
 import os
 import warnings
 from pathlib import Path
 
 from Orange.data import Table
 from Orange.modelling import RandomForestLearner
+from Orange.widgets.widget import OWWidget
 
+from benchmarks.study import fill_in
 from orangecontrib.quorum import load_dataset
 from orangecontrib.quorum.lessons import find_lesson
 from orangecontrib.quorum.runner.results import canvas_picture, save_picture, window_picture
-from orangecontrib.quorum.runner.workflow import Workflow
 
 from .canvas import Canvas
 
 FOLDER = Path(__file__).parents[1] / "doc" / "images"
-CANVASES = ("01-khan-committee", "16-your-own-study", "30-clinical-study")
-# For each lesson, the nodes whose windows stand for their widgets.
+# For each lesson, the nodes whose windows stand for their widgets as it opens.
 WINDOWS = {
-    "01-khan-committee": ["Training samples", "Committee", "Unknown-Aware Matrix", "Lesson Guide"],
-    "07-selection-inside-cv": ["Preprocess in CV"],
-    "08-leakage-check": ["Leakage Check"],
-    "11-overtraining": ["Curves, no penalty"],
-    "12-khan-gene-panel": ["Select Features", "Classification Plot"],
-    "13-khan-outsiders": ["Classify with check"],
-    "17-decision-map": ["Decision Map"],
-    "19-best-of-many": ["Choose in CV"],
-    "16-your-own-study": ["Cross-Validate"],
-    "30-clinical-study": ["Threshold in CV", "Score Report"],
+    "khan-tumours": ["Training samples", "Committee", "Classify", "Unknown-Aware Matrix"],
+    "overfitting": ["Overfitting Curves"],
+    "choosing-genes": ["Select Features", "Scaled regression"],
+    "luck": ["Choose in CV"],
+    "clinical-study": ["Threshold in CV", "Score Report"],
 }
-TABS = {"Score Report": ["Calibration", "Decision curve"]}
 
 
-def save_lesson(lesson: Path) -> None:
-    with Workflow(lesson) as workflow:
-        workflow.settle()
-        if lesson.stem in CANVASES:
-            save_picture(canvas_picture(workflow), FOLDER / f"{lesson.stem}.png")
-        for title in WINDOWS[lesson.stem]:
-            widget = workflow[title]
-            if title == "Select Features":  # in the lesson it has no data, and so lists no genes
-                widget.set_data(load_dataset("khan-train"))
-                widget.handleNewSignals()
-            elif title == "Classification Plot":
-                widget.slider.setValue(8)
-                widget.order_choice.setCurrentIndex(index := widget.order_choice.findData("errors"))
-                widget.order_choice.activated[int].emit(index)
-            elif title == "Decision Map":
-                widget.controls.unfamiliar.click()
-                for name, place in (("hidden_units", 7), ("penalty", 3)):
-                    widget.sliders[name].setValue(place)
-            elif title == "Cross-Validate":  # ranks are no way to treat four columns of flowers
-                workflow["File"].Outputs.data.send(load_dataset("bladder"))
-            elif title == "Lesson Guide":
-                widget.guess.setText("About 15")
-                widget.go_button.click()
-            workflow.settle()
-            name = widget.name.lower().replace(" ", "-")
-            save_picture(window_picture(widget), FOLDER / f"{name}.png")
-            for tab in TABS.get(title, ()):
-                widget.tabs.setCurrentWidget(widget.pages[tab])
-                path = FOLDER / f"clinical-{tab.lower().replace(' ', '-')}.png"
-                save_picture(window_picture(widget), path)
+def save_window(widget: OWWidget, name: str = "") -> None:
+    name = name or widget.name.lower().replace(" ", "-")
+    save_picture(window_picture(widget), FOLDER / f"{name}.png")
 
 
-if __name__ == "__main__":
-    os.environ["QT_QPA_PLATFORM"] = "offscreen"
-    warnings.simplefilter("ignore")
-    for path in map(find_lesson, WINDOWS):
-        save_lesson(path)
-    with Canvas(find_lesson("leak-a")) as canvas:
+def opened(name: str) -> Canvas:
+    """With the pictures saved that need no step of the lesson."""
+    canvas = Canvas(find_lesson(name)).settle()
+    if name in ("khan-tumours", "your-own-study", "clinical-study"):
+        save_picture(canvas_picture(canvas), FOLDER / f"{name}.png")
+    for title in WINDOWS.get(name, ()):
+        save_window(canvas[title])
+    return canvas
+
+
+def save_lessons() -> None:
+    with opened("khan-tumours") as canvas:
+        plot, guide = canvas["Classification Plot"], canvas["Lesson Guide"]
+        plot.order_choice.setCurrentIndex(index := plot.order_choice.findData("errors"))
+        plot.order_choice.activated[int].emit(index)
+        guide.guess.setText("About 15")
+        guide.go_button.click()
+        canvas.settle()
+        for widget in (plot, guide):
+            save_window(widget)
+    with opened("overfitting") as canvas:
+        widget = canvas["Decision Map"]
+        widget.controls.unfamiliar.click()
+        for name, place in (("hidden_units", 7), ("penalty", 4)):
+            widget.sliders[name].setValue(place)
+        save_window(canvas.settle()["Decision Map"])
+    with opened("choosing-genes") as canvas:
+        check = canvas.add("Leakage Check", permutations=19)
+        for title in ("Tumours", "Select Features", "Scaled regression"):
+            canvas.drag(canvas[title], check)
+        canvas.settle()
+        save_window(check)
+    with opened("luck") as canvas:
+        inputs = {"Data": Table("housing"), "Learner": RandomForestLearner(random_state=0)}
+        save_window(canvas.feed(canvas.add("Cross-Validate"), inputs), "numeric-target")
+    with opened("leak-d") as canvas:
         audit = canvas.add("Workflow Audit")
         canvas.settle().wait_for(lambda: audit.result and audit.nodes)
         audit.test_button.click()
         canvas.wait_for(lambda: audit.shuffled)
-        save_picture(window_picture(audit), FOLDER / "workflow-audit.png")
-        inputs = {"Data": Table("housing"), "Learner": RandomForestLearner(random_state=0)}
-        regression = canvas.feed(canvas.add("Cross-Validate"), inputs)
-        save_picture(window_picture(regression), FOLDER / "numeric-target.png")
+        save_window(audit)
+
+
+def save_studies(folder: Path) -> None:
+    with opened("clinical-study") as canvas:
+        report = canvas["Score Report"]
+        for tab in ("Calibration", "Decision curve"):
+            report.tabs.setCurrentWidget(report.pages[tab])
+            save_window(report, f"clinical-{tab.lower().replace(' ', '-')}")
+    with opened("your-own-study") as canvas:
+        canvas["File"].Outputs.data.send(load_dataset("bladder"))
+        save_window(canvas.settle()["Cross-Validate"])
+        fill_in(canvas, folder)
+        save_window(canvas["Cross-Validate"], "study-comparison")
+        save_window(canvas["Unknown-Aware Matrix"], "study-matrix")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="a folder with golub-cohorts.tab.gz")
+    folder = parser.parse_args().folder
+    os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    warnings.simplefilter("ignore")
+    save_lessons()
+    save_studies(folder)
