@@ -21,9 +21,7 @@ from Orange.regression import RidgeRegressionLearner
 
 from orangecontrib import quorum
 from orangecontrib.quorum.datasets.simulated import simulate
-from orangecontrib.quorum.lessons import all_lessons
 from orangecontrib.quorum.runner.application import application
-from orangecontrib.quorum.runner.workflow import Workflow
 from orangecontrib.quorum.widgets.views.grid import HEADER
 from tools.canvas import Canvas
 
@@ -267,15 +265,6 @@ def print_start_up() -> None:
     )
 
 
-def print_lessons() -> None:
-    print_header("Lesson", "Until it settles")
-    for lesson in all_lessons():
-        start = time.perf_counter()
-        with Workflow(lesson) as workflow:
-            workflow.settle()
-            print_row(lesson.stem, duration(time.perf_counter() - start))
-
-
 def run() -> None:
     tall = named(as_table(*synthetic(100_000, 50)))
     sets = {
@@ -291,4 +280,3 @@ def run() -> None:
     print_map()
     print_cancel(tall)
     print_start_up()
-    print_lessons()

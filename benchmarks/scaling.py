@@ -1,11 +1,8 @@
-"""How time and memory grow with the data, and where the time goes."""
+"""How time and memory grow with the data."""
 
-import cProfile
-import pstats
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
-from unittest.mock import patch
 
 import numpy as np
 import scipy.sparse as sp
@@ -13,9 +10,8 @@ from Orange.classification import LogisticRegressionLearner
 from Orange.data import Table
 
 from orangecontrib import quorum
-from orangecontrib.quorum.core import threads
 
-from .peers import FIXED, synthetic
+from .peers import synthetic
 from .sets import as_table, print_header, print_row
 from .timing import MB, duration, peak_megabytes, timed
 
@@ -58,7 +54,7 @@ def megabytes(table: Table) -> float:
     return float(sum(part.nbytes for part in parts) / MB)
 
 
-def print_growth() -> None:
+def run() -> None:
     print_header("Data", "Job", "Usual size", "Ten times", "Growth", "Peak memory / input")
     for name, small, large in tables():
         for (job, usual), big in zip(jobs(small).items(), jobs(large).values(), strict=True):
@@ -66,64 +62,3 @@ def print_growth() -> None:
             peak, size = peak_megabytes(big), megabytes(large)
             memory = f"{peak:.0f} / {size:.0f} MB = {peak / size:.1f}×"
             print_row(name, job, *map(duration, times), f"{times[1] / times[0]:.0f}×", memory)
-
-
-def print_tall_fit() -> None:
-    X, y = synthetic(20_000, 50)
-    fit = partial(quorum.CommitteeClassifier(**FIXED).fit, X, y)
-    both = timed(fit)
-    with patch.object(threads, "thread_count", lambda: 1):
-        one = timed(fit)
-    evaluations = sum(member.voter.iterations + 1 for member in one.result.committee_.members)
-    units, rows = FIXED["hidden_units"], 18_000
-    inputs, hidden = np.ones((51, rows), np.float32), np.ones((units + 1, rows), np.float32)
-    first, second = np.ones((units, 51), np.float32), np.ones((3, units + 1), np.float32)
-    error, scores = hidden[:-1].copy(), second @ hidden
-
-    def products() -> None:
-        for _ in range(evaluations):
-            np.matmul(first, inputs, out=hidden[:-1])
-            np.matmul(second, hidden, out=scores)
-            scores @ hidden.T
-            np.matmul(second[:, :-1].T, scores, out=error)
-            error @ inputs.T
-
-    with threads.single_threaded_blas():
-        floor = timed(products)
-    print_header("Tall fit, 20,000 × 50", "Time")
-    print_row("Its matrix products alone, one core", duration(floor.seconds))
-    print_row("The fit, one core", duration(one.seconds))
-    print_row("The fit, all cores", duration(both.seconds))
-
-
-def print_leakage_profile() -> None:
-    profile = cProfile.Profile()
-    inputs = LogisticRegressionLearner(), quorum.SelectFeatures(10), quorum.load_dataset("gds360")
-    profile.runcall(quorum.check_leakage, *inputs, permutations=20, n_jobs=1)
-    entries: dict[tuple[str, int, str], tuple[Any, ...]] = vars(pstats.Stats(profile))["stats"]
-
-    def seconds(file: str, function: str) -> float:
-        return float(
-            sum(
-                t[3]
-                for (path, _, name), t in entries.items()
-                if path.endswith(file) and name == function
-            )
-        )
-
-    total = seconds("leakage.py", "check_leakage")
-    shares = {
-        "scikit-learn's `LogisticRegression.fit`": seconds("_logistic.py", "fit") / total,
-        "Predicting": seconds("model.py", "votes_on") / total,
-        "Scoring and selecting columns": seconds("recipes.py", "fit_recipe") / total,
-    }
-    shares["All else"] = 1 - sum(shares.values())
-    print_header("Leakage Check on GDS360", "Share of the profile")
-    for name, share in shares.items():
-        print_row(name, f"{share:.0%}")
-
-
-def run() -> None:
-    print_growth()
-    print_tall_fit()
-    print_leakage_profile()

@@ -1,7 +1,4 @@
-"""The unfamiliar-sample check. A sample is refused if it is strange for every class.
-
-doc/methods.md says how the score and its constants were chosen.
-"""
+"""The unfamiliar-sample check. A sample is refused if it is strange for every class."""
 
 import math
 from collections.abc import Sequence
