@@ -80,7 +80,7 @@ def tripod_items(report: ScoreReport) -> list[list[str]]:
     return [
         ["Item", "State", "What you must add"],
         ["1–4 Title, abstract, background, aims", _NOT, "All of it"],
-        ["5, 6 Data and participants", _NOT, "Sources, dates, setting and who was eligible"],
+        ["5, 6 Data and participants", _NOT, "Sources, dates, setting, eligibility, treatments"],
         ["7 Data preparation", model, "What was done before the file was loaded"],
         ["8 Outcome", columns, "Its definition and time, and any blinding"],
         ["9 Predictors", columns, "How they were chosen, and how and when measured"],
@@ -88,7 +88,7 @@ def tripod_items(report: ScoreReport) -> list[list[str]]:
         ["11 Missing data", columns, "Why values were missing, and any imputation step"],
         ["12a–c Model building", model, "The Methods tab of Cross-Validate has the rest"],
         ["12d, 23b Differences between sites", groups, by or "Each other site column"],
-        ["12e Measures and plots", _WHOLE, ""],
+        ["12e Measures and plots", _PART, "Why these measures suit the study"],
         ["12f, 24 Model updating", _NOT, "Whether the model was updated"],
         ["12g, 22 The model itself", _NOT, "Share the file from Save Model"],
         ["13 Class imbalance", model, "Why you did or did not balance"],
@@ -96,7 +96,11 @@ def tripod_items(report: ScoreReport) -> list[list[str]]:
         ["15 Model output and thresholds", model, "Why this threshold suits the decision"],
         ["16 Training and evaluation data", _NOT, "How their settings differ"],
         ["17–19 Ethics, open science, patients", _NOT, "All of it"],
-        ["20, 21 Participants and events", _PART, "A flow chart, and a table of characteristics"],
+        [
+            "20, 21 Participants and events",
+            _PART,
+            "A flow chart, and each cohort's characteristics",
+        ],
         ["23a Performance, with intervals", scores, by if has_scores else "Mend the leak first"],
         ["25–27 Discussion", _NOT, "All of it"],
     ]
