@@ -23,7 +23,7 @@ class BuildWithManual(build_py):
 
 setup(
     name="Orange3-Quorum",
-    version="0.2.0",
+    version="0.3.0",
     description="Classifiers that may answer Unknown, and evaluation that does not fool its user.",
     long_description=(ROOT / "README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",

@@ -53,7 +53,7 @@ def test_the_lessons_are_among_the_example_workflows(registry):
     from orangecanvas.application.examples import workflows
 
     ours = [each.abspath() for each in workflows() if "quorum" in each.package.__name__]
-    assert len(ours) == 30
+    assert len(ours) == 19
     assert Path(ours[0]).name == "01-khan-committee.ows"
 
 

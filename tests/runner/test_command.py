@@ -47,7 +47,7 @@ def test_exit_statuses(found, status):
 
 
 def test_a_sound_lesson_exits_with_0():
-    assert command(find_lesson("2"))[0] == 0
+    assert command(find_lesson("leak-c"))[0] == 0
 
 
 def test_a_teacher_can_mark_from_it(folder):

@@ -137,7 +137,7 @@ from orangecontrib.quorum.runner.confinement import set_environment
 set_environment(Path({str(tmp_path)!r}), "Slovenian")
 from orangecontrib.quorum.lessons import find_lesson
 from tools.canvas import Canvas
-with Canvas(find_lesson("leak-a")) as canvas:
+with Canvas(find_lesson("leak-d")) as canvas:
     assert "Data" not in [port.name for port in canvas["Test and Score"].get_signals("inputs")]
     audit = canvas.add("Workflow Audit", shuffles=5)
     canvas.settle().wait_for(lambda: audit.result and audit.nodes)
