@@ -17,6 +17,7 @@ LEAD = 1e-5
 # The classes that are still in the running hold this much of the probability, as intervals do.
 IN_THE_RUNNING = 0.95
 _BY_ROW = ("vetoes", "counts", "top", "tied", "leaders")
+_RULE_FREE = {"forced_calls", "probabilities"}
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,10 @@ class Votes:
         return replace(cast, rule=self.rule, error_target=self.error_target)
 
     def requiring(self, required: int) -> "Votes":
-        return replace(self, rule=replace(self.rule, required=required))
+        changed = replace(self, rule=replace(self.rule, required=required))
+        # No rule changes these, and a slider must not wait for them at every step.
+        vars(changed).update({name: vars(self)[name] for name in _RULE_FREE & vars(self).keys()})
+        return changed
 
     def with_threshold(self, threshold: float | None) -> "Votes":
         return replace(self, rule=replace(self.rule, threshold=threshold))

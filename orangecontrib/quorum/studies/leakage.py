@@ -119,13 +119,17 @@ class Runs:
 
 @dataclass(frozen=True, kw_only=True)
 class Leakage(Study):
-    """Scores of forced calls. Without a recipe, `before` equals `inside`."""
+    """Scores of forced calls. Without a recipe, `before` equals `inside`.
+
+    `baseline` is what always guessing the commonest class, or the mean, scores.
+    """
 
     metric: Metric
     before: Runs
     inside: Runs
     has_recipe: bool
     smallest_p_value: float
+    baseline: float
 
     @property
     def leaky(self) -> float:
@@ -142,11 +146,6 @@ class Leakage(Study):
     @property
     def safe_shuffled(self) -> Array:
         return self.inside.headlines[1:]
-
-    @property
-    def baseline(self) -> float:
-        """What always guessing the commonest class, or the mean, scores."""
-        return self.metric.baseline(self.planned.training.target)
 
     @property
     def p_value(self) -> float:
@@ -215,7 +214,12 @@ def measure_leakage(
     work = _BothWays(learner, steps, plan, options.folds, seed, metric)
     smallest = plan.smallest_p_value(training.target)
     so_far = partial(
-        Leakage, **study, metric=metric, has_recipe=bool(steps), smallest_p_value=smallest
+        Leakage,
+        **study,
+        metric=metric,
+        has_recipe=bool(steps),
+        smallest_p_value=smallest,
+        baseline=metric.baseline(training.target),
     )
     scores = np.empty((2, 2, permutations + 1))
     runs = run_jobs(work, rows, range(permutations + 1), options.n_jobs, options.progress)

@@ -252,14 +252,12 @@ class OWLessonGuide(QuorumWidget):
         ):
             if number <= self.step + 1 or guess or found:
                 do, answer = _revealed(step, stage)
+                seen = ", ".join(f"{score:.0%}" for score in self._accuracies(number - 1))
                 facts = [
                     ("Question", step.ask),
                     ("My guess", guess),
                     ("Task", do),
-                    (
-                        "Accuracies seen",
-                        ", ".join(map("{:.0%}".format, self._accuracies(number - 1))),
-                    ),
+                    ("Accuracies seen", seen),
                     ("I found", found),
                     ("Answer", answer),
                 ]

@@ -31,19 +31,19 @@ class CoverageChart(Chart):
             self.getAxis(side).tickStrings = percent_ticks
             self.getAxis(side).setStyle(maxTickLevel=0)
         self.points = pg.ScatterPlotItem()
-        self._line: tuple[Any, Any] = None, None
+        self._truth: Any = None
+        self._curves: Any = None
 
     def sizeHint(self) -> QSize:
         return QSize(200, self.minimumHeight())
 
     def draw(self, content: SampleVotes) -> None:
-        required, coverage, accuracy = content.curve()
+        # Moving the slider changes neither the points nor the line, so they are worked out once.
+        if self._truth is not content.truth:
+            self._truth, self._curves = content.truth, (content.curve(), content.confidence_curve())
+        (required, coverage, accuracy), (called, right) = self._curves
         if not len(required):
             return
-        # Moving the slider changes no probability, so the line is worked out once.
-        if self._line[0] is not content.truth:
-            self._line = content.truth, content.confidence_curve()
-        called, right = self._line[1]
         self.line(called, right, BLUE, 1.5)
         lowest = min(accuracy.min(), right[called > 0.3].min(initial=0.9))
         current = required == content.votes.rule.required

@@ -84,7 +84,8 @@ class VoteGrid(Grid):
         probability_width = max(
             text_width("Probability"), min(text_width(self._of, bold=False), 8 * line)
         )
-        reasons = [REASONS[Refusal(each)] for each in np.unique(samples.votes.refusals) if each]
+        present = np.flatnonzero(np.bincount(samples.votes.refusals)).tolist()
+        reasons = [REASONS[Refusal(each)] for each in present if each]
         reason_width = max((text_width(each, bold=False) for each in reasons), default=0)
         reason_width = reason_width and max(reason_width, text_width(REASON_TITLE)) + 2 * GAP
         texts = name_width + GAP, call_width + GAP, probability_width + GAP, reason_width
