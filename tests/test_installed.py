@@ -54,7 +54,7 @@ def test_the_lessons_are_among_the_example_workflows(registry):
 
     ours = [each.abspath() for each in workflows() if "quorum" in each.package.__name__]
     assert len(ours) == 19
-    assert Path(ours[0]).name == "01-khan-committee.ows"
+    assert Path(ours[0]).name == "01-the-canvas.ows"
 
 
 def test_the_metadata_is_what_the_add_on_dialog_expects():
@@ -79,10 +79,16 @@ def test_the_main_job_runs_without_a_display(tmp_path):
     assert done.returncode == 0, done.stderr
     assert re.search(r"Accuracy: \d+% \(\d+ of 20\)", done.stdout)
     pictures = {path.name for path in (tmp_path / "quorum-pictures").iterdir()}
-    assert pictures == {"canvas.png", "classification-plot.png", "unknown-aware-matrix.png"}
+    assert pictures == {
+        "canvas.png",
+        "classification-plot.png",
+        "unknown-aware-matrix.png",
+        "cross-validate.png",
+        "second-matrix.png",
+    }
 
 
 def test_a_mistyped_lesson_lists_the_real_ones(tmp_path):
     done = run("kahn", folder=tmp_path)
     assert done.returncode == 2
-    assert "01-khan-committee" in done.stderr
+    assert "02-khan-tumours" in done.stderr

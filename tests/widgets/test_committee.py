@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 from Orange.classification import TreeLearner
 
@@ -77,10 +79,11 @@ def test_lesson_data_offers_each_set_with_its_citation(canvas):
     for index in range(widget.dataset_choice.count()):
         widget.dataset_choice.activated[int].emit(index)
         shapes.append(canvas.out(widget, "Data").X.shape)
-        assert ("Simulated" if widget.dataset in SIMULATIONS else "(20") in widget.about.text()
+        source = "Simulated" if widget.dataset in SIMULATIONS else r"\((19|20)\d\d\)"
+        assert re.search(source, widget.about.text())
     assert shapes[:5] == [(63, 2308), (25, 2308), (24, 9485), (57, 3000), (186, 79)]
-    assert shapes[5:7] == [(4721, 6), (3052, 6)]
-    assert sorted(columns for _, columns in shapes[7:]) == [
+    assert shapes[5:11] == [(4721, 6), (3052, 6), (278, 8), (277, 8), (400, 3), (178, 3)]
+    assert sorted(columns for _, columns in shapes[11:]) == [
         1,
         2,
         2,
