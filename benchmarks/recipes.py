@@ -90,7 +90,7 @@ def usual_races() -> Iterator[Race]:
     for title, data in (
         ("Khan", quorum.load_dataset("khan-train")),
         ("GDS360", quorum.load_dataset("gds360")),
-        ("noise 50 × 7,000", quorum.make_noise(50, 7_000, informative=10)),
+        ("simulated 50 × 7,000", quorum.make_noise(50, 7_000, informative=10)),
     ):
         job = f"Impute, Normalize, selection and logistic regression, {title}"
         yield Race(job, ours(logistic, 10), peer(pipeline, 10), fresh(data))

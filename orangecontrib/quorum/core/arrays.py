@@ -51,6 +51,12 @@ def spans(length: int, cells_each: int, most_cells: int = BLOCK_CELLS) -> Iterat
     return (slice(start, min(start + step, length)) for start in range(0, length, step))
 
 
+def copy_in_blocks(source: Array, into: Array) -> None:
+    """While NumPy copies objects, no other thread can run. Between blocks, a window can paint."""
+    for span in spans(*source.shape):
+        into[span] = source[span]
+
+
 def column_blocks(matrix: Matrix) -> Iterator[tuple[slice, Array]]:
     """Dense copies of a few columns at a time, which the caller may overwrite."""
     if sp.issparse(matrix):

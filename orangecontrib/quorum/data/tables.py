@@ -17,10 +17,10 @@ from Orange.data.sql.table import AUTO_DL_LIMIT, SqlTable
 from ..core.arrays import (
     Array,
     Matrix,
+    copy_in_blocks,
     dense,
     dense_if_small,
     same_storage_columns,
-    spans,
     take_columns,
 )
 from ..core.messages import InputError
@@ -162,9 +162,8 @@ def add_metas(table: Table, variables: Sequence[Variable], values: Array) -> Tab
     # Numbers in an object array take four times the memory, so only text calls for one.
     has_text = not all(variable.is_primitive() for variable in domain.metas)
     metas = np.empty((len(table), len(domain.metas)), object if has_text else float)
-    metas[:, : len(source.metas)] = dense(table.metas)
-    for span in spans(*values.shape):  # in blocks, so that other threads get their turn
-        metas[span, len(source.metas) :] = values[span]
+    copy_in_blocks(dense(table.metas), metas[:, : len(source.metas)])
+    copy_in_blocks(values, metas[:, len(source.metas) :])
     return with_parts(table, domain, metas=metas)
 
 

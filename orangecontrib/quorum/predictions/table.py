@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, Variable
 
-from ..core.arrays import Array, dense, one_hot, spans
+from ..core.arrays import Array, copy_in_blocks, dense, one_hot, spans
 from ..core.messages import DASH, InputError
 from ..data.labels import Labels, as_classes, read_labels
 from ..data.marks import (
@@ -287,7 +287,9 @@ def with_calls(table: Table, predictions: Predictions) -> Table:
     prediction = latest_prediction(domain)
     if required == int(mark_of(prediction, "required")):
         return table
-    metas, values = list(domain.metas), dense(table.metas).copy()
+    metas, before = list(domain.metas), dense(table.metas)
+    values = np.empty_like(before)
+    copy_in_blocks(before, values)
     for column in _call_columns(predictions):
         for place in columns_of(domain, prediction, str(column.marks["role"])):
             marks: dict[str, object] = {**marks_of(metas[place])}

@@ -1,6 +1,8 @@
 """Classification Plot: every member's vote on every sample."""
 
+import time
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +26,7 @@ from ..predictions.table import read_predictions, with_calls
 from ..studies.confusion import comparable_columns
 from ..studies.explanation import explain_sample
 from ..studies.sample_votes import ORDERS, SampleVotes, Verdict
+from .base import Job
 from .controls import Form
 from .viewer import ViewerWidget, send_rows
 from .views.coverage import CoverageChart
@@ -37,6 +40,7 @@ MAX_PICTURE_ROWS = 1_000
 MAX_PICTURE_BOXES = 20_000
 # With the controls, this still fits a small screen.
 MOST_WIDTH_DEMANDED = 800
+SLIDER_REST_SECONDS = 0.08
 
 
 class _Called(NamedTuple):
@@ -44,6 +48,14 @@ class _Called(NamedTuple):
 
     required: int
     table: Table
+
+
+def _called_once_at_rest(data: Table, predictions: Predictions, job: Job) -> _Called:
+    """Remaking a large table slows the painting, even from another thread. So it waits for that,
+    and is dropped if the slider has moved on."""
+    time.sleep(SLIDER_REST_SECONDS)
+    job.progress(0)
+    return _Called(predictions.votes.rule.required, with_calls(data, predictions))
 
 
 class OWClassificationPlot(ViewerWidget):
@@ -254,9 +266,8 @@ class OWClassificationPlot(ViewerWidget):
         if (data := self.data) is None or self.sample_votes is None:
             return
         predictions = self.sample_votes.predictions
-        required, called = predictions.votes.rule.required, self._called
-        if called is None or called.required != required:  # a large table would stall the slider
-            self.run(lambda _job: _Called(required, with_calls(data, predictions)))
+        if (called := self._called) is None or called.required != predictions.votes.rule.required:
+            self.run(partial(_called_once_at_rest, data, predictions))
             return
         self.cancel()
         self._send(called)
