@@ -27,12 +27,12 @@ from orangecontrib.quorum.predictions.decision import Refusal
 from orangecontrib.quorum.predictions.predictions import PredictionKind
 from orangecontrib.quorum.saved import models
 from orangecontrib.quorum.widgets.base import QuorumWidget
-from tests.reading import settings_of
+from tests.reading import report_of, settings_of
 from tests.tables import six_one_three
 from tools.canvas import Canvas
 
 SAVED = Path(__file__).parent / "saved"
-WIDGETS = {"format-1": 10, "format-2": 14, "format-3": 14, "rare-outcome": 5}
+WIDGETS = {"format-1": 10, "format-2": 14, "format-3": 14, "rare-outcome": 5, "lesson": 1}
 
 
 def folders_with(name):
@@ -195,6 +195,16 @@ def test_workflow(folder):
                 assert now[key] == before[key], key
             sent = canvas.outputs(widget).values()
             assert not sent or any(value is not None for value in sent), widget.name
+
+
+def test_a_students_saved_work_reaches_the_report():
+    with Canvas(SAVED / "format-3" / "lesson" / "workflow.ows") as canvas:
+        ((_, guide),) = canvas.widgets
+        assert guide.found.text() == "Closer" and guide.lesson.next == "overfitting"
+        assert guide.lesson.steps[0].do == "Shuffle.\nShuffle again."
+        report = report_of(guide)
+        assert all(each in report for each in ("Student 7", "40% to 60%", "40%, 60%", "48%, 52%"))
+        assert "Half." in report and "Less luck." not in report
 
 
 def test_a_saved_error_target_stays_over_all_samples():

@@ -6,7 +6,8 @@ only the folders that are missing: the samples of a released version are never r
 
 import json
 import pickle
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 
 from Orange.classification import LogisticRegressionLearner, NaiveBayesLearner
@@ -21,7 +22,7 @@ from .lessons.parts import MATRIX, PLOT, data, node
 from .workflows import Lesson, write_lesson
 
 FOLDER = Path(__file__).parents[1] / "tests" / "saved" / f"format-{FORMAT}"
-RARE, NUMBER = FOLDER / "rare-outcome", FOLDER / "number"
+RARE, NUMBER, LESSON = (FOLDER / name for name in ("rare-outcome", "number", "lesson"))
 WORKFLOW = Lesson(
     "every-widget",
     "Every widget",
@@ -164,6 +165,25 @@ THRESHOLD_WORKFLOW = Lesson(
     ],
 )
 
+WORKED_LESSON = Lesson(
+    "worked",
+    "A lesson half done",
+    "A student's name, guesses, findings, and the scores that came in during two steps.",
+    [
+        node(
+            "Lesson Guide",
+            (0, 0),
+            text="Title: Luck\n\nAsk: What will it score?\nDo: Shuffle.\nShuffle again.\n"
+            "Picture: Folds\nAnswer: Half.\n\nDo: Add rows.\nAnswer: Less luck.\nNext: overfitting",
+            student="Student 7",
+            step=1,
+            work=[["70%", "40% to 60%", 2], ["", "Closer", 1]],
+            tally={0: {"a": 0.4, "b": 0.6}, 1: {"c": 0.48, "d": 0.52}},
+        )
+    ],
+    [],
+)
+
 
 def digits(codes: Iterable[float]) -> str:
     return "".join(f"{code:.0f}" for code in codes)
@@ -267,7 +287,12 @@ def write_committees() -> None:
 
 
 def main() -> None:
-    writers = {FOLDER: write_committees, RARE: write_rare_outcome, NUMBER: write_number}
+    writers: dict[Path, Callable[[], None]] = {
+        FOLDER: write_committees,
+        RARE: write_rare_outcome,
+        NUMBER: write_number,
+        LESSON: partial(write_lesson, WORKED_LESSON, LESSON / "workflow.ows"),
+    }
     for folder, write in writers.items():
         if not folder.exists():
             folder.mkdir()
