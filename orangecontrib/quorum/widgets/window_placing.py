@@ -38,14 +38,21 @@ class WindowPlacer(QObject):
         called_up, self._was_on_canvas = self._was_on_canvas, isinstance(window, QMainWindow)
         if self._guide not in showing or not isinstance(window, OWWidget) or window is self._guide:
             return
-        others = [each for each in self._open if each is not window]
-        covers = others and others[-1].frameGeometry().intersects(window.frameGeometry())
-        if window not in self._open or (called_up and covers):
-            self._place([*others[-1:], window])
-        if called_up:  # the click on the canvas has put the last one behind it
-            for each in (*others[-1:], window):
-                each.raise_()
+        is_new, others = (
+            window not in self._open,
+            [each for each in self._open if each is not window],
+        )
         self._open = [*others, window]
+        self._arrange(self._open[-2:], is_new, called_up)
+
+    def _arrange(self, windows: list[OWWidget], is_new: bool, called_up: bool) -> None:
+        """The window in use comes last, after the one that was used before it, if any."""
+        *before, frame = (each.frameGeometry() for each in windows)
+        if is_new or (called_up and any(map(frame.intersects, before))):
+            self._place(windows)
+        if called_up:  # the click on the canvas has put the last one behind it
+            for each in windows:
+                each.raise_()
 
     def _place(self, windows: list[OWWidget]) -> None:
         for window in windows:
