@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from Orange.classification import KNNLearner, LogisticRegressionLearner
 from Orange.preprocess import Discretize, Normalize
+from pyqtgraph import BarGraphItem
 
 from orangecontrib.quorum import (
     BalanceClasses,
@@ -107,8 +108,17 @@ def test_both_outputs_of_cross_validate_give_the_same_matrix(canvas):
 def test_leakage_check_fills_in_and_reports(canvas, monkeypatch, tmp_path):
     monkeypatch.setattr("orangecontrib.quorum.widgets.base.REDRAW_SECONDS", 0)
     widget, drawn = canvas.add("Leakage Check", permutations=5, folds=3), []
-    draw = widget.chart.draw
-    widget.chart.draw = lambda result: (drawn.append(len(result.safe_shuffled)), draw(result))
+    extend, chart = widget.chart.extend, widget.chart
+
+    def bars():
+        items = [each for each in chart.getPlotItem().items if isinstance(each, BarGraphItem)]
+        return [(list(each.opts["x0"]), list(each.opts["height"])) for each in items]
+
+    def watched(result):
+        extend(result)
+        drawn.append(bars())
+
+    chart.extend = watched
     canvas.feed(
         widget,
         {
@@ -117,7 +127,8 @@ def test_leakage_check_fills_in_and_reports(canvas, monkeypatch, tmp_path):
             "Preprocessor": SelectFeatures(5),
         },
     )
-    assert drawn == [0, 1, 2, 3, 4, 5, 5]
+    assert [[sum(heights) for _, heights in each] for each in drawn] == [[n, n] for n in range(6)]
+    assert drawn[-1] == bars()  # the finished chart is drawn anew
     assert len(canvas.out(widget, "Scores")) == 12
     assert "The leak adds" in report_of(widget)
     assert_saves_images(widget, tmp_path)

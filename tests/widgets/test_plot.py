@@ -89,6 +89,12 @@ def test_the_slider_changes_the_calls_and_sends_them_on(canvas, plot):
     assert calls(plot.data).count("Unknown") == 4
 
 
+def test_a_drag_of_the_slider_sends_the_calls_where_it_ends(canvas, plot):
+    for votes in (10, 9, 8, 7, 6):
+        plot.slider.setValue(votes)
+    assert calls(canvas.out(plot, "Predictions")).count("Unknown") == 1
+
+
 def test_a_click_on_the_curve_sets_the_votes(plot):
     QTest.qWait(50)
     point = plot.curve.points.points()[-1].pos()

@@ -43,7 +43,7 @@ class ChartingWidget(EvaluatorWidget, openclass=True):  # type: ignore[call-arg]
         self.verdict.prompt(self.prompt, shown=not self.learners or self.data is None)
 
     def on_partial_result(self, result: Any) -> None:
-        self.chart.display(result)
+        self.chart.extend(result)
 
     def show_result(self, result: Curves | Leakage) -> None:
         self.result, self.judgement = result, result.judgement()

@@ -65,6 +65,10 @@ class Chart(PlotWidget):
         self.getPlotItem().layout.activate()
         self.updateGeometry()
 
+    def extend(self, content: Any) -> None:
+        """More of the result that is on display, while it is being worked out."""
+        self.display(content)
+
     def minimumSizeHint(self) -> QSize:
         """In a window that is narrower than the legend, the chart would lose its right side."""
         needed = self.getPlotItem().layout.effectiveSizeHint(Qt.MinimumSize).width()
