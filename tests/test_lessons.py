@@ -266,12 +266,14 @@ def test_choosing_genes():
         assert np.mean(mended) == pytest.approx(0.5, abs=0.08) and np.median(kept) >= 9
         assert leaks_in(canvas) == []
         enter(canvas, "Tumours", shuffled=False)
-        scores = []
+        scores, verdicts = [], set()
         for seed in range(5):
             enter(canvas, "Cross-Validate", seed=seed)
+            verdicts.add(dict(canvas["Cross-Validate"].scores())["Verdict"].split(":")[0])
             scores.append(canvas["Cross-Validate"].result.learner.held_out.accuracy_interval)
         assert np.mean([each.value for each in scores]) == pytest.approx(0.7, abs=0.05)
         assert all(each.low < RESISTANT for each in scores)
+        assert verdicts == {"It beats chance", "It cannot be told from chance"}
 
 
 def test_fitting_a_curve():

@@ -38,15 +38,16 @@ GENES = Lesson(
     Ask: Will a model on all 9,485 genes be fooled too?
     Do: Link Tumours to Cross-Validate, and open it. Read its held-out accuracy for a few shuffles.
     The dots below are still those of Test and Score.
-    Answer: No: it averages about 50%, with a lucky shuffle now and then. So the selection is to
-    blame. It saw the test rows, and picked genes that happen to fit them.
+    Answer: No: many shuffles average a little over 50%, with a lucky one now and then. So the
+    selection is to blame. It saw the test rows, and picked genes that happen to fit them.
 
     Ask: Select Features can hand over its recipe in place of its genes: the rule for choosing,
     which each fold then applies to its own training rows. What will shuffled labels score?
     Do: Remove the link from Select Features to Test and Score. Then link Tumours to Test and Score,
     and Select Features to Test and Score. Shuffle a few times.
     Picture: leak
-    Answer: About 50% on average. The leak is mended.
+    Answer: Near 50% over many shuffles; the mean of a few can be ten points off. The leak is
+    mended.
 
     Ask: If the genes mean nothing, will the ten folds choose different ones?
     Do: Link Select Features to Cross-Validate. Open that, and its Features tab.
@@ -57,8 +58,9 @@ GENES = Lesson(
     Ask: What will the true labels score, fairly?
     Do: In Tumours, untick Shuffle the labels. Read the Scores tab of Cross-Validate, with the seeds
     0 to 4, which deal the folds anew.
-    Answer: About 70% on average, far under the first score. The 58% of guessing lies inside each
-    interval, the range that luck allows. So 24 tumours do not show that these genes beat guessing.
+    Answer: Held-out accuracy is about 70% on average, far under the first score. The 58% of
+    guessing lies inside each interval, the range that luck allows. The bold verdict goes by
+    another score, and changes with the seed. 24 tumours are too few to be sure.
     """,
 )
 

@@ -163,7 +163,7 @@ TIME = Lesson(
 
     Ask: In truth, the sensors below have nothing to do with the machine's faults. What will random
     folds score?
-    Do: Open 'Random folds'. Then, in Scatter Plot, put day on the x axis.
+    Do: Open 'Random folds'. Then, in Scatter Plot, put day on the x axis. It is last in the list.
     Answer: Over 90%. Yesterday and tomorrow are in the training rows, with nearly the same readings
     and the same state.
 
