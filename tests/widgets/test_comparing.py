@@ -12,6 +12,7 @@ from pyqtgraph.functions import ndarray_from_qimage
 
 from orangecontrib.quorum import CommitteeLearner, SelectFeatures, make_noise
 from orangecontrib.quorum.scores.confusion import Confusion
+from orangecontrib.quorum.widgets.views.drawing import round_values
 from tests.reading import choose, report_of, said
 from tests.tables import calls, voted
 
@@ -143,3 +144,13 @@ class TestMatrix:
         matrix.controls.prevalence.setValue(1)
         assert dict(matrix.scores())["Positive predictive value at 1%"].startswith("15.4%")
         assert matrix.grid.as_rows()[2][-1] == "60% to 98%"
+
+
+def test_an_axis_has_a_few_round_values_between_its_ends():
+    random = np.random.default_rng(0)
+    for scale in 10.0 ** random.uniform(-6, 9, 200):
+        low, high = np.sort(random.standard_normal(2)) * scale
+        values = round_values(low, high)
+        assert 2 <= len(values) <= 8 and low <= values[0] and values[-1] <= high
+        assert f"{values[1] - values[0]:.2e}"[:4] in ("1.00", "2.00", "5.00")
+    assert round_values(0.4, 0.7) == pytest.approx([0.4, 0.45, 0.5, 0.55, 0.6, 0.65, 0.7])

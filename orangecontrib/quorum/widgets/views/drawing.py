@@ -1,5 +1,6 @@
 """A drawing paints itself the same way on screen, in a report and in a saved image."""
 
+import math
 from collections.abc import Sequence
 from html import escape
 from typing import Any, Protocol
@@ -23,6 +24,15 @@ class Drawing(Protocol):
     def height(self, width: int) -> int: ...
 
     def paint(self, painter: QPainter, rect: QRect, theme: Theme) -> None: ...
+
+
+def round_values(low: float, high: float, most_steps: int = 7) -> list[float]:
+    """For an axis: the multiples of 1, 2 or 5 times a power of ten that lie between its ends."""
+    least = (high - low) / most_steps
+    power = 10.0 ** math.floor(math.log10(least))
+    step = next(power * each for each in (1, 2, 5, 10) if power * each >= least)
+    first, last = math.ceil(low / step - 1e-6), math.floor(high / step + 1e-6)
+    return [step * place for place in range(first, last + 1)]
 
 
 def line_height() -> int:

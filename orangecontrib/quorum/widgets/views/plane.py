@@ -10,13 +10,12 @@ from AnyQt.QtCore import QPoint, QPointF, QRect, QRectF, Qt, Signal
 from AnyQt.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap
 from AnyQt.QtWidgets import QRubberBand, QWidget
 from Orange.data import Variable
-from pyqtgraph import AxisItem
 
 from ...core.arrays import Array
 from ...data.names import UNKNOWN
 from ...predictions.decision import Refusal
 from ...studies.decision_map import Frame
-from .drawing import CENTRE, GAP, RIGHT, line_height, text_width, write
+from .drawing import CENTRE, GAP, RIGHT, line_height, round_values, text_width, write
 from .theme import AMBER, WHITE, Theme, blend
 
 UNKNOWN_COLOUR, UNFAMILIAR_COLOUR = blend(WHITE, AMBER, 0.65), QColor("#d4d4d4")
@@ -150,7 +149,7 @@ def _ticks(column: Variable, low: float, high: float) -> list[tuple[float, str]]
     if column.is_discrete:
         names = list(enumerate(column.values))[:: -(-len(column.values) // 8)]
         return [(code, name) for code, name in names if low < code < high]
-    (_, values), *_ = AxisItem("bottom").tickValues(low, high, 400)
+    values = round_values(low, high)
     return [(value, column.str_val(value) if column.is_time else f"{value:g}") for value in values]
 
 

@@ -9,7 +9,7 @@ from AnyQt.QtGui import QMouseEvent, QPainter, QPen
 
 from ...scores.figures import Estimate
 from ...studies.compare import Standings
-from .drawing import CENTRE, GAP, RIGHT, DrawingView, line_height, text_width, write
+from .drawing import CENTRE, GAP, RIGHT, DrawingView, line_height, round_values, text_width, write
 from .theme import BLUE, Theme, held_out_colour, held_out_label, translucent
 
 # An interval is cut off at so many times the worst score's distance from perfect.
@@ -50,6 +50,14 @@ class IntervalPlot:
             ends = ends.clip(self.perfect - reach, self.perfect + reach)
         return ends[0], max(ends[1], ends[0] + 1e-9 * (abs(ends[0]) or 1))
 
+    def _ticks(self) -> list[float]:
+        """Fewer on a short axis, where neighbours would round to the same label."""
+        for steps in (7, 3, 2):
+            ticks = round_values(*self._ends, steps)
+            if len(set(map(self.text, ticks))) == len(ticks):
+                return ticks
+        return ticks[:1]
+
     def width(self) -> int:
         return 44 * line_height()
 
@@ -86,7 +94,7 @@ class IntervalPlot:
             painter.drawEllipse(at(own.value, y), 4, 4)
         top = rect.top() + len(self.rows) * _row_height()
         painter.fillRect(left, top, length, 1, theme.shade(0.5))
-        for score in np.linspace(least, most, 5).tolist():
+        for score in self._ticks():
             label = QRect(round(at(score, 0).x()) - 6 * GAP, top + 2, 12 * GAP, line)
             write(painter, label, self.text(score), theme.shade(0.7), CENTRE)
         write(
