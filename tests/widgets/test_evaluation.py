@@ -131,6 +131,9 @@ def test_leakage_check_fills_in_and_reports(canvas, monkeypatch, tmp_path):
     assert drawn[-1] == bars()  # the finished chart is drawn anew
     assert len(canvas.out(widget, "Scores")) == 12
     assert "The leak adds" in report_of(widget)
+    widget.show()
+    widget.resize(900, 1)
+    canvas.wait_for(lambda: 100 < chart.getViewBox().height() < 200)
     assert_saves_images(widget, tmp_path)
 
 

@@ -15,6 +15,7 @@ from .theme import PRINT, Theme
 
 PRINTED_SIZE = (680, 440)
 CURVE_POINTS = 1_500
+LEAST_PLOT_HEIGHT = 120
 
 
 def percent_ticks(values: list[float], *_spacing: float) -> list[str]:
@@ -60,6 +61,8 @@ class Chart(PlotWidget):
         self.key.setLabelTextColor(self.theme.ink)
         if content is not None:
             self.draw(content)
+        # Older versions of pyqtgraph would give each row of the legend 50 pixels.
+        self.key.setMaximumHeight(self.key.layout.effectiveSizeHint(Qt.MinimumSize).height())
         # A new entry sends the legend to the corner, and a printed chart gets no later layout.
         self.getPlotItem().layout.invalidate()
         self.getPlotItem().layout.activate()
@@ -70,9 +73,9 @@ class Chart(PlotWidget):
         self.display(content)
 
     def minimumSizeHint(self) -> QSize:
-        """In a window that is narrower than the legend, the chart would lose its right side."""
-        needed = self.getPlotItem().layout.effectiveSizeHint(Qt.MinimumSize).width()
-        return QSize(min(int(needed), PRINTED_SIZE[0]), super().minimumSizeHint().height())
+        """In a small window, the axes and the legend would leave no room for the plot itself."""
+        needed = self.getPlotItem().layout.effectiveSizeHint(Qt.MinimumSize).toSize()
+        return (needed + QSize(0, LEAST_PLOT_HEIGHT)).boundedTo(QSize(*PRINTED_SIZE))
 
     def picture(self) -> QGraphicsScene | None:
         """Drawn anew for print: on white, and of one size, whatever the window is like."""
