@@ -38,11 +38,8 @@ class WindowPlacer(QObject):
         called_up, self._was_on_canvas = self._was_on_canvas, isinstance(window, QMainWindow)
         if self._guide not in showing or not isinstance(window, OWWidget) or window is self._guide:
             return
-        is_new, others = (
-            window not in self._open,
-            [each for each in self._open if each is not window],
-        )
-        self._open = [*others, window]
+        is_new = window not in self._open
+        self._open = [*(each for each in self._open if each is not window), window]
         self._arrange(self._open[-2:], is_new, called_up)
 
     def _arrange(self, windows: list[OWWidget], is_new: bool, called_up: bool) -> None:
